@@ -1,0 +1,1 @@
+"""From bytes to links and facts. Nothing here does I/O."""

@@ -1,0 +1,113 @@
+"""An HTML document, parsed once as a browser with scripts off would."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from sitemapper import urls
+from sitemapper.extract.nesting import would_stall
+
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|noscript|template)\b([^<>]*+)(?<=/)>")
+_ASCII_SPACE = re.compile(r"[\t\n\f\r ]+")
+_INVISIBLE = frozenset({"script", "style", "noscript", "template"})
+_JAVASCRIPT = re.compile(r"\s*(?:module|(?:text|application)/(?:x-)?(?:java|ecma)script.*)?\s*", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
+_MOST_PHRASES = 500
+
+
+class TooDeepError(ValueError):
+    """The markup is nested so deep that parsing it would stall the crawl."""
+
+
+class Document:
+    def __init__(self, url: str, markup: str, encoding: str = "utf-8", *, xhtml: bool = False) -> None:
+        if xhtml:
+            # To an HTML parser <script/> only opens, and would swallow the rest of the page.
+            markup = _SELF_CLOSED.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", markup)
+        if would_stall(markup):
+            raise TooDeepError
+        self.url = url
+        self._tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+        if "shadowrootmode" in markup:
+            self._open_shadow_roots()
+        self.resolver = urls.Resolver(url, encoding)
+        for base in self._tree.tags("base"):
+            if "href" in base.attributes:
+                self.resolver = urls.Resolver(self.resolver.resolve(base.attributes["href"] or "") or url, encoding)
+                break
+
+    def select(self, selector: str) -> list[LexborNode]:
+        return self._tree.css(selector)
+
+    def title(self) -> str | None:
+        for node in self._tree.tags("title"):
+            if not is_within(node, "svg"):
+                return _ASCII_SPACE.sub(" ", node.text()).strip(" ") or None
+        return None
+
+    def anchors(self) -> list[str]:
+        """What a fragment can name."""
+        ids = {node.id for node in self.select("[id]")}
+        names = {node.attributes["name"] for node in self.select("a[name]")}
+        return sorted(name for name in ids | names if name)
+
+    def inline_css(self) -> Iterator[str]:
+        yield from (node.text() for node in self._tree.tags("style"))
+        yield from (node.attributes["style"] or "" for node in self.select("[style*='(']"))
+
+    @cached_property
+    def scripts(self) -> list[LexborNode]:
+        """The script elements that a browser would run."""
+        nodes = self._tree.tags("script")
+        return [node for node in nodes if _JAVASCRIPT.fullmatch(node.attributes.get("type") or "")]
+
+    def is_empty_shell(self) -> bool:
+        """Whether it has scripts, but no links and hardly any text until they run."""
+        if not self.scripts:
+            return False
+        for link in self._tree.tags("a"):
+            if (link.attributes.get("href") or "#")[0] != "#" and not is_within(link, "noscript"):
+                return False
+        return sum(len(text.strip()) for text in self._visible_text()) < 200
+
+    def phrases(self) -> list[int] | None:
+        """Digests of each run of text, less numbers and echoes of the URL. None for a long page."""
+        own_words = set(_WORD.findall(f"{self.url} {unquote(self.url)}".lower()))
+        digests = set()
+        for text in (self.title() or "", *self._visible_text()):
+            words = [word for word in text.lower().split() if not _varies(word, own_words)]
+            if words:
+                digests.add(zlib.crc32(" ".join(words).encode()))
+                if len(digests) > _MOST_PHRASES:
+                    return None
+        return sorted(digests)
+
+    def _visible_text(self) -> Iterator[str]:
+        for node in self._tree.body.traverse(include_text=True) if self._tree.body else ():
+            if node.is_text_node and node.parent and node.parent.tag not in _INVISIBLE:
+                yield node.text_content or ""
+
+    def _open_shadow_roots(self) -> None:
+        """A declarative shadow root is written as a template, but visitors see it."""
+        while templates := self.select("template[shadowrootmode]"):
+            for template in templates:
+                for child in list(template.template_fragments()[0].iter(include_text=True)):
+                    template.insert_before(child, move=True)
+                template.decompose()
+
+
+def _varies(word: str, own_words: set[str]) -> bool:
+    pieces = _WORD.findall(word)
+    echoes_url = not word.isalpha() and own_words.issuperset(pieces)
+    return echoes_url or any(character.isdigit() for character in word)
+
+
+def is_within(node: LexborNode, tag: str) -> bool:
+    parent = node.parent
+    while parent is not None and parent.tag != tag:
+        parent = parent.parent
+    return parent is not None

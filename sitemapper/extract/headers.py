@@ -1,0 +1,80 @@
+"""Readers for header values. A malformed value counts as absent."""
+
+import re
+import time
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+_MEDIA_TYPE = re.compile(r"\s*([\w!#$&^.+-]+/[\w!#$&^.+-]+)\s*(?:[;,\s]|$)", re.ASCII)
+_REFRESH = re.compile(
+    r"\s*(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*))",
+    re.IGNORECASE | re.ASCII | re.DOTALL,
+)
+_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
+_RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
+_DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_LOOKS_LIKE_HTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*<(?:!--|(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title"
+    rb"|b|body|br|p|meta)[\s>])",
+    re.IGNORECASE,
+)
+
+
+def media_type(value: str) -> str | None:
+    match = _MEDIA_TYPE.match(value)
+    return match[1].lower() if match and match[1].lower() not in ("unknown/unknown", "application/unknown") else None
+
+
+def looks_like_html(body: bytes) -> bool:
+    """How a browser judges a response that has no type."""
+    return _LOOKS_LIKE_HTML.match(body) is not None
+
+
+def refresh(value: str) -> tuple[bool, str] | None:
+    """Whether there is a delay, and the href, which is empty for a reload."""
+    if not (match := _REFRESH.match(value)):
+        return None
+    href = match[2] or ""
+    if href[:1] in ("'", '"'):
+        href = href[1:].partition(href[0])[0]
+    return bool(match[1].strip("0")), href
+
+
+def canonical(link_header: str) -> str | None:
+    for href, parameters in _LINK.findall(link_header):
+        relation = _RELATION.search(parameters)
+        if relation and "canonical" in (relation[1] or relation[2] or "").lower().split():
+            return str(href)
+    return None
+
+
+def forbids_indexing(directives: str, agent: str) -> bool:
+    """Read a robots meta tag or X-Robots-Tag, where `name:` addresses what follows to one crawler."""
+    applies = True
+    for directive in re.split("[,;]", directives.lower()):
+        name, colon, rest = (part.strip() for part in directive.partition(":"))
+        if colon and name in _DIRECTIVES_WITH_VALUES:
+            continue
+        if colon and " " not in name:
+            applies, directive = name in (agent, "*"), rest
+        if applies and not {"noindex", "none"}.isdisjoint(directive.split()):
+            return True
+    return False
+
+
+def date(value: str) -> datetime | None:
+    try:
+        parsed = parsedate_to_datetime(value)
+        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def retry_after(value: str, server_date: str = "") -> float | None:
+    """Seconds to wait. A date is measured against the server's own clock, where it gives one."""
+    if re.fullmatch(r"\s*[0-9]+(?:\.[0-9]+)?\s*", value):
+        return float(value)
+    if not (then := date(value)):
+        return None
+    now = date(server_date)
+    return max(0.0, then.timestamp() - (now.timestamp() if now else time.time()))

@@ -1,0 +1,84 @@
+"""Spotting markup that would stall the parser, before it is parsed.
+
+The HTML parsing algorithm walks its stack of open elements for most tags, so its time grows with
+tags times depth, and lexbor cannot be interrupted. This follows the stack just closely enough to
+estimate that product.
+"""
+
+import re
+
+_ALWAYS_QUICK = 20_000  # tags; even when all are nested they take under a second
+_MOST_STEPS = 400_000_000  # about a second of parsing
+
+_TAG = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/><]*)(?:[^<>]*+(?<=/)(>))?)",
+    re.IGNORECASE | re.DOTALL,
+)
+_NEVER_NEST = frozenset(
+    "a area base body br button col embed form frame head hr html img input link meta nobr optgroup option p "
+    "param select source track wbr".split()
+)
+_CLOSE_THEIR_SIBLING = {"li": "li", "dd": "dd", "dt": "dd", "td": "td", "th": "td", "tr": "tr", "tbody": "tbody"}
+_CONTAINERS = frozenset({"ul", "ol", "dl", "menu", "table"})
+_BLOCKS = _CONTAINERS | frozenset(
+    "address article aside blockquote center dd details div fieldset figure footer h1 h2 h3 h4 h5 h6 header li "
+    "main math nav object pre section svg tbody td template tr".split()
+)
+
+
+class _OpenElements:
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._containers: list[int] = [-1]
+        self._blocks: list[int] = [-1]
+        self._places: dict[str, list[int]] = {}
+
+    def open(self, name: str) -> None:
+        if name in _CLOSE_THEIR_SIBLING.values():
+            self._close_above(name, self._containers[-1] + 1)
+        self._places.setdefault(name, []).append(len(self.names))
+        if name in _BLOCKS:
+            self._blocks.append(len(self.names))
+        if name in _CONTAINERS:
+            self._containers.append(len(self.names))
+        self.names.append(name)
+
+    def close(self, name: str) -> None:
+        # An inline element's end tag does not reach past an open block.
+        self._close_above(name, 0 if name in _BLOCKS else self._blocks[-1] + 1)
+
+    def in_foreign_content(self) -> bool:
+        return bool(self._places.get("svg") or self._places.get("math"))
+
+    def _close_above(self, name: str, floor: int) -> None:
+        places = self._places.get(name)
+        if not places or (place := places[-1]) < floor:
+            return
+        while len(self.names) > place:
+            closed = self.names.pop()
+            self._places[closed].pop()
+            if closed in _BLOCKS:
+                self._blocks.pop()
+            if closed in _CONTAINERS:
+                self._containers.pop()
+
+
+def would_stall(markup: str) -> bool:
+    if markup.count("<") < _ALWAYS_QUICK:
+        return False
+    elements, steps = _OpenElements(), 0
+    for tag in _TAG.finditer(markup):
+        if not tag[3]:
+            continue
+        steps += len(elements.names)
+        if steps > _MOST_STEPS:
+            return True
+        name = tag[3].lower()
+        name = _CLOSE_THEIR_SIBLING.get(name, name)
+        if name in _NEVER_NEST:
+            continue
+        if tag[2]:
+            elements.close(name)
+        elif not (tag[4] and elements.in_foreign_content()):
+            elements.open(name)
+    return False

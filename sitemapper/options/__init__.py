@@ -1,0 +1,6 @@
+"""The options of a crawl, declared once for spider arguments, flags and `--help`."""
+
+from sitemapper.options.declaration import SPECS, Options, Spec
+from sitemapper.options.values import Start
+
+__all__ = ["SPECS", "Options", "Spec", "Start"]

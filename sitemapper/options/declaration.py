@@ -1,0 +1,112 @@
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any, Self
+
+from sitemapper import __version__, urls
+from sitemapper.errors import UsageError
+from sitemapper.options import values
+from sitemapper.scope import Scope
+
+
+@dataclass(frozen=True)
+class Spec:
+    read: Callable[[str], object]
+    metavar: str | None  # None for a flag that takes no value
+    help: str
+    setting: str | None = None  # the Scrapy setting that means the same
+    repeats: bool = False
+    secret: bool = False
+
+
+def option(default: object, *spec: Any, **more: Any) -> Any:
+    declared = Spec(*spec, **more)
+    return field(default=default, repr=not declared.secret, metadata={"spec": declared})
+
+
+@dataclass(frozen=True)
+class Options:
+    start: values.Start = option(MISSING, values.start, "URL", "where to start: a URL, or a folder of HTML")
+    hosts: tuple[str, ...] = option(
+        (), values.hosts, "LIST", "more hosts in scope: blog.example.com, *.example.com, or * for any"
+    )
+    include: tuple[str, ...] = option(
+        (), values.patterns, "REGEX", "visit only URLs that match; repeatable", repeats=True
+    )
+    exclude: tuple[str, ...] = option(
+        (), values.patterns, "REGEX", "skip URLs that match; repeatable", repeats=True
+    )
+    max_depth: int | None = option(None, values.whole_number(0), "N", "clicks from the start page, which is 0")
+    max_pages: int | None = option(None, values.whole_number(1), "N", "page URLs to request, nearest first")
+    max_time: float | None = option(None, values.positive_duration, "TIME", "stop then, and write what there is")
+    concurrency: int = option(
+        8, values.whole_number(1), "N", "most requests open to one host", "CONCURRENT_REQUESTS_PER_DOMAIN"
+    )
+    delay: float = option(0, values.duration, "TIME", "least time between requests to one host", "DOWNLOAD_DELAY")
+    timeout: float = option(30, values.positive_duration, "TIME", "for one whole request", "DOWNLOAD_TIMEOUT")
+    retries: int = option(2, values.whole_number(0), "N", "after network errors, 408, 429, 5xx", "RETRY_TIMES")
+    backoff: float = option(0.5, values.duration, "TIME", "wait before the first retry")
+    backoff_multiplier: float = option(2, values.factor, "X", "growth of that wait with each retry")
+    robots: str = option("obey", values.one_of("obey", "ignore"), "obey|ignore", "what to do about robots.txt")
+    sitemaps: str = option("auto", values.sitemaps, "auto|off|URL", "also visit what sitemaps list")
+    drop_params: tuple[str, ...] = option(
+        (), values.names, "LIST", "query parameters to remove besides tracking ones; * for all"
+    )
+    header: tuple[tuple[str, str], ...] = option(
+        (), values.headers, "'NAME: VALUE'", "send it to the site alone; repeatable", repeats=True, secret=True
+    )
+    user_agent: str = option(f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT")
+    insecure: bool = option(False, values.boolean, None, "accept invalid TLS certificates")
+    check: tuple[str, ...] = option(
+        (),
+        values.some_of("assets", "external", "fragments", "soft-404"),
+        "LIST",
+        "also verify: assets, external, fragments, soft-404",
+    )
+    skipped: bool = option(False, values.boolean, None, "also export the URLs that were not requested")
+    render: str = option(
+        "never", values.one_of("never", "auto", "always"), "never|auto|always", "run JavaScript in Chromium"
+    )
+    db: str | None = option(None, values.line, "FILE", "keep the crawl file: to resume, re-crawl, export or diff")
+    redis: str | None = option(None, values.redis_url, "URL", "share the crawl between workers", secret=True)
+    job: str | None = option(None, values.line, "NAME", "the shared crawl's name in Redis")
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> Self:
+        """Read options given as text, or as the Python values that print as such text."""
+        parsed = {name: _read(name, value) for name, value in given.items() if value is not None}
+        if "start" not in parsed:
+            raise UsageError("start: required, as in -a start=https://example.com/")
+        options = cls(**parsed)
+        options._check_together()
+        return options
+
+    def scope(self) -> Scope:
+        return Scope(self.start.url, self.hosts, self.drop_params, routes=self.render != "never")
+
+    def _check_together(self) -> None:
+        if "*" in self.hosts and self.max_depth is self.max_pages is self.max_time is None:
+            raise UsageError("hosts: * is the open web, so it needs max_depth, max_pages or max_time")
+        if (self.redis is None) != (self.job is None):
+            raise UsageError("redis and job: give both, as in redis=redis://localhost:6379/0 job=NAME")
+        if self.sitemaps not in ("auto", "off"):
+            sitemap, scope = urls.Resolver(self.start.url).resolve(self.sitemaps), self.scope()
+            if not sitemap or not (sitemap in scope or scope.trusts(sitemap)):
+                raise UsageError("sitemaps: expected a URL in scope; add its host to hosts")
+
+
+SPECS: dict[str, Spec] = {declared.name: declared.metadata["spec"] for declared in fields(Options)}
+
+
+def _read(name: str, value: object) -> Any:
+    if name not in SPECS:
+        close = difflib.get_close_matches(name, SPECS, n=1)
+        hint = f"did you mean {close[0]}?" if close else "`sitemapper crawl --help` lists them"
+        raise UsageError(f"{name}: no such option; {hint}")
+    spec = SPECS[name]
+    if isinstance(value, list | tuple):
+        value = ("\n" if spec.repeats else ",").join(map(str, value))
+    try:
+        return spec.read(str(value))
+    except ValueError as error:
+        raise UsageError(f"{name}: {error}") from None

@@ -1,0 +1,1 @@
+"""The crawl file. All SQL lives here."""
