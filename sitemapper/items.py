@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+BAD_CERTIFICATE = "invalid certificate"  # how the detail of such a failure begins
 
 
 @dataclass(slots=True)
@@ -60,6 +61,7 @@ class Visit(PageItem):
     phrases: list[int] | None = None  # digests of the visible text, to recognise soft 404s
     empty_shell: bool = False
     sets_cookie: bool = False
+    repeated: bool = False  # requested once more, after a cookie bounce
     validators: dict[str, str] = field(default_factory=dict)  # headers for a conditional request
     dropped: bool = False  # by a user's pipeline: followed and counted, but not exported
 

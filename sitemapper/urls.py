@@ -17,7 +17,7 @@ _TRACKING = re.compile(
 )
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
-_STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
+STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _INDEX_FILE = re.compile(r"/(?:index\.(?:html?|php)|default\.aspx?)$")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -88,7 +88,7 @@ def normalize(url: str, drop_params: Collection[str] = (), *, routes: bool = Fal
 
 def _tidy(path_and_query: str, drop_params: Collection[str]) -> str:
     # Beside a stray %, decoding one escape could spell another.
-    if "%" in path_and_query and not _STRAY_PERCENT.search(path_and_query):
+    if "%" in path_and_query and not STRAY_PERCENT.search(path_and_query):
         path_and_query = _ESCAPE.sub(_plainest_spelling, path_and_query)
     path, question_mark, query = path_and_query.partition("?")
     if ";" in path:

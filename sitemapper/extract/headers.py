@@ -7,8 +7,7 @@ from email.utils import parsedate_to_datetime
 
 _MEDIA_TYPE = re.compile(r"\s*([\w!#$&^.+-]+/[\w!#$&^.+-]+)\s*(?:[;,\s]|$)", re.ASCII)
 _REFRESH = re.compile(
-    r"\s*(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*))",
-    re.IGNORECASE | re.ASCII | re.DOTALL,
+    r"\s*(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.ASCII | re.DOTALL
 )
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)

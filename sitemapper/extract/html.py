@@ -59,7 +59,7 @@ class HtmlReader:
         if delay or counts_as_link:
             self._link(href, None)
         elif target.startswith(urls.WEB_SCHEMES):
-            self._visit.outcome, self._visit.reason, self._visit.redirect_to = "redirect", "meta_refresh", target
+            self._visit.outcome, self._visit.reason, self._visit.redirect_to = ("redirect", "meta_refresh", target)
 
     def _link(self, href: str | None, node: LexborNode | None) -> None:
         if not href:

@@ -15,14 +15,70 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NEVER_NEST = frozenset(
-    "a area base body br button col embed form frame head hr html img input link meta nobr optgroup option p "
-    "param select source track wbr".split()
+    [
+        "a",
+        "area",
+        "base",
+        "body",
+        "br",
+        "button",
+        "col",
+        "embed",
+        "form",
+        "frame",
+        "head",
+        "hr",
+        "html",
+        "img",
+        "input",
+        "link",
+        "meta",
+        "nobr",
+        "optgroup",
+        "option",
+        "p",
+        "param",
+        "select",
+        "source",
+        "track",
+        "wbr",
+    ]
 )
 _CLOSE_THEIR_SIBLING = {"li": "li", "dd": "dd", "dt": "dd", "td": "td", "th": "td", "tr": "tr", "tbody": "tbody"}
 _CONTAINERS = frozenset({"ul", "ol", "dl", "menu", "table"})
 _BLOCKS = _CONTAINERS | frozenset(
-    "address article aside blockquote center dd details div fieldset figure footer h1 h2 h3 h4 h5 h6 header li "
-    "main math nav object pre section svg tbody td template tr".split()
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "center",
+        "dd",
+        "details",
+        "div",
+        "fieldset",
+        "figure",
+        "footer",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "li",
+        "main",
+        "math",
+        "nav",
+        "object",
+        "pre",
+        "section",
+        "svg",
+        "tbody",
+        "td",
+        "template",
+        "tr",
+    ]
 )
 
 

@@ -33,9 +33,7 @@ class Options:
     include: tuple[str, ...] = option(
         (), values.patterns, "REGEX", "visit only URLs that match; repeatable", repeats=True
     )
-    exclude: tuple[str, ...] = option(
-        (), values.patterns, "REGEX", "skip URLs that match; repeatable", repeats=True
-    )
+    exclude: tuple[str, ...] = option((), values.patterns, "REGEX", "skip URLs that match; repeatable", repeats=True)
     max_depth: int | None = option(None, values.whole_number(0), "N", "clicks from the start page, which is 0")
     max_pages: int | None = option(None, values.whole_number(1), "N", "page URLs to request, nearest first")
     max_time: float | None = option(None, values.positive_duration, "TIME", "stop then, and write what there is")
@@ -55,7 +53,9 @@ class Options:
     header: tuple[tuple[str, str], ...] = option(
         (), values.headers, "'NAME: VALUE'", "send it to the site alone; repeatable", repeats=True, secret=True
     )
-    user_agent: str = option(f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT")
+    user_agent: str = option(
+        f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT"
+    )
     insecure: bool = option(False, values.boolean, None, "accept invalid TLS certificates")
     check: tuple[str, ...] = option(
         (),
@@ -64,6 +64,7 @@ class Options:
         "also verify: assets, external, fragments, soft-404",
     )
     skipped: bool = option(False, values.boolean, None, "also export the URLs that were not requested")
+    all_edges: bool = option(False, values.boolean, None, "draw every link in dot, svg and png, and fold nothing")
     render: str = option(
         "never", values.one_of("never", "auto", "always"), "never|auto|always", "run JavaScript in Chromium"
     )
@@ -74,7 +75,7 @@ class Options:
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
         """Read options given as text, or as the Python values that print as such text."""
-        parsed = {name: _read(name, value) for name, value in given.items() if value is not None}
+        parsed = {name: read_option(name, value) for name, value in given.items() if value is not None}
         if "start" not in parsed:
             raise UsageError("start: required, as in -a start=https://example.com/")
         options = cls(**parsed)
@@ -98,7 +99,7 @@ class Options:
 SPECS: dict[str, Spec] = {declared.name: declared.metadata["spec"] for declared in fields(Options)}
 
 
-def _read(name: str, value: object) -> Any:
+def read_option(name: str, value: object) -> Any:
     if name not in SPECS:
         close = difflib.get_close_matches(name, SPECS, n=1)
         hint = f"did you mean {close[0]}?" if close else "`sitemapper crawl --help` lists them"

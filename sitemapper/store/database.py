@@ -31,6 +31,7 @@ class WritableDatabase:
         self.is_new = not _is_crawl_file(path)
         self._lock = FileLock(f"{path.resolve()}.lock", thread_local=False)
         try:
+            path.parent.mkdir(parents=True, exist_ok=True)
             self._lock.acquire(blocking=False)
             self.connection = sqlite3.connect(path, isolation_level=None)
         except Timeout:
@@ -47,7 +48,9 @@ class WritableDatabase:
         self._begun = True
         if not self.has_tables():
             schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
-            marks = f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}; PRAGMA user_version = {FORMAT_VERSION};"
+            marks = (
+                f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}; PRAGMA user_version = {FORMAT_VERSION};"
+            )
             self.connection.executescript(f"BEGIN; {marks} {schema} COMMIT;")
         # A power cut may lose the last commits, but cannot damage the file.
         self.connection.executescript(

@@ -33,7 +33,7 @@ CREATE TABLE IF NOT EXISTS urls (
     url TEXT NOT NULL,
     support INTEGER NOT NULL,               -- robots.txt, sitemaps and probes are no records
     kind INTEGER NOT NULL,
-    host TEXT NOT NULL,
+    lane TEXT NOT NULL,                     -- the host; support files share one lane
     state INTEGER NOT NULL,
     rank INTEGER NOT NULL,
     hops INTEGER NOT NULL,
@@ -43,8 +43,8 @@ CREATE TABLE IF NOT EXISTS urls (
     again INTEGER NOT NULL DEFAULT 0,       -- requested once more, after a cookie bounce
     UNIQUE (run, url, support)
 );
-CREATE INDEX IF NOT EXISTS ready_urls ON urls (run, host, rank) WHERE state = 1;
-CREATE INDEX IF NOT EXISTS held_urls ON urls (run, rank) WHERE state = 2;
+CREATE INDEX IF NOT EXISTS ready_urls ON urls (run, lane, rank) WHERE state = 1;
+CREATE INDEX IF NOT EXISTS held_urls ON urls (run, rank, url) WHERE state = 2;
 
 -- Which folders have a page with which deepening relative links.
 CREATE TABLE IF NOT EXISTS shapes (
