@@ -1,0 +1,1 @@
+"""What follows from the stored facts. Nothing here uses the network."""
