@@ -1,0 +1,63 @@
+"""`scrapy crawl`, with exit codes and with errors that need no traceback."""
+
+import argparse
+import asyncio
+import gc
+import logging
+import sys
+from typing import Any
+
+from scrapy.commands import crawl
+from scrapy.crawler import Crawler, CrawlerProcessBase
+
+from sitemapper import formats
+from sitemapper.errors import Exit, SitemapperError
+from sitemapper.spiders.site import SiteSpider
+from sitemapper.text import printable
+
+logger = logging.getLogger(__name__)
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        known = list(self.settings.getwithbase("FEED_EXPORTERS"))
+        try:
+            for outputs in (opts.output or [], opts.overwrite_output or []):
+                outputs[:] = [":".join(formats.split(output, known)) for output in outputs]
+        except SitemapperError as error:
+            print(printable(str(error)), file=sys.stderr)
+            sys.exit(error.exit_status)
+        super().process_options(args, opts)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert process
+        if len(args) != 1 or not issubclass(process.spider_loader.load(args[0]), SiteSpider):
+            super().run(args, opts)
+            return
+        try:
+            self.exitcode = run_crawl(process, process.create_crawler(args[0]), opts.spargs)
+        except SitemapperError as error:
+            logger.error("%s", printable(str(error)))
+            self.exitcode = error.exit_status
+
+
+def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> Exit:
+    """Run to the end. Raises what kept the crawl from starting."""
+    errors: list[BaseException | None] = []
+    started = process.crawl(crawler, **arguments)
+    if isinstance(started, asyncio.Task):
+        started.add_done_callback(lambda task: task.cancelled() or errors.append(task.exception()))
+    else:
+        started.addErrback(lambda failure: errors.append(failure.value))  # type: ignore[attr-defined]
+    # A page makes thousands of short-lived objects, and each full collection would walk all of Scrapy.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    process.start()
+    state = getattr(crawler.spider, "crawl", None)
+    if state:
+        state.close(keep=not state.is_temporary)  # still open only if the crawl never got going
+    if errors and errors[0]:
+        raise errors[0]
+    return Exit(state.exit_status) if state else Exit.FAILED

@@ -1,0 +1,1 @@
+"""Around Scrapy's HTTP handler: politeness, size limits, cancellation and the reasons for failures."""

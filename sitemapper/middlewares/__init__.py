@@ -1,0 +1,1 @@
+"""Downloader middlewares, one concern a file. sitemapper/addon.py has their order."""

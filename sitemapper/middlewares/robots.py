@@ -1,0 +1,103 @@
+"""robots.txt by RFC 9309, with Crawl-delay. The stock middleware allows everything when the file fails."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+from scrapy.robotstxt import RobotParser
+from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from sitemapper import urls
+from sitemapper.crawl import Crawl
+from sitemapper.download.body import BODY, BodyLimit
+from sitemapper.download.failures import NotRequested, explain
+from sitemapper.download.hosts import Hosts
+from sitemapper.download.in_flight import Cancelled
+from sitemapper.download.redirects import location
+from sitemapper.extract.robots import MOST_BYTES
+
+logger = logging.getLogger(__name__)
+
+WANTS_ROBOTS_FILE = "wants_robots_file"  # in Request.meta: answer with the file, which is fetched once
+_MOST_HOPS = 5
+
+
+@dataclass
+class _Answer:
+    parser: RobotParser | None = None
+    body: bytes = b""
+    refusal: tuple[str, str, str] | None = None  # the outcome, reason and detail for all of the host's URLs
+
+
+class RobotsMiddleware(RobotsTxtMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        # Not the base class's set-up: this one also serves a crawl that ignores the rules but wants the sitemaps.
+        self.crawler = crawler
+        self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
+        self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
+        self._hosts = Hosts.of(crawler)
+        self._answers: dict[str, asyncio.Task[_Answer | None]] = {}
+
+    async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:  # type: ignore[override]
+        if request.meta.get(WANTS_ROBOTS_FILE):
+            return Response(request.url, body=(await self._answer(request)).body)
+        if not self._obeys or request.meta.get("dont_obey_robotstxt"):
+            return None
+        answer = await self._answer(request)
+        if answer.refusal:
+            raise NotRequested(*answer.refusal)
+        if answer.parser and not answer.parser.allowed(request.url, self._agent):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            raise NotRequested("skipped", "robots", "robots.txt forbids it")
+        return None
+
+    async def _answer(self, request: Request) -> _Answer:
+        parts = urlparse_cached(request)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        if origin not in self._answers:
+            self._answers[origin] = asyncio.create_task(self._read(origin, request))
+        if (answer := await self._answers[origin]) is None:
+            raise Cancelled
+        return answer
+
+    async def _read(self, origin: str, request: Request) -> _Answer | None:
+        try:
+            response = await self._download(f"{origin}/robots.txt")
+        except Cancelled:
+            return None
+        except Exception as error:
+            return _Answer(refusal=("failed", *explain(error)))
+        self.crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
+        if 500 <= response.status < 600:
+            return _Answer(refusal=("skipped", "robots", f"robots.txt answered {response.status}, which forbids it"))
+        if not 200 <= response.status < 300:
+            return _Answer()
+        body = response.body[:MOST_BYTES]
+        parser = build_from_crawler(load_object(self.crawler.settings["ROBOTSTXT_PARSER"]), self.crawler, body)
+        await self.crawler.signals.send_catch_log_async(signals.robots_parsed, robotparser=parser, request=request)
+        if self._obeys and (delay := parser.crawl_delay(self._agent)):
+            gate = self._hosts.gate(urlparse_cached(request).hostname or "")
+            gate.delay = max(gate.delay, delay)
+            if Crawl.of(self.crawler).scope.names(request.url):
+                logger.info("%s/robots.txt asks for %g s between requests", origin, delay)
+        return _Answer(parser, body)
+
+    async def _download(self, url: str) -> Response:
+        for _ in range(_MOST_HOPS + 1):
+            # More than is parsed, so that a large compressed file still gives its beginning.
+            limit = BodyLimit(32 * MOST_BYTES)
+            meta = {"dont_obey_robotstxt": True, "dont_redirect": True, "verbatim_url": True, BODY: limit}
+            request = Request(url, NO_CALLBACK, meta=meta, priority=self.DOWNLOAD_PRIORITY)
+            self.crawler.stats.inc_value("robotstxt/request_count")
+            response = await self.crawler.engine.download_async(request)
+            target = location(response)
+            if not target or not target.startswith(urls.WEB_SCHEMES):
+                break
+            url = urls.normalize(target)
+        return response

@@ -1,0 +1,1 @@
+"""The one spider, and how it turns requests and responses into items."""
