@@ -1,0 +1,1 @@
+"""Scrapy feed exporters, one format a file. sitemapper/formats.py names them."""

@@ -1,0 +1,133 @@
+"""Graphviz source, thinned so that it can be laid out and read."""
+
+from array import array
+from collections.abc import Iterator
+from os.path import commonprefix
+from urllib.parse import unquote
+
+from sitemapper import urls
+from sitemapper.exporters.base import MapExporter, Numbering, Record, status_of
+from sitemapper.exporters.folding import Branch, Page, fold
+from sitemapper.text import counted, printable, shorten
+
+MOST_PAGES = 400  # past this, the site is folded
+_FOLDED_NODES = 56
+_MOST_PAGES_WITH_CROSS_LINKS, _MOST_CROSS_LINKS = 60, 80
+
+_DEFAULTS = """\
+graph [rankdir=LR, nodesep=0.12, ranksep=0.7, pad=0.3, labelloc=t, labeljust=l, fontname="Helvetica", fontsize=13];
+node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=10, height=0.3, margin="0.12,0.05",
+      color="#8fa8c8", fillcolor="#eef4fc", fontcolor="#17212e"];
+edge [color="#7b8898", arrowsize=0.6];
+"""
+_BROKEN = 'color="#c62f3b", fillcolor="#fde8e8", style="filled,bold"'
+_LOOKS = {
+    "redirect": 'color="#b7791f", fillcolor="#fdf3dc", style="rounded,filled,dashed"',
+    "http_error": _BROKEN,
+    "failed": _BROKEN,
+    "skipped": 'color="#98a2ae", fillcolor="#f5f6f7", style="rounded,filled,dotted"',
+}
+_FOLDER = 'shape=folder, style=filled, color="#98a2ae", fillcolor="#f5f6f7"'
+_REDIRECT_EDGE = 'style=dashed, color="#b7791f"'
+_CROSS_EDGE = 'constraint=false, color="#7b889855", arrowsize=0.5'
+
+
+class DotExporter(MapExporter):
+    def start_exporting(self) -> None:
+        self._pages: list[Page] = []
+        self._numbers = Numbering()
+        self._links: list[array[int]] = []
+        self._redirects: dict[str, str] = {}
+        self._prefix = ""
+
+    def add(self, record: Record) -> None:
+        title = shorten(record["title"] or "", 44)
+        page = Page(record["url"], title, record["outcome"], status_of(record), record["parent"], record["inlinks"])
+        self._pages.append(page)
+        if record["redirect_to"]:
+            self._redirects[page.url] = record["redirect_to"]
+        if self.context.all_edges or len(self._pages) <= _MOST_PAGES_WITH_CROSS_LINKS:
+            self._links.append(self._numbers.of_all(record["links"] + record["external_links"]))
+
+    def finish(self) -> None:
+        for line in self.source():
+            self.write(line)
+
+    def source(self) -> Iterator[str]:
+        pages, site_map = self._pages, self.context.site_map()
+        in_scope = [page.url for page in pages if page.url in site_map.run.scope]
+        shared = commonprefix(in_scope)  # noqa: RUF071
+        self._prefix = urls.folder(shared) if shared.count("/") > 2 else ""
+        folded = len(pages) > MOST_PAGES and not self.context.all_edges
+        caption = f"{self._prefix or site_map.run.start}  ·  {counted(len(pages), 'URL')}"
+        caption += ", folded" * folded + ", incomplete" * (not site_map.totals.complete)
+        yield f"digraph site {{\n{_DEFAULTS}label={_text(shorten(caption, 160), '')};\n"
+        yield from self._folded(fold(pages, _FOLDED_NODES)) if folded else self._whole()
+        yield "}\n"
+
+    def _whole(self) -> Iterator[str]:
+        numbers = self._numbers
+        drawn = {numbers[page.url]: page for page in self._pages}
+        for number, page in drawn.items():
+            yield f"n{number} [{self._page_attributes(page)}];\n"
+        for number, page in drawn.items():
+            if page.parent and numbers[page.parent] in drawn and page.parent not in self._redirects:
+                yield f"n{numbers[page.parent]} -> n{number};\n"
+        for source, target in self._redirects.items():
+            if reached := drawn.get(numbers[target]):
+                loose = "" if reached.parent == source else ", constraint=false"
+                yield f"n{numbers[source]} -> n{numbers[target]} [{_REDIRECT_EDGE}{loose}];\n"
+        yield from (f"n{source} -> n{target} [{_CROSS_EDGE}];\n" for source, target in self._cross_links(drawn))
+
+    def _cross_links(self, drawn: dict[int, Page]) -> Iterator[tuple[int, int]]:
+        links = (
+            (self._numbers[page.url], target)
+            for page, targets in zip(self._pages, self._links, strict=False)
+            for target in targets
+            if target in drawn and drawn[target].parent != page.url
+        )
+        if self.context.all_edges:
+            yield from links
+        elif len(drawn) <= _MOST_PAGES_WITH_CROSS_LINKS:
+            site_wide = max(3, sum(map(bool, self._links)) / 2)  # what most pages link to is navigation
+            chosen = [link for link in links if link[0] != link[1] and drawn[link[1]].inlinks <= site_wide]
+            yield from chosen if len(chosen) <= _MOST_CROSS_LINKS else ()
+
+    def _folded(self, root: Branch) -> Iterator[str]:
+        branches = [root]
+        for number, branch in enumerate(branches):  # grows as it goes
+            if branch.page:
+                rest = (
+                    []
+                    if branch.shown or branch.size == 1
+                    else [f"+ {_tally(branch.size - 1, branch.broken - branch.page.is_broken)}"]
+                )
+                yield f"n{number} [{self._page_attributes(branch.page, *rest)}];\n"
+            else:
+                name = shorten(unquote(branch.name), 48) or "all hosts"
+                yield f"n{number} [label={_text(name, _tally(branch.size, branch.broken))}, {_FOLDER}];\n"
+            for child in branch.shown:
+                yield f"n{number} -> n{len(branches)};\n"
+                branches.append(child)
+            hidden = set(branch.children) - set(branch.shown)
+            if branch.shown and hidden:
+                tally = _tally(sum(child.size for child in hidden), sum(child.broken for child in hidden))
+                yield f"more{number} [label={_text(f'+ {tally}')}, {_FOLDER}];\nn{number} -> more{number};\n"
+
+    def _page_attributes(self, page: Page, *more: str) -> str:
+        inside = self._prefix and page.url.startswith(self._prefix)
+        name = shorten(unquote(page.url[len(self._prefix) - 1 :] if inside else page.url), 48)
+        note = page.title if page.outcome == "ok" else page.status
+        label = _text(*filter(None, (name, note, *more)))
+        link = f"URL={_text(page.url)}" if len(page.url) < 2000 else ""
+        return ", ".join(filter(None, (f"label={label}", link, _LOOKS.get(page.outcome))))
+
+
+def _tally(size: int, broken: int) -> str:
+    return counted(size, "URL") + (f", {broken:,} broken" if broken else "")
+
+
+def _text(*lines: str) -> str:
+    """A DOT string. Graphviz also reads entities and backslash sequences within one."""
+    escaped = (printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "\\n".join(escaped) + '"'

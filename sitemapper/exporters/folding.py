@@ -1,0 +1,98 @@
+"""Folding a large site into a tree small enough to read."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sitemapper import urls
+
+_MOST_CHILDREN = 12
+_FLAT = 0.6  # the share of the pages in one folder above which folders show no structure
+
+
+class Page(NamedTuple):
+    url: str
+    title: str
+    outcome: str
+    status: str
+    parent: str | None
+    inlinks: int
+
+    @property
+    def is_broken(self) -> bool:
+        return self.outcome in ("http_error", "failed")
+
+
+@dataclass(eq=False, slots=True)
+class Branch:
+    name: str
+    page: Page | None = None  # None for a folder
+    children: list["Branch"] = field(default_factory=list)
+    size: int = 0  # records in it and beneath it
+    broken: int = 0
+    shown: list["Branch"] = field(default_factory=list)  # the children that are drawn
+
+
+def fold(pages: list[Page], most_nodes: int) -> Branch:
+    """The folders, or the click paths of a flat site, opened largest first until `most_nodes` show."""
+    largest_folder = max(Counter(urls.folder(page.url) for page in pages).values())
+    root = _click_paths(pages) if largest_folder > _FLAT * len(pages) else _folders(pages)
+    _add_up(root)
+    while not root.page and len(root.children) == 1:
+        root.children[0].name = root.name + root.children[0].name
+        root = root.children[0]
+    candidates = _offers(root, 0, 0)
+    for turn in range(1, most_nodes):
+        if not candidates:
+            break
+        *_, level, parent, child = heapq.heappop(candidates)
+        while not child.page and len(child.children) == 1 and not child.children[0].page:
+            child.name, child.children = child.name + child.children[0].name, child.children[0].children
+        parent.shown.append(child)
+        for offer in _offers(child, level + 1, turn):
+            heapq.heappush(candidates, offer)
+    return root
+
+
+def _offers(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int, int, Branch, Branch]]:
+    def weight(branch: Branch) -> tuple[int, int, int]:
+        return branch.size, branch.broken, branch.page.inlinks if branch.page else 0
+
+    largest = heapq.nlargest(_MOST_CHILDREN * (1 if level else 2), parent.children, key=weight)
+    # Halved with each level, so that the overview comes before the detail.
+    return [(-child.size / 2 ** min(level, 60), turn, n, level, parent, child) for n, child in enumerate(largest)]
+
+
+def _click_paths(pages: list[Page]) -> Branch:
+    branches = {page.url: Branch("", page) for page in pages}
+    root, unlinked = branches[pages[0].url], Branch("not linked")
+    for page in pages:
+        if branches[page.url] is not root:
+            branches.get(page.parent or "", unlinked).children.append(branches[page.url])
+    root.children += [unlinked] if unlinked.children else []
+    return root
+
+
+def _folders(pages: Iterable[Page]) -> Branch:
+    root = Branch("")
+    folders = {"": root}
+    for page in pages:
+        path = ""
+        for name in urls.folder(page.url).split("/")[2:-1]:
+            above, path = path, f"{path}{name}/"
+            if path not in folders:
+                folders[path] = Branch(f"{name}/")
+                folders[above].children.append(folders[path])
+        folders[path].children.append(Branch("", page))
+    return root
+
+
+def _add_up(root: Branch) -> None:
+    branches = [root]
+    for branch in branches:  # grows as it goes, since a path may be too deep for recursion
+        branches += branch.children
+    for branch in reversed(branches):
+        branch.size = bool(branch.page) + sum(child.size for child in branch.children)
+        branch.broken = bool(branch.page and branch.page.is_broken) + sum(child.broken for child in branch.children)

@@ -1,0 +1,30 @@
+from collections import defaultdict
+
+from sitemapper.exporters.base import MapExporter, Record, status_of
+from sitemapper.text import counted, printable
+
+
+class RankingExporter(MapExporter):
+    """Pages by inbound links, then the totals."""
+
+    def start_exporting(self) -> None:
+        self._lines: defaultdict[int, bytearray] = defaultdict(bytearray)  # by inlinks
+
+    def add(self, record: Record) -> None:
+        depth = "-" if record["depth"] is None else record["depth"]
+        target = f" -> {record['redirect_to']}" if record["redirect_to"] else ""
+        line = f"{record['inlinks']:>7,}  {depth:>5}  {status_of(record):<10}  {record['url']}{target}"
+        self._lines[record["inlinks"]] += f"{printable(line)}\n".encode()
+
+    def finish(self) -> None:
+        self.write("inlinks  depth  status      url\n")
+        for inlinks in sorted(self._lines, reverse=True):
+            self.file.write(self._lines[inlinks])
+        site_map = self.context.site_map()
+        totals = site_map.totals
+        self.write(f"\n{counted(sum(totals.outcomes.values()), 'URL')}: {totals.describe_outcomes()}\n")
+        if totals.skipped:
+            self.write(f"Skipped: {totals.describe_skipped()}\n")
+        if not totals.complete:
+            self.write("The crawl is not complete.\n")
+        self.write(f"Time: {site_map.run.seconds:.1f} s\n")
