@@ -1,0 +1,5 @@
+import sys
+
+from sitemapper.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,60 @@
+"""Flags that several commands share."""
+
+import argparse
+from collections.abc import Collection
+from typing import Any
+
+from sitemapper import formats
+from sitemapper.options import SPECS, Options
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_option(parser: Any, name: str) -> None:
+    spec, default = SPECS[name], getattr(Options, name)
+    unit = "s" if spec.metavar == "TIME" else ""
+    text = f"{spec.help} (default: {default}{unit})" if default else spec.help
+    if spec.metavar is None:
+        parser.add_argument(flag_of(name), action="store_const", const="true", help=text)
+    else:
+        action = "append" if spec.repeats or spec.metavar == "LIST" else "store"
+        parser.add_argument(flag_of(name), action=action, metavar=spec.metavar, help=text)
+
+
+def add_crawl_flags(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
+    group = parser.add_argument_group("crawl options (a TIME is seconds, or 500ms, 5s, 10m, 2h)")
+    for name in SPECS:
+        if name != "start" and name not in leave_out:
+            add_option(group, name)
+    log = parser.add_argument_group("log and Scrapy")
+    volume = log.add_mutually_exclusive_group()
+    volume.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
+    volume.add_argument("-v", "--verbose", action="store_true", help="show each URL as it is visited")
+    levels = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+    log.add_argument("-L", "--loglevel", type=str.upper, choices=levels, metavar="LEVEL", help="show Scrapy's log")
+    log.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="set a Scrapy setting")
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "-O",
+        "--output",
+        action="append",
+        metavar="FILE",
+        help=f"replace FILE; repeatable. The extension, or FILE:format, chooses among {', '.join(formats.EXPORTERS)}. "
+        "-:format is stdout (default: -:txt)",
+    )
+    parser.add_argument(
+        "--indent", type=int, nargs="?", const=2, default=0, metavar="N", help="pretty-print json and xml"
+    )
+
+
+def outputs(arguments: argparse.Namespace) -> list[tuple[str, str]]:
+    return [formats.split("-:txt" if output == "-" else output) for output in arguments.output or ["-"]]
+
+
+def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in SPECS if (value := getattr(arguments, name, None)) is not None}

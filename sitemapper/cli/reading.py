@@ -1,0 +1,41 @@
+"""Opening a crawl file from the command line."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.errors import CrawlError
+from sitemapper.output import OutputFile
+from sitemapper.store.run import read_runs
+from sitemapper.text import printable
+
+
+def names_crawl_file(target: str) -> bool:
+    return "://" not in target and (
+        target.endswith((".db", ".sqlite")) or (len(target) < 255 and Path(target).is_file())
+    )
+
+
+@contextmanager
+def open_map(name: str) -> Iterator[SiteMap]:
+    with read_runs(Path(name)) as runs:
+        if len(runs) > 1:
+            note(f"{name}: using the crawl that ended; a newer one in this file is unfinished")
+        yield SiteMap(runs[0])
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def fail(why: str) -> None:
+    raise CrawlError(why)
+
+
+def write(text: str, path: Path | None = None) -> None:
+    """To stdout by default, as UTF-8 whatever the locale."""
+    file = OutputFile(path, fail)
+    file.write(text.encode(errors="replace"))
+    file.publish()
