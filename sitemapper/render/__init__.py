@@ -1,0 +1,1 @@
+"""Running pages in Chromium. Imported only when `render` asks for it."""

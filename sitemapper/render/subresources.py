@@ -1,0 +1,97 @@
+"""Fetching what a page asks for through Scrapy, so that the crawl's limits, proxy and credentials apply."""
+
+import asyncio
+import logging
+from typing import NamedTuple
+
+from playwright.async_api import Request as BrowserRequest
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from sitemapper import urls
+from sitemapper.crawl import Crawl
+from sitemapper.download.body import BODY, BodyLimit
+from sitemapper.download.failures import NotRequested
+from sitemapper.download.redirects import location
+from sitemapper.frontier.leads import MOST_REDIRECTS
+
+logger = logging.getLogger(__name__)
+
+_CACHED_TYPES = ("script", "stylesheet")
+_MOST_CACHED_BYTES = 32 * 2**20
+_NOT_SENT = frozenset({"accept-encoding", "content-length", "cookie", "host", "user-agent"})
+_NOT_PASSED_ON = frozenset({"content-encoding", "content-length", "transfer-encoding", "refresh", "link"})
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    @classmethod
+    def of(cls, response: Response) -> "Answer":
+        headers = {}
+        for raw_name, values in response.headers.items():
+            if (name := raw_name.decode().lower()) not in _NOT_PASSED_ON:
+                headers[name] = (b"\n" if name == "set-cookie" else b", ").join(values).decode("latin-1")
+        return cls(response.status, headers, response.body)
+
+
+class Subresources:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._scope = crawler, Crawl.of(crawler).scope
+        # Every page of an app loads the same bundle, and each has a browser context of its own.
+        self._cache: dict[str, asyncio.Task[Answer | None]] = {}
+        self._cached_bytes = 0
+        self._warned = False
+
+    async def fetch(self, asked: BrowserRequest) -> Answer | None:
+        """None where it failed or is forbidden."""
+        if asked.method != "GET" or asked.resource_type not in _CACHED_TYPES:
+            return await self._download(asked)
+        if asked.url not in self._cache:
+            self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked))
+        return await asyncio.shield(self._cache[asked.url])
+
+    async def _download_to_keep(self, asked: BrowserRequest) -> Answer | None:
+        answer = await self._download(asked)
+        if answer is None or answer.status >= 500:
+            self._cache.pop(asked.url, None)
+            return answer
+        answer.headers.pop("set-cookie", None)  # the crawl has it; repeating it would undo later ones
+        self._cached_bytes += len(answer.body) + 2000
+        if self._cached_bytes > _MOST_CACHED_BYTES:
+            self._cache, self._cached_bytes = {}, 0
+        return answer
+
+    async def _download(self, asked: BrowserRequest) -> Answer | None:
+        url, method, body = asked.url, asked.method, asked.post_data_buffer
+        headers = {name: value for name, value in asked.headers.items() if name not in _NOT_SENT}
+        for _ in range(MOST_REDIRECTS + 1):
+            meta = {"verbatim_url": True, "dont_redirect": True, "dont_obey_robotstxt": url not in self._scope}
+            limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or _MOST_CACHED_BYTES)
+            request = Request(url, NO_CALLBACK, method, headers, body, meta={**meta, BODY: limit})
+            try:
+                response = await self._crawler.engine.download_async(request)
+            except Exception as error:
+                self._explain(url, error)
+                return None
+            # Followed here, since the browser would follow a redirect without asking.
+            if not (target := location(response)):
+                return Answer.of(response)
+            if not target.startswith(urls.WEB_SCHEMES):
+                break
+            target = urls.without_login(target)
+            if urls.origin(target) != urls.origin(url):
+                headers.pop("authorization", None)
+            if response.status not in (307, 308):
+                method, body = "GET", None
+            url = target
+        return None
+
+    def _explain(self, url: str, error: Exception) -> None:
+        if isinstance(error, NotRequested) and error.reason == "robots" and not self._warned:
+            self._warned = True
+            logger.warning("robots.txt forbids %s, which a page asked for; pages may render incompletely", url)
