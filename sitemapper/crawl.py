@@ -42,7 +42,7 @@ class Crawl:
         self.path = Path(options.db).expanduser() if options.db else _temporary_file()
         self.failure: str | None = None
         self.exit_status = Exit.FAILED
-        self.resumed = self.start_failed = False
+        self.resumed = self.start_failed = self.is_closing = False
         self.outputs: list[OutputFile] = []
         self.earlier: Run | None = None
         # Where a visit goes once it is made. A worker of a shared crawl sends it through Redis first.

@@ -74,7 +74,7 @@ class OutputFile(io.BufferedWriter):
         super().__init__(self._spool, buffer_size=1 << 16)
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return str(self.path or "stdout")
 
     def companion(self, name: str) -> "OutputFile":

@@ -77,13 +77,17 @@ def trim(href: str) -> str:
 def normalize(url: str, drop_params: Collection[str] = (), *, routes: bool = False) -> str:
     """The one spelling of a resolved http(s) URL. With `routes`, a `#/route` is part of it."""
     url, _, fragment = url.partition("#")
-    scheme, _, rest = url.partition("://")
-    host, _, rest = rest.partition("/")
-    url = f"{scheme}://{host.rpartition('@')[2]}/{_tidy(rest, drop_params)}"
+    url = without_login(url)
+    url = origin(url) + _tidy(local_part(url), drop_params)
     if routes and fragment.startswith(ROUTE_MARKS):
         route = _tidy(fragment.partition("#")[0], drop_params)
         return url if route in ROUTE_MARKS else f"{url}#{route}"
     return url
+
+
+def without_login(url: str) -> str:
+    host = authority(url)
+    return url.replace(host, host.rpartition("@")[2], 1) if "@" in host else url
 
 
 def _tidy(path_and_query: str, drop_params: Collection[str]) -> str:

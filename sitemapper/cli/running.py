@@ -38,7 +38,7 @@ def crawl_site(
     with ExitStack() as stack:
         if _is_folder(start):
             folder = options["_folder"] = str(Path(start).resolve())
-            options["start"] = stack.enter_context(serve(Path(folder), options.get("db")))
+            options["start"] = stack.enter_context(serve(Path(folder), arguments.db))
         process = AsyncCrawlerProcess(_settings(arguments, settings or {}))
         crawler = process.create_crawler(_CommandSpider)
         if on_map:

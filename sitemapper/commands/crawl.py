@@ -48,7 +48,7 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
     errors: list[BaseException | None] = []
     started = process.crawl(crawler, **arguments)
     if isinstance(started, asyncio.Task):
-        started.add_done_callback(lambda task: task.cancelled() or errors.append(task.exception()))
+        started.add_done_callback(lambda task: errors.append(None if task.cancelled() else task.exception()))
     else:
         started.addErrback(lambda failure: errors.append(failure.value))  # type: ignore[attr-defined]
     # A page makes thousands of short-lived objects, and each full collection would walk all of Scrapy.

@@ -17,9 +17,18 @@ _DOCUMENT = "document"
 class Rendering:
     """What a browser made of a page."""
 
-    markup: str = ""
     document: Document | None = None
     navigated_to: str | None = None
+
+
+def fault_of(response: Response) -> str | None:
+    """Why the body is not whole."""
+    flags = response.flags
+    if "download_stopped" in flags or "too_large" in flags:
+        return "too_large"
+    if "dataloss" in flags:
+        return "truncated"
+    return "decode" if "decode" in flags else None
 
 
 def media_type_of(response: Response) -> str | None:

@@ -25,12 +25,12 @@ class TooDeepError(ValueError):
 
 class Document:
     def __init__(self, url: str, markup: str, encoding: str = "utf-8", *, xhtml: bool = False) -> None:
+        self.url, self.markup, self.encoding, self.is_xhtml = url, markup, encoding, xhtml
         if xhtml:
             # To an HTML parser <script/> only opens, and would swallow the rest of the page.
             markup = _SELF_CLOSED.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", markup)
         if would_stall(markup):
             raise TooDeepError
-        self.url = url
         self._tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
         if "shadowrootmode" in markup:
             self._open_shadow_roots()

@@ -29,6 +29,7 @@ class HtmlReader:
         self._keeps_fragments, self._keeps_routes, self._agent = fragments, routes, agent
         self._targets: dict[str, str | None] = {}
         self._refreshed = False
+        self.refreshes_to: str | None = None
 
     def read(self) -> None:
         visit = self._visit
@@ -56,6 +57,7 @@ class HtmlReader:
         target = self._resolve(href) if href else None
         if target is None or target.partition("#")[0] == self._document.url.partition("#")[0]:
             return
+        self.refreshes_to = target
         if delay or counts_as_link:
             self._link(href, None)
         elif target.startswith(urls.WEB_SCHEMES):

@@ -20,6 +20,7 @@ class StorePipeline(VisitPipeline):
 
     def finished_items(self) -> Iterator[PageItem]:
         crawl = self.crawl
+        crawl.is_closing = True
         crawl.commit()
         if crawl.failure:
             return

@@ -10,7 +10,7 @@ from sitemapper.crawl import Crawl
 from sitemapper.download import redirects
 from sitemapper.download.body import header
 from sitemapper.download.failures import NotRequested, explain
-from sitemapper.download.pages import RENDERING, document_of, media_type_of
+from sitemapper.download.pages import RENDERING, document_of, fault_of, media_type_of
 from sitemapper.extract import headers, sitemaps
 from sitemapper.extract.document import Document, TooDeepError
 from sitemapper.extract.html import HtmlReader
@@ -72,7 +72,7 @@ class Reader:
             href = headers.canonical(b",".join(links).decode(errors="replace"))
             target = urls.Resolver(response.url).resolve(href) if href is not None else None
             visit.canonical = target if target and target.startswith(urls.WEB_SCHEMES) else None
-        if not _fault(response):
+        if not fault_of(response):
             visit.size = len(response.body)
         elif "download_stopped" in response.flags and b"Content-Encoding" not in response.headers:
             with suppress(ValueError):
@@ -83,7 +83,7 @@ class Reader:
     def _read_body(self, response: Response, visit: Visit, entry: Entry) -> None:
         is_html = entry.kind in (Kind.PAGE, Kind.PROBE) and visit.content_type in HTML_TYPES
         is_css = visit.content_type == "text/css" and "assets" in self._check and entry.url in self._crawl.scope
-        fault = _fault(response)
+        fault = fault_of(response)
         if fault == "too_large" and not (is_html or is_css or entry.kind == Kind.SITEMAP):
             return  # it was left unread on purpose
         if fault in (None, "truncated"):
@@ -112,7 +112,7 @@ class Reader:
             if rendering.navigated_to:
                 visit.outcome, visit.reason, visit.redirect_to = "redirect", "script", rendering.navigated_to
                 return
-            document, visit.body = rendering.document, rendering.markup.encode()
+            document, visit.body = rendering.document, rendering.document.markup.encode()
         routes = self._crawl.scope.routes
         reader = HtmlReader(document, visit, fragments="fragments" in self._check, routes=routes, agent=self._agent)
         if value := header(response.headers, b"Refresh"):
@@ -133,15 +133,6 @@ def _blank(request: Request) -> Visit:
     entry, elapsed = request.meta["entry"], request.meta.get("elapsed")
     elapsed_ms = None if elapsed is None else round(elapsed * 1000)
     return Visit(entry.url, Kind(entry.kind).label, elapsed_ms=elapsed_ms, repeated=bool(entry.again))
-
-
-def _fault(response: Response) -> str | None:
-    flags = response.flags
-    if "download_stopped" in flags or "too_large" in flags:
-        return "too_large"
-    if "dataloss" in flags:
-        return "truncated"
-    return "decode" if "decode" in flags else None
 
 
 def _read_style_sheet(response: Response, visit: Visit) -> None:

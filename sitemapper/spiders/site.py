@@ -126,7 +126,7 @@ class SiteSpider(CrawlSpider):
             yield visit
             yield from self._call_errback(request.meta["entry"], failure)
 
-    def parse_with_rules(  # type: ignore[override]
+    def parse_with_rules(
         self, response: Response, callback: Any, cb_kwargs: dict[str, Any], follow: bool = True
     ) -> AsyncIterator[Any]:
         """Only run the callback, as `parse_page` has seen to the links."""
@@ -157,7 +157,7 @@ class SiteSpider(CrawlSpider):
     def _call_errback(self, entry: Entry, failure: Failure) -> Iterable[Any]:
         rule = self._following.get(entry.rule)
         errback = rule and self._following.method(rule.errback)
-        return iterate_spider_output(errback(failure) or ()) if errback else ()  # type: ignore[no-any-return]
+        return iterate_spider_output(errback(failure) or ()) if errback else ()
 
     def _submit_support_file(self, visit: Visit) -> None:
         """robots.txt, sitemaps and probes are no records, so they pass no pipeline."""

@@ -30,7 +30,8 @@ class Plan:
     def of(cls, options: Options, folder: str | None = None) -> Self:
         start = options.scope().normalize(options.start.url)
         same = {field.name: getattr(options, field.name) for field in fields(cls) if hasattr(options, field.name)}
-        return cls(**same | {"start": start, "scheme_guessed": options.start.scheme_guessed, "folder": folder})
+        same |= {"start": start, "scheme_guessed": options.start.scheme_guessed, "folder": folder}
+        return cls(**same)
 
     @classmethod
     def from_json(cls, text: str) -> Self:

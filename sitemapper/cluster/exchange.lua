@@ -1,0 +1,48 @@
+-- One round trip of a worker: store its visits, offer tasks, stay alive, take tasks, read the log.
+-- It is safe to repeat, since a reply can be lost.
+local tasks, seen, log, workers = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local ask = cjson.decode(ARGV[1]) -- the visits follow, in the order of ask.done
+
+if redis.call("EXISTS", tasks) == 0 then
+  return redis.error_reply("the job is no longer there")
+end
+
+-- Acknowledged and stored in one step. Where two workers made the same visit, the first counts.
+for i, task in ipairs(ask.done) do
+  if redis.call("XACK", tasks, "workers", task) == 1 then
+    redis.call("XDEL", tasks, task)
+    redis.call("XADD", log, "*", "visit", ARGV[i + 1])
+  end
+end
+if ask.cookies ~= "" then
+  redis.call("XADD", log, "*", "cookies", ask.cookies)
+end
+
+for _, offer in ipairs(ask.offers) do
+  if redis.call("SADD", seen, offer[1]) == 1 then
+    redis.call("XADD", tasks, "*", "entry", offer[2])
+  end
+end
+
+local time = redis.call("TIME")
+redis.call("ZADD", workers, time[1] * 1000 + math.floor(time[2] / 1000) + ask.lease, ask.worker)
+for _, task in ipairs(ask.holding) do
+  redis.call("XCLAIM", tasks, "workers", ask.worker, 0, task, "IDLE", ask.idle, "JUSTID")
+end
+
+local taken = {}
+if ask.room > 0 and ask.rescue then
+  taken = redis.call("XAUTOCLAIM", tasks, "workers", ask.worker, ask.lease, "0", "COUNT", 1000, "JUSTID")[2]
+  for i, task in ipairs(taken) do
+    taken[i] = redis.call("XRANGE", tasks, task, task)[1]
+  end
+end
+if ask.room > #taken then
+  local fresh = redis.call("XREADGROUP", "GROUP", "workers", ask.worker, "COUNT", ask.room - #taken, "STREAMS", tasks, ">")
+  for _, task in ipairs(fresh and fresh[1][2] or {}) do
+    table.insert(taken, task)
+  end
+end
+
+-- Read last, so that a worker always knows the visit that led to a task.
+return {taken, redis.call("XRANGE", log, "(" .. ask.cursor, "+", "COUNT", ask.batch)}

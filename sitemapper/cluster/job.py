@@ -1,0 +1,111 @@
+"""A job's keys and scripts in Redis."""
+
+import asyncio
+import json
+import logging
+import secrets
+from collections.abc import Sequence
+from hashlib import blake2b
+from importlib import resources
+from typing import Any
+from urllib.parse import urlsplit
+
+from sitemapper.errors import CrawlError, UsageError
+from sitemapper.options import Options
+from sitemapper.store.plan import Plan
+from sitemapper.store.queue import Entry
+
+try:
+    import redis
+    import redis.asyncio
+except ImportError:
+    raise UsageError('redis: needs the Redis client; install it with pip install ".[redis]"') from None
+
+logger = logging.getLogger(__name__)
+
+LEASE = 15.0  # seconds of silence after which a worker counts as dead
+KEPT_WHEN_FINISHED = 3600  # seconds, for workers that are still reading the log
+_TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
+_PASSING = (redis.ConnectionError, redis.TimeoutError)
+
+
+def _script(name: str) -> str:
+    return resources.files(__package__).joinpath(f"{name}.lua").read_text("utf-8")
+
+
+def offer(entry: Entry) -> tuple[str, str]:
+    """Its member of the seen-set, and its task."""
+    identity = blake2b(f"{entry.kind:d} {entry.again:d} {entry.url}".encode(), digest_size=12).hexdigest()
+    return identity, json.dumps(entry)
+
+
+class Job:
+    """Joins the job at once, so that a wrong address or other terms stop the worker before it crawls."""
+
+    def __init__(self, options: Options, plan: Plan) -> None:
+        assert options.redis
+        if plan.folder:
+            raise UsageError("redis: a folder is served to one process only; give the workers a URL")
+        self.address = urlsplit(options.redis).netloc.rpartition("@")[2] or urlsplit(options.redis).path
+        self.worker = secrets.token_hex(6)
+        self._name = f"sitemapper:{{{options.job}}}"
+        self._waiting = False
+        terms = json.loads(plan.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
+        try:
+            with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:
+                arguments = secrets.token_hex(6), json.dumps(terms), f"{self._name}:"
+                job_id, agreed = client.register_script(_script("join"))([self._name], arguments)
+        except (redis.RedisError, ValueError, TypeError) as error:
+            raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
+        for name, value in json.loads(agreed).items():
+            if terms.get(name) != value and name != "scheme_guessed":
+                raise UsageError(f"job: {options.job} is running with {name}={value}; repeat that, or name another job")
+        self.id: str = job_id.decode()
+        self._client = redis.asyncio.Redis.from_url(options.redis, **_TIMEOUTS)
+        self._scripts = {name: self._client.register_script(_script(name)) for name in ("exchange", "gate")}
+
+    async def exchange(self, ask: dict[str, Any], visits: Sequence[bytes]) -> Any:
+        ask = ask | {"worker": self.worker, "lease": int(LEASE * 1000)}
+        return await self._call("exchange", ("tasks", "seen", "log", "workers"), [json.dumps(ask), *visits])
+
+    async def gate(self, host: str, open_requests: int, *, pause: float, limit: int = 0, spacing: float = 0) -> float:
+        """The seconds to wait before one more request; with no `limit`, only a report."""
+        arguments = [self.worker, open_requests, pause * 1000, limit, spacing * 1000, KEPT_WHEN_FINISHED * 1000]
+        return int(await self._call("gate", (f"gate:{host}", "workers"), arguments)) / 1000
+
+    async def leave(self, *, finished: bool) -> None:
+        await self._client.zrem(self._key("workers"), self.worker)
+        if finished:
+            # Unless another worker has already finished it, and a third has begun the job anew.
+            is_current = await self._client.hget(self._name, "id") == self.id.encode()
+            async with self._client.pipeline() as together:
+                if is_current:
+                    together.hset(self._name, "finished", "1")
+                    together.expire(self._name, KEPT_WHEN_FINISHED)
+                for part in ("tasks", "seen", "log", "workers"):
+                    together.expire(self._key(part), KEPT_WHEN_FINISHED)
+                await together.execute()
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _key(self, part: str) -> str:
+        return f"{self._name}:{self.id}:{part}"
+
+    async def _call(self, script: str, parts: Sequence[str], arguments: Sequence[Any]) -> Any:
+        """Waits for as long as Redis is away."""
+        while True:
+            try:
+                reply = await self._scripts[script](list(map(self._key, parts)), arguments)
+            except _PASSING:
+                if not self._waiting:
+                    self._waiting = True
+                    logger.warning("Redis at %s does not answer; waiting for it", self.address)
+                await asyncio.sleep(0.5)
+            except redis.RedisError as error:
+                raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
+            else:
+                if self._waiting:
+                    self._waiting = False
+                    logger.info("Redis is back")
+                return reply
