@@ -1,0 +1,159 @@
+"""Run sitemapper and its peers in turn on the same sites, and print the tables of docs/performance.md.
+
+Needs nginx, wget2, GNU time, redis-server, Chromium, and Debian's python3.11-doc, openjdk-17-doc and
+postgresql-doc-15. advertools and Crawlee go into a virtual environment of their own.
+"""
+
+import argparse
+import itertools
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import redis
+
+from tests.bench.measure import in_turn, print_disagreements, print_table, run
+from tests.bench.sites import debian_docs, generated
+from tests.programs import BIN, ROOT, free_port, redis_server
+
+CONCURRENCY = 16
+
+
+def ours(url, *more, output="out.json"):
+    return [BIN / "sitemapper", "crawl", url, "-q", "--concurrency", CONCURRENCY, "-o", output, *more]
+
+
+def against_peers(title, site, more=None):
+    peers = Path(arguments.peers).absolute()
+    if not peers.exists():
+        subprocess.run([sys.executable, "-m", "venv", peers], check=True)
+        subprocess.run([peers / "bin/pip", "install", "-q", "advertools", "crawlee[parsel]"], check=True)
+    script = [peers / "bin/python", Path(__file__).with_name("peers.py")]
+    commands = {
+        "sitemapper": ours(site.url),
+        "stock CrawlSpider": [*script, "stock", site.url, CONCURRENCY],
+        "advertools": [*script, "advertools", site.url, CONCURRENCY],
+        "Crawlee": [*script, "crawlee", site.url, CONCURRENCY],
+        "wget2": ["wget2", "-q", "-r", "-l", "inf", "--no-proxy", f"--max-threads={CONCURRENCY}", site.url],
+    }
+    if arguments.only:
+        commands = {name: command for name, command in commands.items() if name in ("sitemapper", *arguments.only)}
+    results = in_turn({name: partial(run, site, command) for name, command in commands.items()}, arguments.runs)
+    print_table(title, results, more)
+    print_disagreements(results)
+
+
+def docs(package):
+    with debian_docs(package) as site:
+        against_peers(package, site)
+
+
+def latency():
+    limit = 3000 * 0.05 / CONCURRENCY
+    more = {
+        "of the limit": lambda result: f"{limit / result.span:.0%}",
+        "most at once": lambda r: r.log["most_at_once"],
+    }
+    with generated(3000, latency=0.05) as site:
+        against_peers("3,000 generated pages, 50 ms latency", site, more)
+
+
+def scale():
+    with (
+        generated(10_000) as small,
+        generated(100_000) as large,
+        generated(500_000, sitemap_urls=500_000) as listed,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        db = Path(folder, "large.db")
+        contenders = {
+            "10,000 pages": partial(run, small, ours(small.url)),
+            "100,000 pages": partial(run, large, ours(large.url, "--db", db)),
+            "500,000 URLs in sitemaps, `max_pages=1000`": partial(run, listed, ours(listed.url, "--max-pages", 1000)),
+            "a page with 100,000 links, `max_pages=1000`": partial(
+                run, large, ours(f"{large.url}wide", "--max-pages", 1000)
+            ),
+        }
+        print_table("Size", in_turn(contenders, 1))
+        print(f"\nThe crawl file of 100,000 pages takes {db.stat().st_size / 1e6:.0f} MB.")
+        export = [BIN / "sitemapper", "export", db, "-q", "-o"]
+        names = ("json", "csv", "xml", "txt", "tree", "html", "dot", "graphml", "sitemap")
+        exports = {name: partial(run, None, [*export, f"out:{name}"]) for name in names}
+        print_table("Exporting 100,000 pages", in_turn(exports, 1))
+
+
+def recrawl():
+    for title, serving in (
+        ("python3.11-doc", debian_docs("python3.11-doc")),
+        ("10,000 generated pages", generated(10_000)),
+    ):
+        with serving as site, tempfile.TemporaryDirectory() as folder:
+            db = Path(folder, "site.db")
+            again = partial(run, site, ours(site.url, "--db", db))
+            contenders = {
+                "first crawl": lambda db=db, again=again: db.unlink(missing_ok=True) or again(),
+                "re-crawl": again,
+            }
+            more = {"body bytes": lambda result: result.log.get("body_bytes", "not logged")}
+            print_table(f"Re-crawling {title}", in_turn(contenders, arguments.runs), more)
+
+
+def start_up():
+    print_table("Start-up", in_turn({"`sitemapper --help`": partial(run, None, [BIN / "sitemapper", "--help"])}, 9))
+
+
+def render():
+    with debian_docs("postgresql-doc-15") as site:
+        modes = {mode: partial(run, site, ours(site.url, "--render", mode)) for mode in ("never", "auto", "always")}
+        results = in_turn(modes, arguments.runs)
+    print_table("Rendering postgresql-doc-15", results, {"pages a second": lambda r: f"{len(r.pages) / r.seconds:.1f}"})
+    print_disagreements(results)
+
+
+def workers():
+    port, jobs = free_port(), itertools.count()
+    with tempfile.TemporaryDirectory() as folder, redis_server(port, folder), debian_docs("openjdk-17-doc") as site:
+        client = redis.Redis("127.0.0.1", port)
+
+        def shared(count):
+            client.flushall()
+            client.config_resetstat()
+            empty = client.info()["used_memory"]
+            job = ("--redis", f"redis://127.0.0.1:{port}/0", "--job", f"job{next(jobs)}")
+            result = run(site, *(ours(site.url, *job, output=f"out{n}.json") for n in range(count)))
+            info, pages = client.info("all"), len(result.pages)
+            result.log["redis"] = (
+                f"{(info['used_memory'] - empty) / pages:,.0f} B, {info['cmdstat_evalsha']['calls'] / pages:.1f} calls, "
+                f"{info['total_commands_processed'] / pages:.0f} commands, {info['cmdstat_evalsha']['usec'] / pages:.0f} µs"
+            )
+            return result
+
+        contenders = {"two workers": partial(shared, 2), "one worker": partial(shared, 1)}
+        results = in_turn(contenders | {"no Redis": partial(run, site, ours(site.url))}, arguments.runs)
+    print_table("Workers on openjdk-17-doc", results, {"Redis, a page": lambda result: result.log.get("redis", "")})
+    print_disagreements(results)
+
+
+PARTS = {
+    "python": partial(docs, "python3.11-doc"),
+    "openjdk": partial(docs, "openjdk-17-doc"),
+    "latency": latency,
+    "scale": scale,
+    "recrawl": recrawl,
+    "start-up": start_up,
+    "render": render,
+    "workers": workers,
+}
+
+parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+parser.add_argument("--runs", type=int, default=3, help="of each crawler that takes under 30 s (default: 3)")
+parser.add_argument("--only", action="append", metavar="PEER", help="leave out the other peers; repeatable")
+parser.add_argument("--peers", default=ROOT / ".venv/peers", help="the peers' virtual environment, made if missing")
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - PARTS.keys():
+    parser.error(f"no such part: {', '.join(unknown)}")
+for part in arguments.parts or PARTS:
+    PARTS[part]()
