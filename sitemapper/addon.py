@@ -126,6 +126,8 @@ def _add_components(settings: Settings, options: Options) -> None:
     for name, table in _TABLES.items():
         settings.set(name, table | settings.getdict(name), settings.getpriority(name) or 0)
     settings.setdict(_SINGLE_COMPONENTS, "addon")
+    if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # merely importing it takes a tenth of a second
+        settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl", None)
     # Room for several hosts, so that a slow one cannot take every place.
     settings.set("CONCURRENT_REQUESTS", max(128, 8 * options.concurrency), "addon")
     # AutoThrottle acts while a server has slowed down (see PoliteHandler), and halves the load then.

@@ -7,8 +7,8 @@ from pathlib import PurePath
 from sitemapper.errors import CrawlError, UsageError
 
 EXPORTERS = {
-    "json": "scrapy.exporters.JsonItemExporter",
-    "jsonl": "scrapy.exporters.JsonLinesItemExporter",
+    "json": "sitemapper.exporters.json.JsonExporter",
+    "jsonl": "sitemapper.exporters.json.JsonLinesExporter",
     "csv": "sitemapper.exporters.csv.SafeCsvExporter",
     "xml": "sitemapper.exporters.xml.SafeXmlExporter",
     "txt": "sitemapper.exporters.txt.RankingExporter",

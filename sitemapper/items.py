@@ -1,6 +1,7 @@
 """The record that users get, and the evidence from which it is computed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 BAD_CERTIFICATE = "invalid certificate"  # how the detail of such a failure begins
@@ -37,6 +38,10 @@ class PageItem:
     size: int | None = None
     elapsed_ms: int | None = None
     rendered: bool = False
+
+
+RECORD_FIELDS = tuple(declared.name for declared in fields(PageItem))
+record_values = attrgetter(*RECORD_FIELDS)
 
 
 @dataclass(slots=True)

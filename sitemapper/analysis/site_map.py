@@ -2,16 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
 
 from sitemapper.analysis.graph import Graph, Node, record_order
-from sitemapper.items import HTML_TYPES, PageItem, Visit
+from sitemapper.items import HTML_TYPES, PageItem, Visit, record_values
 from sitemapper.store.queue import LEVEL, Entry, Kind, State
 from sitemapper.store.run import Run
-
-_record_fields = attrgetter(*(field.name for field in fields(PageItem)))
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ class SiteMap:
         """By depth, then URL."""
         for visit in self.visits(skipped=skipped):
             if not visit.dropped:
-                yield PageItem(*_record_fields(visit))
+                yield PageItem(*record_values(visit))
 
     def visits(self, *, skipped: bool = False) -> Iterator[Visit]:
         """The records, with their evidence still attached."""

@@ -12,6 +12,7 @@ from sitemapper import urls
 from sitemapper.extract.nesting import would_stall
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|noscript|template)\b([^<>]*+)(?<=/)>")
+_BASE = re.compile(r"<[bB][aA][sS][eE]")  # quicker than a walk of the tree
 _ASCII_SPACE = re.compile(r"[\t\n\f\r ]+")
 _INVISIBLE = frozenset({"script", "style", "noscript", "template"})
 _JAVASCRIPT = re.compile(r"\s*(?:module|(?:text|application)/(?:x-)?(?:java|ecma)script.*)?\s*", re.IGNORECASE)
@@ -35,7 +36,7 @@ class Document:
         if "shadowrootmode" in markup:
             self._open_shadow_roots()
         self.resolver = urls.Resolver(url, encoding)
-        for base in self._tree.tags("base"):
+        for base in self._tree.tags("base") if _BASE.search(markup) else ():
             if "href" in base.attributes:
                 self.resolver = urls.Resolver(self.resolver.resolve(base.attributes["href"] or "") or url, encoding)
                 break
@@ -44,10 +45,8 @@ class Document:
         return self._tree.css(selector)
 
     def title(self) -> str | None:
-        for node in self._tree.tags("title"):
-            if not is_within(node, "svg"):
-                return _ASCII_SPACE.sub(" ", node.text()).strip(" ") or None
-        return None
+        node = self._tree.css_first("title:not(svg *)")
+        return (_ASCII_SPACE.sub(" ", node.text()).strip(" ") or None) if node else None
 
     def anchors(self) -> list[str]:
         """What a fragment can name."""

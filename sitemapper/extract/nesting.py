@@ -6,10 +6,13 @@ estimate that product.
 """
 
 import re
+from collections import Counter
 
 _ALWAYS_QUICK = 20_000  # tags; even when all are nested they take under a second
 _MOST_STEPS = 400_000_000  # about a second of parsing
+_PIECE, _FEW_OPEN = 16_384, 500
 
+_TAG_NAME = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9-]*)")
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/><]*)(?:[^<>]*+(?<=/)(>))?)",
     re.IGNORECASE | re.DOTALL,
@@ -119,8 +122,21 @@ class _OpenElements:
                 self._containers.pop()
 
 
+def _closes_what_it_opens(markup: str) -> bool:
+    """The quick answer for most large pages: after each piece, few elements of any name are left open."""
+    left_open: Counter[str] = Counter()
+    for start in range(0, len(markup), _PIECE):
+        tags = Counter(_TAG_NAME.findall(markup, start, start + _PIECE))
+        for name in {tag.lstrip("/") for tag in tags}:
+            if name.lower() not in _NEVER_NEST:
+                left_open[name] = max(left_open[name] + tags[name] - tags[f"/{name}"], 0)
+        if left_open.total() > _FEW_OPEN:
+            return False
+    return True
+
+
 def would_stall(markup: str) -> bool:
-    if markup.count("<") < _ALWAYS_QUICK:
+    if markup.count("<") < _ALWAYS_QUICK or _closes_what_it_opens(markup):
         return False
     elements, steps = _OpenElements(), 0
     for tag in _TAG.finditer(markup):
