@@ -47,8 +47,6 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
     },
     "EXTENSIONS": {
-        "scrapy.extensions.corestats.CoreStats": None,
-        "sitemapper.extensions.held.HeldAwareStats": 0,
         "scrapy.extensions.logstats.LogStats": None,
         "sitemapper.extensions.progress.Progress": 10,
         "sitemapper.extensions.lifecycle.Lifecycle": 20,

@@ -62,6 +62,8 @@ def _settings(arguments: argparse.Namespace, more: dict[str, Any]) -> Settings:
         if not equals:
             raise UsageError("-s: expected NAME=VALUE")
         settings.set(name, value, "cmdline")
+    # Statistics are shown only with Scrapy's log, and these cost 3% of a crawl.
+    settings.set("DOWNLOADER_STATS", bool(arguments.loglevel))
     if arguments.loglevel:
         settings.set("LOG_LEVEL", arguments.loglevel, "cmdline")
     return settings

@@ -3,8 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.extensions.corestats import CoreStats
 from scrapy.pipelines import ItemPipelineManager
 
 from sitemapper.errors import UsageError
@@ -27,8 +29,20 @@ class ReleasingProcessor(ItemPipelineManager):
         self._store = stores[0]
         self._later = ItemPipelineManager(*pipelines[pipelines.index(self._store) + 1 :], crawler=crawler)
         self._releasing = False
+        # The statistics hear of real drops from here, and of held items not at all.
+        self._core_stats = crawler.get_extension(CoreStats)
+        if self._core_stats:
+            crawler.signals.disconnect(self._core_stats.item_dropped, signals.item_dropped)
 
     async def process_item_async(self, item: Any) -> Any:
+        try:
+            return await self._process(item)
+        except DropItem as drop:
+            if self._core_stats and self.crawler.spider and not isinstance(drop, Held):
+                self._core_stats.item_dropped(item, self.crawler.spider, drop)
+            raise
+
+    async def _process(self, item: Any) -> Any:
         if self._releasing:
             return await self._later.process_item_async(item)
         try:

@@ -124,9 +124,10 @@ def workers():
             job = ("--redis", f"redis://127.0.0.1:{port}/0", "--job", f"job{next(jobs)}")
             result = run(site, *(ours(site.url, *job, output=f"out{n}.json") for n in range(count)))
             info, pages = client.info("all"), len(result.pages)
+            scripts = info["cmdstat_evalsha"]
             result.log["redis"] = (
-                f"{(info['used_memory'] - empty) / pages:,.0f} B, {info['cmdstat_evalsha']['calls'] / pages:.1f} calls, "
-                f"{info['total_commands_processed'] / pages:.0f} commands, {info['cmdstat_evalsha']['usec'] / pages:.0f} µs"
+                f"{(info['used_memory'] - empty) / pages:,.0f} B, {scripts['calls'] / pages:.1f} calls, "
+                f"{info['total_commands_processed'] / pages:.0f} commands, {scripts['usec'] / pages:.0f} µs"
             )
             return result
 

@@ -90,8 +90,7 @@ def print_disagreements(results):
     ours = next(iter(results.values())).pages
     differing = {name: result.pages for name, result in results.items() if result.pages != ours}
     for name, pages in differing.items():
-        print(
-            f"\n{name} missed {len(ours - pages):,} pages and found {len(pages - ours):,} others: {sorted(ours ^ pages)[:3]}"
-        )
+        some = sorted(ours ^ pages)[:3]
+        print(f"\n{name} missed {len(ours - pages):,} pages and found {len(pages - ours):,} others: {some}")
     if not differing:
         print("\nAll found the same pages.")
