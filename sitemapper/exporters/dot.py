@@ -11,11 +11,11 @@ from sitemapper.exporters.folding import Branch, Page, fold
 from sitemapper.text import counted, printable, shorten
 
 MOST_PAGES = 400  # past this, the site is folded
-_FOLDED_NODES = 56
+_FOLDED_NODES = 36
 _MOST_PAGES_WITH_CROSS_LINKS, _MOST_CROSS_LINKS = 60, 80
 
 _DEFAULTS = """\
-graph [rankdir=LR, nodesep=0.12, ranksep=0.7, pad=0.3, labelloc=t, labeljust=l, fontname="Helvetica", fontsize=13];
+graph [rankdir=LR, nodesep=0.12, ranksep=1.1, pad=0.3, labelloc=t, labeljust=l, fontname="Helvetica", fontsize=13];
 node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=10, height=0.3, margin="0.12,0.05",
       color="#8fa8c8", fillcolor="#eef4fc", fontcolor="#17212e"];
 edge [color="#7b8898", arrowsize=0.6];
@@ -27,9 +27,8 @@ _LOOKS = {
     "failed": _BROKEN,
     "skipped": 'color="#98a2ae", fillcolor="#f5f6f7", style="rounded,filled,dotted"',
 }
-_FOLDER = 'shape=folder, style=filled, color="#98a2ae", fillcolor="#f5f6f7"'
 _REDIRECT_EDGE = 'style=dashed, color="#b7791f"'
-_CROSS_EDGE = 'constraint=false, color="#7b889855", arrowsize=0.5'
+_CROSS_EDGE = 'constraint=false, color="#1f5fc470", arrowsize=0.5'
 
 
 class DotExporter(MapExporter):
@@ -72,7 +71,7 @@ class DotExporter(MapExporter):
             yield f"n{number} [{self._page_attributes(page)}];\n"
         for number, page in drawn.items():
             if page.parent and numbers[page.parent] in drawn and page.parent not in self._redirects:
-                yield f"n{numbers[page.parent]} -> n{number};\n"
+                yield f"n{numbers[page.parent]}:e -> n{number}:w;\n"
         for source, target in self._redirects.items():
             if reached := drawn.get(numbers[target]):
                 loose = "" if reached.parent == source else ", constraint=false"
@@ -105,14 +104,15 @@ class DotExporter(MapExporter):
                 yield f"n{number} [{self._page_attributes(branch.page, *rest)}];\n"
             else:
                 name = shorten(unquote(branch.name), 48) or "all hosts"
-                yield f"n{number} [label={_text(name, _tally(branch.size, branch.broken))}, {_FOLDER}];\n"
+                yield f"n{number} [label={_text(name, _tally(branch.size, branch.broken))}, {_folder(branch.broken)}];\n"
             for child in branch.shown:
-                yield f"n{number} -> n{len(branches)};\n"
+                yield f"n{number}:e -> n{len(branches)}:w;\n"
                 branches.append(child)
             hidden = set(branch.children) - set(branch.shown)
             if branch.shown and hidden:
-                tally = _tally(sum(child.size for child in hidden), sum(child.broken for child in hidden))
-                yield f"more{number} [label={_text(f'+ {tally}')}, {_FOLDER}];\nn{number} -> more{number};\n"
+                broken = sum(child.broken for child in hidden)
+                label = _text(f"+ {_tally(sum(child.size for child in hidden), broken)}")
+                yield f"more{number} [label={label}, {_folder(broken)}];\nn{number}:e -> more{number}:w;\n"
 
     def _page_attributes(self, page: Page, *more: str) -> str:
         inside = self._prefix and page.url.startswith(self._prefix)
@@ -121,6 +121,10 @@ class DotExporter(MapExporter):
         label = _text(*filter(None, (name, note, *more)))
         link = f"URL={_text(page.url)}" if len(page.url) < 2000 else ""
         return ", ".join(filter(None, (f"label={label}", link, _LOOKS.get(page.outcome))))
+
+
+def _folder(broken: int) -> str:
+    return f'shape=folder, style=filled, color="{"#c62f3b" if broken else "#98a2ae"}", fillcolor="#f5f6f7"'
 
 
 def _tally(size: int, broken: int) -> str:

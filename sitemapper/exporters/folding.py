@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitemapper import urls
 
-_MOST_CHILDREN = 12
+_MOST_CHILDREN = 7
 _FLAT = 0.6  # the share of the pages in one folder above which folders show no structure
 
 
@@ -61,8 +61,11 @@ def _offers(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int
         return branch.size, branch.broken, branch.page.inlinks if branch.page else 0
 
     largest = heapq.nlargest(_MOST_CHILDREN * (1 if level else 2), parent.children, key=weight)
-    # Halved with each level, so that the overview comes before the detail.
-    return [(-child.size / 2 ** min(level, 60), turn, n, level, parent, child) for n, child in enumerate(largest)]
+    # Opening a branch says little if one child is nearly all of it. And the overview comes before the detail.
+    most = parent.size - largest[0].size if level and largest else parent.size
+    return [
+        (-min(child.size, most) / 2 ** min(level, 60), turn, n, level, parent, child) for n, child in enumerate(largest)
+    ]
 
 
 def _click_paths(pages: list[Page]) -> Branch:

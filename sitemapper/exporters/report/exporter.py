@@ -2,6 +2,7 @@ import json
 import zlib
 from base64 import b64encode
 from importlib import resources
+from pathlib import PurePath
 
 from sitemapper.analysis.checks import find_faults
 from sitemapper.analysis.findings import RULES
@@ -60,6 +61,7 @@ class ReportExporter(MapExporter):
         ]
         facts = {
             "start": run.start,
+            "folder": run.plan.folder and PurePath(run.plan.folder).name,
             "began": run.began,
             "seconds": run.seconds,
             "complete": totals.complete,

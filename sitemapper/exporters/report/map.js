@@ -2,9 +2,9 @@
 
 const ROW = 25;
 const GAP = 54;
-const LONGEST_LABEL = 34;
+const isNarrow = innerWidth <= 820;
 const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
+ruler.font = `13px ${getComputedStyle(document.body).fontFamily}`;
 const mostInlinks = site.pages.reduce((most, page) => Math.max(most, page.inlinks), 1);
 let drawn = []; // the visible branches, top to bottom as a keyboard visits them
 let crossLinks = { outbound: [], inbound: [] };
@@ -14,14 +14,17 @@ function visibleChildren(branch) {
   const shown = branch.children.slice(0, branch.limit);
   if (branch.pinned && !shown.includes(branch.pinned)) shown.push(branch.pinned);
   const rest = branch.children.length - shown.length;
-  return rest ? [...shown, { ...newBranch(`${number(rest)} more…`), parent: branch, isRest: true }] : shown;
+  const brokenIn = branches => branches.reduce((sum, each) => sum + each.broken, 0);
+  const broken = brokenIn(branch.children) - brokenIn(shown);
+  return rest ? [...shown, { ...newBranch(`${number(rest)} more…`), parent: branch, broken, isRest: true }] : shown;
 }
 
 function caption(branch) {
   const { page } = branch;
   const path = page && readable(page.url);
   let name = branch.label ?? (page.title && page.title !== branch.parent?.page?.title ? page.title : path);
-  if (name.length > LONGEST_LABEL) name = name === path ? `…${name.slice(1 - LONGEST_LABEL)}` : `${name.slice(0, LONGEST_LABEL - 1)}…`;
+  const longest = !isNarrow ? 36 : branch.open ? 10 : 22;
+  if (name.length > longest) name = name === path ? `…${name.slice(1 - longest)}` : `${name.slice(0, longest - 1)}…`;
   const broken = branch.broken - (page && isBroken(page) ? 1 : 0);
   const notes = [
     page && page.outcome !== "ok" && statusOf(page),
@@ -63,8 +66,12 @@ function crossLinkPaths(from, pages, { branches }) {
     if (branch && branch !== from && branch !== from.parent && branch.parent !== from) ends.add(branch);
   }
   return [...ends].map(to => {
-    const bend = Math.min(from.x, to.x) - 30 - Math.min(Math.abs(from.y - to.y) / 4, 90);
-    return `M${from.x} ${from.y}Q${to.x === from.x ? bend : (from.x + to.x) / 2} ${to.x === from.x ? (from.y + to.y) / 2 : to.y} ${to.x} ${to.y}`;
+    const [left, right] = from.x <= to.x ? [from, to] : [to, from];
+    const start = `M${left.x + left.width + 4} ${left.y}`;
+    if (left.x < right.x) return `${start}C${right.x - 20} ${left.y} ${right.x - 60} ${right.y} ${right.x - 10} ${right.y}`;
+    // Within a column, round the outside, clear of the tree's own edges.
+    const bend = left.x + Math.max(left.width, right.width) + 30 + Math.min(Math.abs(left.y - right.y) / 3, 150);
+    return `${start}C${bend} ${left.y} ${bend} ${right.y} ${right.x + right.width + 4} ${right.y}`;
   }).join("");
 }
 

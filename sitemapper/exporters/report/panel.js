@@ -8,7 +8,7 @@ function showPanel(page, inbound) {
     panel.replaceChildren(
       html("p", { class: "muted" }, "Select a page to see its facts, its path from the start and its links."),
       html("h3", {}, "Most linked"),
-      growingList(top, each => [pageLink(each.number), html("span", { class: "muted" }, ` ${number(each.inlinks)}`)]),
+      growingList(top, each => [pageLink(each.number), html("span", { class: "muted" }, ` · ${number(each.inlinks)}`)]),
     );
     return;
   }

@@ -19,7 +19,7 @@ function showSummary() {
   const errors = severities.filter(severity => severity === "error").length;
   const tallest = Math.max(...depthCounts.values());
 
-  const name = landing.url.replace(/^https?:\/\//, "").replace(/\/$/, "");
+  const name = site.folder ?? landing.url.replace(/^https?:\/\//, "").replace(/\/$/, "");
   byId("site").textContent = name;
   document.title = `Site map of ${name}`;
   const day = new Date(site.began).toLocaleDateString("en-GB", { dateStyle: "long" });

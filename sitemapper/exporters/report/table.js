@@ -51,7 +51,7 @@ function showTable() {
   for (const id of ["search", "outcome", "depth"]) byId(id).addEventListener("input", filterTable);
   // On a narrow screen the search box would scroll away with the page, so there it takes Enter.
   const showMatches = () => byId("pages-section").scrollIntoView();
-  byId("search").addEventListener("input", () => innerWidth > 820 && showMatches());
+  byId("search").addEventListener("input", () => !isNarrow && showMatches());
   byId("search").addEventListener("keydown", event => event.key === "Enter" && showMatches());
   byId("more-rows").addEventListener("click", addRows);
   filterTable();
