@@ -63,7 +63,7 @@ _TABLES: dict[str, dict[str, Any]] = {
 _SINGLE_COMPONENTS = {
     "SCHEDULER": "sitemapper.scheduler.FrontierScheduler",
     "ITEM_PROCESSOR": "sitemapper.pipelines.processor.ReleasingProcessor",
-    "LOG_FORMATTER": "sitemapper.extensions.held.HeldAwareLogFormatter",
+    "LOG_FORMATTER": "sitemapper.pipelines.held.HeldAwareLogFormatter",
 }
 
 

@@ -1,5 +1,7 @@
 """Starting real programs on loopback, for the tests and the benchmark."""
 
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -7,8 +9,18 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parent.parent
+
+
+def require(*names):
+    """The first of these programs on PATH. Without one the test is skipped, or under CI=true it fails."""
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    give_up = pytest.fail if os.getenv("CI") == "true" else pytest.skip
+    return give_up(f"{names[0]} is not installed")
 
 
 def free_port():
@@ -41,4 +53,5 @@ def server(command, port, **options):
 
 
 def redis_server(port, folder, *more):
-    return server(["redis-server", "--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", "", *more], port)
+    program = require("redis-server", "valkey-server")
+    return server([program, "--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", "", *more], port)

@@ -103,8 +103,8 @@ class DotExporter(MapExporter):
                 )
                 yield f"n{number} [{self._page_attributes(branch.page, *rest)}];\n"
             else:
-                name = shorten(unquote(branch.name), 48) or "all hosts"
-                yield f"n{number} [label={_text(name, _tally(branch.size, branch.broken))}, {_folder(branch.broken)}];\n"
+                label = _text(shorten(unquote(branch.name), 48) or "all hosts", _tally(branch.size, branch.broken))
+                yield f"n{number} [label={label}, {_folder(branch.broken)}];\n"
             for child in branch.shown:
                 yield f"n{number}:e -> n{len(branches)}:w;\n"
                 branches.append(child)

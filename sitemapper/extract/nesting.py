@@ -17,72 +17,17 @@ _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/><]*)(?:[^<>]*+(?<=/)(>))?)",
     re.IGNORECASE | re.DOTALL,
 )
-_NEVER_NEST = frozenset(
-    [
-        "a",
-        "area",
-        "base",
-        "body",
-        "br",
-        "button",
-        "col",
-        "embed",
-        "form",
-        "frame",
-        "head",
-        "hr",
-        "html",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "nobr",
-        "optgroup",
-        "option",
-        "p",
-        "param",
-        "select",
-        "source",
-        "track",
-        "wbr",
-    ]
-)
+_NEVER_NEST = frozenset({
+    "a", "area", "base", "body", "br", "button", "col", "embed", "form", "frame", "head", "hr", "html", "img", "input",
+    "link", "meta", "nobr", "optgroup", "option", "p", "param", "select", "source", "track", "wbr",
+})  # fmt: skip
 _CLOSE_THEIR_SIBLING = {"li": "li", "dd": "dd", "dt": "dd", "td": "td", "th": "td", "tr": "tr", "tbody": "tbody"}
 _CONTAINERS = frozenset({"ul", "ol", "dl", "menu", "table"})
-_BLOCKS = _CONTAINERS | frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "fieldset",
-        "figure",
-        "footer",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "li",
-        "main",
-        "math",
-        "nav",
-        "object",
-        "pre",
-        "section",
-        "svg",
-        "tbody",
-        "td",
-        "template",
-        "tr",
-    ]
-)
+_BLOCKS = _CONTAINERS | {
+    "address", "article", "aside", "blockquote", "center", "dd", "details", "div", "fieldset", "figure", "footer",
+    "h1", "h2", "h3", "h4", "h5", "h6", "header", "li", "main", "math", "nav", "object", "pre", "section", "svg",
+    "tbody", "td", "template", "tr",
+}  # fmt: skip
 
 
 class _OpenElements:

@@ -9,24 +9,10 @@ from sitemapper.analysis.findings import RULES
 from sitemapper.exporters.base import MapExporter, Numbering, Record
 
 _SCRIPTS = ("dom", "data", "summary", "trees", "viewport", "map", "panel", "table", "findings", "main")
-_PLAIN_FIELDS = [
-    "title",
-    "kind",
-    "outcome",
-    "status",
-    "reason",
-    "depth",
-    "inlinks",
-    "references",
-    "content_type",
-    "size",
-    "elapsed_ms",
-    "noindex",
-    "in_sitemap",
-    "rendered",
-    "last_modified",
-    "aliases",
-]
+_PLAIN_FIELDS = (
+    "title", "kind", "outcome", "status", "reason", "depth", "inlinks", "references", "content_type", "size",
+    "elapsed_ms", "noindex", "in_sitemap", "rendered", "last_modified", "aliases",
+)  # fmt: skip
 _URL_FIELDS = ("url", "parent", "redirect_to", "canonical", "duplicate_of")
 _MOST_SOURCES = 50  # of a finding; the target's panel lists every page that links to it
 

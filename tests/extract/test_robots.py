@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitemapper.extract.robots import MOST_BYTES, RobotsFile
+
+CLEAN = """User-agent: *
+Disallow: /
+
+User-agent: sitemapper
+Disallow: /private
+Allow: /private/open$
+Disallow: /*.pdf
+Crawl-delay: 2
+Sitemap: http://site.test/map.xml
+"""
+VARIANTS = {
+    "clean": CLEAN.encode(),
+    "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CR": CLEAN.replace("\n", "\r").encode(),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "capitals": CLEAN.replace("User-agent", "USER-AGENT").replace("sitemapper", "SiteMapper/1.0").encode(),
+    "comments": CLEAN.replace("\n", " # caf\xe9\n").encode("latin-1"),
+}
+
+
+def allows(body, path):
+    return RobotsFile(body).allowed(f"http://site.test{path}", "sitemapper")
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_variants_read_like_the_clean_file(variant):
+    body = VARIANTS[variant]
+    verdicts = [allows(body, path) for path in ("/", "/private/open", "/private/open2", "/a/b.pdf")]
+    assert verdicts == [True, True, False, False]
+    assert RobotsFile(body).crawl_delay("sitemapper") == 2
+    assert RobotsFile(body).sitemaps() == ["http://site.test/map.xml"]
+
+
+@pytest.mark.parametrize("agent", ["site", "mapper", "sitemapper-pro", "us"])
+def test_another_crawlers_group_does_not_bind(agent):
+    assert allows(f"User-agent: {agent}\nDisallow: /".encode(), "/")
+
+
+def test_a_rule_cut_by_the_size_limit_is_dropped():
+    head = b"User-agent: *\nDisallow: /early\n"
+    body = head + b"#" * (MOST_BYTES - len(head) - 12) + b"\nDisallow: /late"
+    assert (allows(body, "/"), allows(body, "/early")) == (True, False)
+
+
+@given(st.binary(max_size=40))
+def test_a_damaged_line_does_not_undo_an_earlier_rule(noise):
+    assert not allows(b"User-agent: *\nDisallow: /private\n" + noise, "/private")

@@ -1,0 +1,112 @@
+"""The record, and the ways in which a Scrapy user extends the spider."""
+
+from scrapy.exceptions import DropItem
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import Rule
+
+from sitemapper.extract.links import SiteLinkExtractor
+from sitemapper.items import RECORD_FIELDS, PageItem
+from sitemapper.spiders.site import SiteSpider
+from tests.crawling import crawl, in_reactor
+from tests.web import Reply, moved, page
+
+SHOP = {
+    "/": page("/products/1", "/about", "/products/gone"),
+    "/products/1": page("/about", title="Kettle"),
+    "/about": page("/team", title="About"),
+    "/team": page(title="Team"),
+}
+
+
+@in_reactor
+async def test_the_whole_record(serve):
+    body = page("/", "/old", "/old#x", "http://other.test/", "http://[", title="Guide", more="<img src=/i.png>")
+    headers = {
+        "Last-Modified": "Fri, 01 Jan 2021 10:00:00 GMT",
+        "X-Robots-Tag": "noindex",
+        "Link": "</>; rel=canonical",
+    }
+    site = serve({"/": page("/old", "/old?utm_source=x"), "/old": moved("/new"), "/new": Reply(body, headers=headers)})
+    found = await crawl(site)
+    record = found["/new"]
+    assert tuple(record) == RECORD_FIELDS
+    assert record.pop("elapsed_ms") >= 0
+    assert {name: found.local(value) for name, value in record.items()} == {
+        "url": "/new", "kind": "page", "status": 200, "outcome": "ok", "reason": None, "content_type": "text/html",
+        "title": "Guide", "depth": 1, "parent": "/old", "inlinks": 1, "references": 2, "links": ["/", "/old"],
+        "external_links": ["http://other.test/"], "invalid_links": ["http://["], "stylesheets": [], "scripts": [],
+        "media": ["/i.png"], "redirect_to": None, "aliases": [], "duplicate_of": None, "canonical": "/",
+        "noindex": True, "in_sitemap": False, "last_modified": "2021-01-01T10:00:00+00:00", "size": len(body),
+        "rendered": False,
+    }  # fmt: skip
+    assert found.facts("/old", "outcome", "redirect_to", "inlinks", "references") == ("redirect", "/new", 2, 4)
+
+
+@in_reactor
+async def test_a_later_pipeline_gets_each_finished_record_once(serve):
+    seen = []
+
+    class Later:
+        def process_item(self, item):
+            seen.append((type(item), item.title, item.inlinks))
+            if item.status == 404:
+                raise DropItem("gone")
+            item.title = (item.title or "").upper()
+            return item
+
+        def close_spider(self):
+            seen.append("closed")
+
+    found = await crawl(serve(SHOP), settings={"ITEM_PIPELINES": {Later: 300}})
+    assert (len(seen), seen[1], seen[-1]) == (6, (PageItem, "About", 2), "closed")
+    assert found.column("title") == {"/": "", "/about": "ABOUT", "/products/1": "KETTLE", "/team": "TEAM"}
+    assert (found.stats["item_scraped_count"], found.stats["item_dropped_count"]) == (4, 1)
+
+
+@in_reactor
+async def test_a_page_dropped_by_an_earlier_pipeline_is_still_followed(serve):
+    class Earlier:
+        def process_item(self, item):
+            if item.title == "About":
+                raise DropItem("dull")
+            return item
+
+    found = await crawl(serve(SHOP), settings={"ITEM_PIPELINES": {Earlier: 5}})
+    assert "/about" not in found
+    assert found.facts("/team", "depth", "inlinks") == (2, 1)
+
+
+@in_reactor
+async def test_a_subclass_with_rules_callbacks_and_arguments(serve):
+    failures = []
+
+    class Shop(SiteSpider):
+        currency = "EUR"
+        rules = (
+            Rule(LinkExtractor(allow="/products/"), "parse_product", errback="failed", process_request="tag"),
+            Rule(SiteLinkExtractor(deny="/team")),
+        )
+
+        def tag(self, request, response):
+            return request.replace(headers={"X-Shop": "1"})
+
+        def parse_product(self, response):
+            yield {"url": "product", "name": response.css("title::text").get(), "currency": self.currency}
+
+        def failed(self, failure):
+            failures.append(failure.value.response.status)
+
+    site = serve(SHOP)
+    found = await crawl(site, spider=Shop, currency="NOK", skipped=True)
+    assert found.pop("product") == {"url": "product", "name": "Kettle", "currency": "NOK"}
+    assert (found["/team"]["reason"], failures) == ("excluded", [404])
+    assert {asked.path for asked in site.asked if asked.headers["X-Shop"]} == {"/products/1", "/products/gone"}
+
+
+@in_reactor
+async def test_scrapys_settings_work_and_a_given_option_wins(serve):
+    site = serve({**SHOP, "/robots.txt": "User-agent: *\nDisallow: /"})
+    settings = {"DEPTH_LIMIT": 1, "ROBOTSTXT_OBEY": False, "USER_AGENT": "from-setting"}
+    found = await crawl(site, settings=settings, user_agent="from-option")
+    assert max(found.column("depth").values()) == 1
+    assert {asked.headers["User-Agent"] for asked in site.asked} == {"from-option"}
