@@ -1,0 +1,18 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.web import page
+
+
+def files_in(package):
+    return {path.relative_to(package) for path in package.rglob("*") if path.is_file()}
+
+
+def test_the_wheel_holds_every_file_and_runs_outside_the_checkout(serve, checkout, tmp_path, monkeypatch):
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *offline, "--target", "lib", checkout], check=True)
+    assert files_in(tmp_path / "lib/sitemapper") == files_in(checkout / "sitemapper")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "lib"))
+    subprocess.run(["lib/bin/sitemapper", "crawl", serve({"/": page()}).url(), "-o", "map.html"], check=True)
+    assert 'role="tree"' in Path("map.html").read_text()
