@@ -21,6 +21,7 @@ def _isolated(tmp_path, monkeypatch):
     """Each test has a folder of its own, for temporary files too, and no proxy."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", None)
     for name in [name for name in os.environ if name.lower() in ("http_proxy", "https_proxy", "no_proxy")]:
         monkeypatch.delenv(name)
 

@@ -1,6 +1,8 @@
 """Finding Chromium, and starting it with no network of its own."""
 
 import asyncio
+import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +18,7 @@ from sitemapper.errors import CrawlError
 _ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Scrapy answers each of a page's requests. All else (updates, prefetches, sockets) finds no host.
 _NO_NETWORK = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND")
+_LONGEST_TMPDIR = 50  # Chromium makes a socket there, and dies if its path is over 104 bytes
 _HOW_TO_GET_ONE = "Run `playwright install chromium`, install Chromium or Chrome, or set SITEMAPPER_BROWSER to one."
 
 
@@ -28,6 +31,8 @@ def launch_options(settings: BaseSettings) -> dict[str, Any]:
             raise CrawlError(f"render: there is no browser at {named}. {_HOW_TO_GET_ONE}")
     elif not _on_path() and not _playwright_has_one():
         raise CrawlError(f"render: no browser was found. {_HOW_TO_GET_ONE}")
+    if len(os.getenv("TMPDIR", "")) > _LONGEST_TMPDIR:
+        options.setdefault("env", os.environ | {"TMPDIR": "/tmp"})
     return options | {"args": [*options.get("args", ()), *_NO_NETWORK], "handle_sigint": False, "handle_sigterm": False}
 
 
@@ -59,7 +64,9 @@ class LazyProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
         try:
             browser: Browser = await super().launch_browser()
         except Error as error:
-            raise CrawlError(f"render: the browser did not start: {error.message.splitlines()[0]}") from None
+            last_words = re.search(r"(?:FATAL:\S+ |error while loading )(.+)", error.message)
+            cause = last_words[1] if last_words else error.message.splitlines()[0]
+            raise CrawlError(f"render: the browser did not start: {cause}") from None
         return browser
 
     async def close(self) -> None:

@@ -1,0 +1,124 @@
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.crawling import Map, crawl, in_reactor, sitemapper
+from tests.web import Reply, page
+
+pytestmark = pytest.mark.usefixtures("chromium")
+
+
+def app(script, more=""):
+    link = "const link = (href, to = document.body) => to.append(Object.assign(document.createElement('a'), {href}));"
+    return f"<!doctype html><body><div id=app></div>{more}<script>{link}{script}</script>"
+
+
+@in_reactor
+async def test_links_come_from_the_settled_page(serve):
+    script = """
+        fetch('/data').then(response => response.text()).then(link);
+        setTimeout(() => link('/timer'), 600);
+        link('/shadow', document.querySelector('#app').attachShadow({mode: 'open'}));
+        document.title = 'Rendered';
+        alert('hello'); window.open('/popup');
+    """
+    site = serve({"/": app(script, "<img src=/picture.png>"), "/data": Reply("/late", delay=0.4), "*": page()})
+    found = await crawl(site, render="auto")
+    assert sorted(found.column("links")["/"]) == ["/late", "/shadow", "/timer"]
+    assert found.facts("/", "title", "rendered") == ("Rendered", True)
+    assert not {"/picture.png", "/popup"} & set(site.paths())
+
+
+@in_reactor
+async def test_routes_are_pages_told_apart_by_their_content(serve):
+    script = "document.title = `At ${location.hash}`; link('#/a'); link('#!/b'); link('#section')"
+    found = await crawl(serve({"/": app(script)}), render="always")
+    assert found.column("title") == {"/": "At", "/#!/b": "At #!/b", "/#/a": "At #/a"}
+    assert not any(found.column("duplicate_of").values())
+
+
+@in_reactor
+async def test_a_scripts_navigation_is_a_redirect_that_keeps_to_scope_and_robots(serve):
+    elsewhere = serve({})
+    targets = {"/in": "/there", "/out": elsewhere.url(), "/forbidden": "/private"}
+    site = serve({path: app(f"location.href = '{target}'") for path, target in targets.items()})
+    site.pages |= {"/": page(*targets), "/there": page()}
+    site.pages["/robots.txt"] = Reply("User-agent: *\nDisallow: /private", type="text/plain")
+    found = await crawl(site, render="always")
+    assert {path: found.facts(path, "reason", "redirect_to") for path in targets} == {
+        path: ("script", target) for path, target in targets.items()
+    }
+    assert "/private" not in site.paths()
+    assert elsewhere.asked == []
+
+
+@in_reactor
+async def test_the_browser_shares_cookies_and_keeps_credentials_at_home(serve):
+    cdn = serve({"/lib.js": Reply("", type="text/javascript")})
+    home = app(
+        "document.cookie = 'script=1'; fetch('/data'); link('/next')", f"<script src={cdn.url('/lib.js')}></script>"
+    )
+    site = serve({"/": Reply(home, headers={"Set-Cookie": "server=1"}), "*": page()})
+    await crawl(site, render="auto", header="Key: secret")
+    sent = {asked.path: asked.headers for asked in site.asked}
+    for path in ("/data", "/next"):
+        assert sorted(sent[path]["Cookie"].split("; ")) == ["script=1", "server=1"]
+        assert sent[path]["Key"] == "secret"
+    assert [asked.headers["Key"] for asked in cdn.asked] == [None]
+
+
+@in_reactor
+async def test_auto_renders_only_the_kinds_of_page_that_gain_links(serve):
+    text = "<p>" + "Enough words that this is no empty shell. " * 20 + "<a href=/>Home</a>"
+    pages = {f"/docs/{n}": app("fetch('/ran-in-docs')", f"{text}{n}") for n in range(10)}
+    pages |= {f"/shop/{n}": app(f"link('/item{n}')", text) for n in range(5)}
+    site = serve({"/": page(*pages), **pages, "*": page()})
+    found = await crawl(site, render="auto")
+    assert {path for path, rendered in found.column("rendered").items() if rendered} == {f"/shop/{n}" for n in range(5)}
+    assert site.paths().count("/ran-in-docs") == 3
+
+
+@in_reactor
+async def test_a_page_that_hangs_keeps_its_plain_links(serve, caplog):
+    site = serve({"/": app("while (true);", "<a href=/next>next</a>"), "/next": app("link('/last')"), "/last": page()})
+    found = await crawl(site, render="always", timeout=6)
+    assert found.column("rendered") == {"/": False, "/next": True, "/last": True}
+    assert f"Rendering {site.url()} timed out" in caplog.text
+
+
+def test_the_crawl_goes_on_when_the_browser_dies(serve, chromium):
+    def kill_browser(asked):
+        os.kill(int(Path("pid").read_text()), signal.SIGKILL)
+        return ""
+
+    Path("browser").write_text(f'#!/bin/sh\necho $$ > {Path("pid").absolute()}\nexec {chromium} "$@"\n')
+    Path("browser").chmod(0o755)
+    site = serve({"/": app("fetch('/kill')", "<a href=/next>next</a>"), "/kill": kill_browser})
+    site.pages |= {"/next": app("link('/last')"), "/last": page()}
+    ran = sitemapper("crawl", site.url(), "--render", "always", "-o", "out.json", "-s", "SITEMAPPER_BROWSER=./browser")
+    assert Map.read("out.json", site).column("rendered") == {"/": False, "/next": True, "/last": True}
+    assert "its plain HTML is used" in ran.stderr
+
+
+def test_a_shell_earns_a_hint_and_a_missing_browser_is_named_before_crawling(serve):
+    site = serve({"/": app("link('/a')")})
+    failed = sitemapper("crawl", site.url(), "--render", "auto", "-s", "SITEMAPPER_BROWSER=no-such-browser", status=3)
+    assert "playwright install chromium" in failed.stderr
+    assert site.asked == []
+    assert "render=auto" in sitemapper("crawl", site.url()).stderr
+
+
+def test_a_browser_that_cannot_start_is_quoted(serve):
+    Path("browser").write_text("#!/bin/sh\necho '[1:FATAL:main.cc:1] no room at the inn' >&2; exit 1\n")
+    Path("browser").chmod(0o755)
+    words = ("crawl", serve({"/": app("")}).url(), "--render", "always", "-s", "SITEMAPPER_BROWSER=./browser")
+    assert "did not start: no room at the inn" in sitemapper(*words, status=3).stderr
+
+
+@in_reactor
+async def test_a_long_temporary_path_does_not_stop_the_browser(serve, tmp_path, monkeypatch):
+    (tmp_path / ("long" * 30)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / ("long" * 30)))
+    assert (await crawl(serve({"/": app("")}), render="always"))["/"]["rendered"]
