@@ -38,6 +38,7 @@ class Renderer:
         # One handler, called directly. As a DOWNLOAD_HANDLERS entry it would start a driver for each scheme.
         self._handler = build_from_crawler(ScrapyPlaywrightDownloadHandler, crawler)
         self._handler.config.launch_options, self._handler.browser_provider_cls = options, LazyProvider
+        self._handler.config.target_closed_max_retries = 0  # its retry would reuse a spent Tab
         self._subresources = Subresources(crawler)
         self._tabs = asyncio.Semaphore(min(self._crawl.options.concurrency, 2 * (os.cpu_count() or 1)))
         self._names = map("page-{}".format, itertools.count())

@@ -99,7 +99,8 @@ def test_the_crawl_goes_on_when_the_browser_dies(serve, chromium):
     site.pages |= {"/next": app("link('/last')"), "/last": page()}
     ran = sitemapper("crawl", site.url(), "--render", "always", "-o", "out.json", "-s", "SITEMAPPER_BROWSER=./browser")
     assert Map.read("out.json", site).column("rendered") == {"/": False, "/next": True, "/last": True}
-    assert "its plain HTML is used" in ran.stderr
+    assert "failed; its plain HTML is used" in ran.stderr
+    assert site.paths().count("/") == 1
 
 
 def test_a_shell_earns_a_hint_and_a_missing_browser_is_named_before_crawling(serve):
