@@ -58,7 +58,7 @@ class Tab:
             if state["links"] != seen.get("links") or self._awaited or not state["loaded"]:
                 last_change = last_new_link = now
             seen = state
-            quiet = not state["timers"] and now - max(last_change, self._last_answer) >= _QUIET
+            quiet = not state["pending"] and now - max(last_change, self._last_answer) >= _QUIET
             if quiet or now - last_new_link >= _RESTLESS:
                 if state["height"] <= scrolled_height or scrolls == _MOST_SCROLLS:
                     break

@@ -3,6 +3,7 @@
   const LONGEST_AWAITED_TIMER = 2500;
   const timers = new Set();
   let changes = 0;
+  let requests = 0;
 
   const observer = new MutationObserver(() => changes++);
   const observe = root => observer.observe(root, { subtree: true, childList: true, attributeFilter: ["href", "src"] });
@@ -19,7 +20,7 @@
     const timer = set(callback, delay, ...rest);
     if (!(delay > LONGEST_AWAITED_TIMER)) {
       timers.add(timer);
-      set(() => timers.delete(timer), delay);
+      set(() => timers.delete(timer) && changes++, delay); // what it began may not show yet
     }
     return timer;
   };
@@ -27,6 +28,25 @@
     timers.delete(timer);
     clear(timer);
   };
+
+  // The crawler sees requests too, but only after a trip through the browser, which is slow on a busy machine.
+  const { fetch } = window;
+  const { send } = XMLHttpRequest.prototype;
+  const answered = () => {
+    requests--;
+    changes++;
+  };
+  window.fetch = (...given) => {
+    requests++;
+    return fetch(...given).finally(answered);
+  };
+  XMLHttpRequest.prototype.send = function (...given) {
+    send.apply(this, given);
+    if (this.readyState === XMLHttpRequest.DONE) return; // it was synchronous
+    requests++;
+    this.addEventListener("loadend", answered, { once: true });
+  };
+
   window.open = () => null;
   window.print = () => {};
 
@@ -40,7 +60,7 @@
     value: {
       state: () => ({
         loaded: document.readyState === "complete",
-        timers: timers.size,
+        pending: timers.size + requests,
         changes,
         links: new Set([document, ...shadowRoots()].flatMap(root => [...root.querySelectorAll("a[href]")].map(a => a.getAttribute("href")))).size,
         height: document.documentElement.scrollHeight > innerHeight ? document.documentElement.scrollHeight : 0,

@@ -32,6 +32,18 @@ async def test_links_come_from_the_settled_page(serve):
 
 
 @in_reactor
+async def test_a_page_is_not_read_between_one_step_and_the_next(serve):
+    script = """
+        const xhr = Object.assign(new XMLHttpRequest(), {onload: () => link(xhr.responseText)});
+        const next = setInterval.bind(window); // stands for work that the crawler cannot see
+        const ask = () => { if (!xhr.readyState) { xhr.open('GET', '/data'); xhr.send() } };
+        setTimeout(() => next(ask, 120), 700);
+    """
+    found = await crawl(serve({"/": app(script), "/data": "/late", "*": page()}), render="always")
+    assert found.column("links")["/"] == ["/late"]
+
+
+@in_reactor
 async def test_routes_are_pages_told_apart_by_their_content(serve):
     script = "document.title = `At ${location.hash}`; link('#/a'); link('#!/b'); link('#section')"
     found = await crawl(serve({"/": app(script)}), render="always")
