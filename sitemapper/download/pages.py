@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from scrapy.http import Response
-from w3lib.encoding import html_to_unicode
 
 from sitemapper.download.body import header
 from sitemapper.extract import headers
 from sitemapper.extract.document import Document
+from sitemapper.extract.encoding import decode
 
 RENDERING = "rendering"  # the key in Request.meta
 _DOCUMENT = "document"
@@ -40,7 +40,7 @@ def document_of(response: Response, *, keep: bool = False) -> Document:
     """With `keep`, the next caller gets the same document, and it is let go then."""
     document: Document | None = response.meta.pop(_DOCUMENT, None)
     if document is None:
-        encoding, markup = html_to_unicode(header(response.headers, b"Content-Type"), response.body)
+        encoding, markup = decode(response.body, header(response.headers, b"Content-Type"))
         xhtml = media_type_of(response) == "application/xhtml+xml"
         document = Document(response.meta["entry"].url, markup, encoding, xhtml=xhtml)
     if keep:

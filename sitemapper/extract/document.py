@@ -94,7 +94,9 @@ class Document:
         """A declarative shadow root is written as a template, but visitors see it."""
         while templates := self.select("template[shadowrootmode]"):
             for template in templates:
-                for child in list(template.template_fragments()[0].iter(include_text=True)):
+                # Within SVG it is a plain element, with children in place of a fragment.
+                content = template if template.child else next(iter(template.template_fragments()), template)
+                for child in list(content.iter(include_text=True)):
                     template.insert_before(child, move=True)
                 template.decompose()
 

@@ -2,7 +2,7 @@
 
 The HTML parsing algorithm walks its stack of open elements for most tags, so its time grows with
 tags times depth, and lexbor cannot be interrupted. This follows the stack just closely enough to
-estimate that product.
+estimate that product. Two rarer shapes also take quadratic time, and are looked for too.
 """
 
 import re
@@ -12,6 +12,11 @@ _ALWAYS_QUICK = 20_000  # tags; even when all are nested they take under a secon
 _MOST_STEPS = 400_000_000  # about a second of parsing
 _PIECE, _FEW_OPEN = 16_384, 500
 
+_MOST_ATTRIBUTES = 4000  # each is compared with all before it
+_FEW_UNCLOSED, _MOST_COPIES = 200, 2_000_000
+
+_CROWDED_TAG = re.compile(rf"""<[a-zA-Z][^\s>]*+(?:\s++(?:[^\s>"']|"[^"]*+"|'[^']*+')++){{{_MOST_ATTRIBUTES}}}""")
+_FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|s|small|strike|strong|tt|u)(?:\s[^<>]*+)?>", re.IGNORECASE)
 _TAG_NAME = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9-]*)")
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea|title)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/><]*)(?:[^<>]*+(?<=/)(>))?)",
@@ -81,7 +86,41 @@ def _closes_what_it_opens(markup: str) -> bool:
 
 
 def would_stall(markup: str) -> bool:
-    if markup.count("<") < _ALWAYS_QUICK or _closes_what_it_opens(markup):
+    tags = markup.count("<")
+    return _has_crowded_tag(markup) or _copies_formatting(markup, tags) or _nests_too_deep(markup, tags)
+
+
+def _has_crowded_tag(markup: str) -> bool:
+    """Only a long stretch without `>` is looked at, so an ordinary page pays next to nothing."""
+    position = 0
+    while position < len(markup):
+        end = markup.find(">", position)
+        end = len(markup) if end < 0 else end
+        if end - position >= _MOST_ATTRIBUTES:
+            opening = markup.find("<", markup.rfind(">", 0, position) + 1, end)
+            if opening >= 0 and _CROWDED_TAG.match(markup, opening) and not _is_in_script(markup, opening):
+                return True
+        position = end + _MOST_ATTRIBUTES
+    return False
+
+
+def _is_in_script(markup: str, position: int) -> bool:
+    before = markup[:position].lower()
+    return before.rfind("<script") > before.rfind("</script")
+
+
+def _copies_formatting(markup: str, tags: int) -> bool:
+    """Each distinct formatting element that is left open is copied into every later paragraph."""
+    if tags * tags < 4 * _MOST_COPIES or tags - 2 * markup.count("</") < _FEW_UNCLOSED:
+        return False
+    found = list(_FORMATTING.finditer(markup))
+    opened = [tag[0] for tag in found if not tag[1]]
+    unclosed = min(len(set(opened)), 2 * len(opened) - len(found))
+    return unclosed >= _FEW_UNCLOSED and unclosed * (tags - len(found)) > _MOST_COPIES
+
+
+def _nests_too_deep(markup: str, tags: int) -> bool:
+    if tags < _ALWAYS_QUICK or _closes_what_it_opens(markup):
         return False
     elements, steps = _OpenElements(), 0
     for tag in _TAG.finditer(markup):

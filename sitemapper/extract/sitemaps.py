@@ -7,9 +7,9 @@ from contextlib import suppress
 from io import BytesIO
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
 
 from sitemapper import urls
+from sitemapper.extract.encoding import decode
 
 MOST_BYTES = 50 * 2**20  # the protocol's limit
 
@@ -61,7 +61,7 @@ def _gunzip(body: bytes) -> bytes:
 def _as_utf8(body: bytes) -> bytes:
     if body.isascii() and b"\0" not in body[:4]:
         return body
-    return html_to_unicode(None, body)[1].encode()
+    return decode(body)[1].encode()
 
 
 def _xml_entries(xml: bytes) -> Iterator[tuple[bool, str]]:

@@ -1,5 +1,6 @@
 """From a response or a failure to a Visit."""
 
+import logging
 from contextlib import suppress
 
 from scrapy import Request
@@ -17,6 +18,8 @@ from sitemapper.extract.html import HtmlReader
 from sitemapper.extract.robots import RobotsFile
 from sitemapper.items import HTML_TYPES, Visit
 from sitemapper.store.queue import LEVEL, Entry, Kind
+
+logger = logging.getLogger(__name__)
 
 _VALIDATORS = {b"ETag": "If-None-Match", b"Last-Modified": "If-Modified-Since"}
 _FAULTS = {
@@ -40,6 +43,17 @@ class Reader:
         return visit
 
     def response(self, response: Response) -> Visit:
+        try:
+            return self._read(response)
+        except Exception as error:  # a fault in a parser may cost one page its links, but not its record
+            logger.warning("Could not read %s: %r", response.url, error, exc_info=logger.isEnabledFor(logging.DEBUG))
+            assert response.request
+            visit = _blank(response.request)
+            visit.status, visit.outcome, visit.reason = response.status, "failed", "decode"
+            visit.detail = "it could not be parsed"
+            return visit
+
+    def _read(self, response: Response) -> Visit:
         assert response.request
         visit, entry = _blank(response.request), response.meta["entry"]
         earlier: Visit | None = response.meta.get("earlier")

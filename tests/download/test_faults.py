@@ -3,6 +3,7 @@ import zlib
 
 import pytest
 
+from sitemapper.extract.document import Document
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.programs import free_port
 from tests.web import Raw, Reply, in_turn, moved, page
@@ -36,6 +37,7 @@ async def test_a_failure_is_a_record_and_the_crawl_goes_on(serve, reply, status,
         Reply(zlib.compress(LINKING, wbits=-15), headers={"Content-Encoding": "deflate"}),
         Reply(LINKING, headers={"Content-Encoding": "none"}),
         Reply(LINKING, type=None),
+        Reply(LINKING + b"<META", type="text/html"),
         Reply(LINKING, type="application/xhtml+xml"),
         Reply(LINKING.decode().encode("utf-16"), type="text/html"),
         Raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 9999\r\n\r\n" + LINKING),
@@ -94,3 +96,11 @@ def test_a_bad_certificate_fails_and_names_the_way_out(serve, certificate):
 async def test_a_start_without_a_scheme_falls_back_to_http(serve):
     site = serve({"/": page("/a")})
     assert list(await crawl(site, start=site.host)) == ["/", "/a"]
+
+
+@in_reactor
+async def test_a_fault_in_the_parser_costs_no_record(serve, monkeypatch):
+    monkeypatch.setattr(Document, "title", lambda self: [][0] if self.url.endswith("/bad") else None)
+    found = await crawl(serve({"/": page("/bad", "/good"), "*": page()}))
+    assert found.facts("/bad", "outcome", "status", "reason") == ("failed", 200, "decode")
+    assert found["/good"]["outcome"] == "ok"

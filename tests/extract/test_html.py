@@ -24,6 +24,7 @@ def local(found):
     [
         ("<A HREF=a>1</A><a href='a#x' rel=nofollow>2</a><map><area href=b.pdf></map>", ["a", "a", "b.pdf"]),
         ("<iframe src=a></iframe><iframe src=b srcdoc=x></iframe>", ["a"]),
+        ("<svg><template shadowrootmode=open><a href=a /></template></svg>", ["a"]),
         ("<frameset><frame src=a></frameset>", ["a"]),
         ("<svg><a href=a /><a xlink:href=b /></svg>", ["a", "b"]),
         ("<a href=''></a><a href=#x></a><a href=mailto:a@b></a><a href=' javascript:go()'></a>", []),
@@ -103,3 +104,30 @@ def test_any_markup_gives_only_web_urls(markup):
 )
 def test_empty_shell(markup, expected):
     assert Document(HERE, markup).is_empty_shell() is expected
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>text<a " + " ".join(f"a{n}='1'" for n in range(50_000)) + ">",
+        "<p>" + "".join(f"<b id={n}>" for n in range(2000)) + "</p><p>x" * 2000,
+    ],
+    ids=["attributes", "formatting"],
+)
+def test_other_markup_that_takes_quadratic_time_is_refused(markup):
+    with pytest.raises(TooDeepError):
+        read(markup)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<svg><path d='" + "M 1 2 " * 50_000 + "'/></svg>",
+        "<script>if (i<n " + "+ x " * 50_000 + ");</script>",
+        "<pre>" + "word " * 50_000 + "</pre>",
+        "<table>" + "<tr><td><font color=red>x<td><b>y" * 5000 + "</table>",
+    ],
+    ids=["path", "script", "text", "sloppy table"],
+)
+def test_large_but_ordinary_markup_is_read(markup):
+    assert local(read(f"{markup}<a href=a>").links) == ["a"]
