@@ -1,3 +1,4 @@
+import logging
 from collections.abc import Callable, Iterable, Iterator
 
 from sitemapper import urls
@@ -7,6 +8,8 @@ from sitemapper.frontier.variants import VariantWatch
 from sitemapper.items import BAD_CERTIFICATE, Visit
 from sitemapper.store.queue import CHECKS, LEVEL, Entry, Kind, State
 from sitemapper.store.run import Run
+
+logger = logging.getLogger(__name__)
 
 
 class Frontier:
@@ -83,6 +86,7 @@ class Frontier:
             return False
         run.visits.forget(visit.url, Kind.PAGE)
         run.start = urls.Resolver(run.start).resolve("http" + run.start.removeprefix("https")) or run.start
+        logger.info("https gave no answer; trying %s", run.start)
         self._restart(by_level=run.by_level)
         return True
 
