@@ -18,7 +18,6 @@ KILLS = int(os.getenv("SITEMAPPER_TEST_KILLS", "5"))
 def test_a_crawl_that_is_killed_again_and_again_ends_with_the_same_map(serve):
     chance, site = random.Random(1), serve(maze(60 * KILLS, delay=0.02))
     sitemapper("crawl", site.url(), "-o", "undisturbed.json")
-    pages, site.asked = len(site.paths()), []
     command = ("crawl", site.url(), "--db", "site.db", "-o", "out.json")
     for _ in range(KILLS):
         process, enough = start(*command), len(site.asked) + chance.randint(0, 60)
@@ -28,7 +27,17 @@ def test_a_crawl_that_is_killed_again_and_again_ends_with_the_same_map(serve):
         finish(process, -signal.SIGKILL)
     sitemapper(*command)
     assert Map.read("out.json", site).comparable() == Map.read("undisturbed.json", site).comparable()
-    assert len(site.paths()) - pages <= KILLS * (64 + 24)  # what was not committed, and what was in flight
+
+
+def test_a_kill_repeats_only_the_last_requests(serve):
+    site = serve(maze(400, delay=0.02))
+    command = ("crawl", site.url(), "--db", "site.db", "-o", "out.json")
+    process = start(*command)
+    wait_until(lambda: len(site.asked) >= 250)
+    process.kill()
+    finish(process, -signal.SIGKILL)
+    sitemapper(*command)
+    assert len(site.paths()) - len(set(site.paths())) <= 64 + 24  # what was not committed, and what was in flight
 
 
 class KillDuringExport:
