@@ -54,6 +54,10 @@ class _Side:
     def key(self, url: str) -> str:
         return portable(self._map.run, url) if self._by_path else url
 
+    def shown(self, url: str) -> str:
+        """A folder's loopback origin means nothing once the run is over."""
+        return portable(self._map.run, url) if self._map.run.plan.folder else url
+
     def find(self, key: str) -> _Page | None:
         return self.pages.get(key) or self._aliases.get(key)
 
@@ -135,7 +139,7 @@ class _Comparison:
             if now is None and self._new.saw_everything and not self._migration:
                 self._lose(was, "nothing links to it any more")
             else:
-                self._diff.unreached.append(was.url)
+                self._diff.unreached.append(self._shown(was.url))
         elif now.works is False:
             if self._migration and not now.is_referred_to:
                 self._lose(was, now.problem)
@@ -174,4 +178,9 @@ class _Comparison:
         return {"suggestion": self._suggester.best(page.url, page.title)} if self._suggester else {}
 
     def _note(self, section: str, url: str, **facts: Any) -> None:
-        self._diff.sections[section].append({"url": url, **facts})
+        entry = {"url": url, **facts}
+        entry |= {name: self._shown(entry[name]) for name in ("url", "to", "suggestion") if entry.get(name)}
+        self._diff.sections[section].append(entry)
+
+    def _shown(self, url: str) -> str:
+        return self._new.shown(self._old.shown(url))

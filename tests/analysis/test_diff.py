@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 from tests.crawling import sitemapper
 from tests.web import moved, page
@@ -48,3 +49,14 @@ def test_a_migration_judges_old_paths_that_nothing_links_to(serve):
         "/lost.php": {"detail": "404 Not Found", "suggestion": "/1"},
         "/home.php": {"detail": "redirects to the home page", "suggestion": "/2"},
     }
+
+
+def test_a_folders_pages_are_named_by_their_paths():
+    for folder, name in (("old", "kettle.html"), ("new", "copper-kettle.html")):
+        Path(folder).mkdir()
+        Path(folder, "index.html").write_text(page(name))
+        Path(folder, name).write_text(page(title="Copper kettle"))
+    sitemapper("crawl", "old", "--db", "old.db")
+    found = json.loads(sitemapper("diff", "old.db", "new", "--format", "json", status=1).stdout)
+    assert found["added"] == [{"url": "/copper-kettle.html"}]
+    assert found["removed"] == [{"url": "/kettle.html", "detail": "404 Not Found", "suggestion": "/copper-kettle.html"}]
