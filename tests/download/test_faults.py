@@ -1,12 +1,19 @@
 import gzip
+import sys
 import zlib
 
+import brotli
 import pytest
 
 from sitemapper.extract.document import Document
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.programs import free_port
 from tests.web import Raw, Reply, in_turn, moved, page
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 LINKING = page("/found").encode()
 
@@ -35,6 +42,8 @@ async def test_a_failure_is_a_record_and_the_crawl_goes_on(serve, reply, status,
     [
         Reply(gzip.compress(LINKING), headers={"Content-Encoding": "GZIP"}),
         Reply(zlib.compress(LINKING, wbits=-15), headers={"Content-Encoding": "deflate"}),
+        Reply(brotli.compress(LINKING), headers={"Content-Encoding": "br"}),
+        Reply(zstd.compress(LINKING), headers={"Content-Encoding": "zstd"}),
         Reply(LINKING, headers={"Content-Encoding": "none"}),
         Reply(LINKING, type=None),
         Reply(LINKING + b"<META", type="text/html"),
