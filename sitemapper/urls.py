@@ -58,6 +58,11 @@ class Resolver:
             return _cached_join(self._folder, href)
         return _cached_join(self._root if href.startswith(WEB_SCHEMES) else self.base, href)
 
+    def web_url(self, href: str) -> str | None:
+        """The same, but None also for any scheme other than http and https."""
+        url = self.resolve(href)
+        return url if url and url.startswith(WEB_SCHEMES) else None
+
 
 def _encode_query(href: str, encoding: str) -> str:
     """Browsers send a query, unlike a path, in the encoding of the page."""

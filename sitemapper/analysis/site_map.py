@@ -18,6 +18,10 @@ class Totals:
     complete: bool  # nothing was left out by max_pages, max_time or an interruption
 
     @property
+    def requested(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
     def saw_everything(self) -> bool:
         """Whether a URL's absence means anything."""
         return self.complete and "max_depth" not in self.skipped

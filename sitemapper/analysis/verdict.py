@@ -12,8 +12,6 @@ from sitemapper.analysis.portable import portable
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.errors import UsageError
 
-_CHECKS = ("assets", "external", "fragments", "soft-404")
-
 
 class Ignored:
     """Each value is a list of rules or, failing that, a regular expression to search in the target."""
@@ -62,9 +60,9 @@ def judge(site_map: SiteMap, asked: Collection[str] | None, ignored: Ignored, ba
         fixed = sorted(key for key in gone if key[0] in RULES and RULES[key[0]].needs in made)
     if run.plan.folder:
         new = [_without_origin(finding, urls.origin(run.start)) for finding in new]
-    not_made = [name for name in _CHECKS if name not in run.plan.check and (asked is None or name in asked)]
+    not_made = [name for name in run.plan.checks_not_made() if asked is None or name in asked]
     known = [key for _, key in wanted]
-    pages = sum(totals.outcomes.values())
+    pages = totals.requested
     return Verdict(new, totals.complete, pages, known, len(wanted) - len(new), fixed, not_made, run.plan.folder)
 
 

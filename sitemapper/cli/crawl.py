@@ -7,6 +7,7 @@ examples:
 """
 
 import argparse
+from pathlib import Path
 
 from sitemapper.cli import flags
 from sitemapper.errors import Exit
@@ -21,8 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from pathlib import Path
-
     from sitemapper.cli.running import crawl_site
 
     feeds = {}

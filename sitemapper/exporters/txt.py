@@ -22,7 +22,7 @@ class RankingExporter(MapExporter):
             self.file.write(self._lines[inlinks])
         site_map = self.context.site_map()
         totals = site_map.totals
-        self.write(f"\n{counted(sum(totals.outcomes.values()), 'URL')}: {totals.describe_outcomes()}\n")
+        self.write(f"\n{counted(totals.requested, 'URL')}: {totals.describe_outcomes()}\n")
         if totals.skipped:
             self.write(f"Skipped: {totals.describe_skipped()}\n")
         if not totals.complete:

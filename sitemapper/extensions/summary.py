@@ -22,7 +22,7 @@ def log_summary(crawl: Crawl, stopped_by: str | None) -> None:
     failed = (run.visits.get(node.url, node.kind) for node in crawl.site_map.graph.nodes() if node.reason == "tls")
     if any(visit and BAD_CERTIFICATE in (visit.detail or "") and visit.url in run.scope for visit in failed):
         logger.warning("Some URLs have an invalid certificate; insecure=true (--insecure) accepts it")
-    count = counted(sum(totals.outcomes.values()), "URL")
+    count = counted(totals.requested, "URL")
     logger.info("Mapped %s in %.1f s: %s", count, run.seconds, totals.describe_outcomes())
     if totals.skipped:
         hint = "" if crawl.options.skipped else " (the skipped option lists them)"
@@ -37,16 +37,17 @@ def log_summary(crawl: Crawl, stopped_by: str | None) -> None:
 
 def _sitemap_warnings(crawl: Crawl) -> list[str]:
     run = crawl.run
-    named, warnings = set(), []
+    named, warnings, unread = set(), [], []
     for kind in (Kind.ROBOTS, Kind.SITEMAP):
         for visit in run.visits.of_kind(kind):
             named.update(visit.sitemaps)
+            if kind == Kind.SITEMAP and visit.outcome not in ("ok", "redirect"):
+                unread.append(visit)
             for url in [*visit.sitemaps, *filter(None, [visit.redirect_to])]:
                 if url not in run.scope:
                     warnings.append(f"The sitemap {url} is out of scope and was not read; hosts can add it")
-    for visit in run.visits.of_kind(Kind.SITEMAP):
+    for visit in unread:
         # A /sitemap.xml that was only guessed may well not exist.
-        expected = visit.url in named or run.plan.sitemaps != "auto" or visit.outcome == "failed"
-        if expected and visit.outcome not in ("ok", "redirect"):
+        if visit.url in named or run.plan.sitemaps != "auto" or visit.outcome == "failed":
             warnings.append(f"The sitemap {visit.url} could not be read ({describe(visit)})")
     return warnings

@@ -19,8 +19,8 @@ def read(css: str, resolver: urls.Resolver) -> tuple[list[str], list[str]]:
     imports: list[str] = []
     others: list[str] = []
     for keyword, href in _references(tinycss2.parse_component_value_list(css, skip_comments=True)):
-        url = resolver.resolve(href) if href and not href.startswith(("#", "data:")) else None
-        if url and url.startswith(urls.WEB_SCHEMES) and keyword != "namespace":
+        url = resolver.web_url(href) if href and not href.startswith(("#", "data:")) else None
+        if url and keyword != "namespace":
             (imports if keyword == "import" else others).append(url)
     return imports, others
 

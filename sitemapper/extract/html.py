@@ -127,8 +127,7 @@ class HtmlReader:
     def _web_url(self, href: str | None) -> str | None:
         if not href or urls.trim(href)[:1] in ("", "#") or href.startswith("data:"):
             return None
-        url = self._resolve(href)
-        return url if url and url.startswith(urls.WEB_SCHEMES) else None
+        return self._document.resolver.web_url(href)
 
     def _shape(self) -> str | None:
         """A catch-all page repeats these links at every depth, which is how its trap shows."""

@@ -16,6 +16,7 @@ _MOST_ATTRIBUTES = 4000  # each is compared with all before it
 _FEW_UNCLOSED, _MOST_COPIES = 200, 2_000_000
 
 _CROWDED_TAG = re.compile(rf"""<[a-zA-Z][^\s>]*+(?:\s++(?:[^\s>"']|"[^"]*+"|'[^']*+')++){{{_MOST_ATTRIBUTES}}}""")
+_SCRIPT_TEXT = re.compile(r"(<script[^>]*+).*?(?=</script|\Z)", re.IGNORECASE | re.DOTALL)
 _FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|s|small|strike|strong|tt|u)(?:\s[^<>]*+)?>", re.IGNORECASE)
 _TAG_NAME = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9-]*)")
 _TAG = re.compile(
@@ -87,7 +88,9 @@ def _closes_what_it_opens(markup: str) -> bool:
 
 def would_stall(markup: str) -> bool:
     tags = markup.count("<")
-    return _has_crowded_tag(markup) or _copies_formatting(markup, tags) or _nests_too_deep(markup, tags)
+    # Code such as `i<n + ...` looks like a tag too.
+    crowded = _has_crowded_tag(markup) and _has_crowded_tag(_SCRIPT_TEXT.sub(r"\1>", markup))
+    return crowded or _copies_formatting(markup, tags) or _nests_too_deep(markup, tags)
 
 
 def _has_crowded_tag(markup: str) -> bool:
@@ -98,15 +101,10 @@ def _has_crowded_tag(markup: str) -> bool:
         end = len(markup) if end < 0 else end
         if end - position >= _MOST_ATTRIBUTES:
             opening = markup.find("<", markup.rfind(">", 0, position) + 1, end)
-            if opening >= 0 and _CROWDED_TAG.match(markup, opening) and not _is_in_script(markup, opening):
+            if opening >= 0 and _CROWDED_TAG.match(markup, opening):
                 return True
         position = end + _MOST_ATTRIBUTES
     return False
-
-
-def _is_in_script(markup: str, position: int) -> bool:
-    before = markup[:position].lower()
-    return before.rfind("<script") > before.rfind("</script")
 
 
 def _copies_formatting(markup: str, tags: int) -> bool:

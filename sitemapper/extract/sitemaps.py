@@ -38,8 +38,7 @@ def read(body: bytes, url: str) -> tuple[list[str], list[str]]:
     else:
         entries = ((False, line[1].decode()) for line in _WEB_LINE.finditer(body))
     for is_sitemap, href in entries:
-        target = resolver.resolve(href.strip()) if href.strip() else None
-        if target and target.startswith(urls.WEB_SCHEMES):
+        if href.strip() and (target := resolver.web_url(href.strip())):
             (sitemaps if is_sitemap else pages).append(target)
     return pages, sitemaps
 

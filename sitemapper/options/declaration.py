@@ -8,6 +8,8 @@ from sitemapper.errors import UsageError
 from sitemapper.options import values
 from sitemapper.scope import Scope
 
+CHECK_NAMES = ("assets", "external", "fragments", "soft-404")
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -57,12 +59,7 @@ class Options:
         f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT"
     )
     insecure: bool = option(False, values.boolean, None, "accept invalid TLS certificates")
-    check: tuple[str, ...] = option(
-        (),
-        values.some_of("assets", "external", "fragments", "soft-404"),
-        "LIST",
-        "also verify: assets, external, fragments, soft-404",
-    )
+    check: tuple[str, ...] = option((), values.some_of(*CHECK_NAMES), "LIST", f"also verify: {', '.join(CHECK_NAMES)}")
     skipped: bool = option(False, values.boolean, None, "also export the URLs that were not requested")
     all_edges: bool = option(False, values.boolean, None, "draw every link in dot, svg and png, and fold nothing")
     render: str = option(

@@ -84,8 +84,7 @@ class Reader:
             visit.noindex |= headers.forbids_indexing(directives.decode("latin-1"), self._agent)
         if links := response.headers.getlist(b"Link"):
             href = headers.canonical(b",".join(links).decode(errors="replace"))
-            target = urls.Resolver(response.url).resolve(href) if href is not None else None
-            visit.canonical = target if target and target.startswith(urls.WEB_SCHEMES) else None
+            visit.canonical = urls.Resolver(response.url).web_url(href) if href is not None else None
         if not fault_of(response):
             visit.size = len(response.body)
         elif "download_stopped" in response.flags and b"Content-Encoding" not in response.headers:
@@ -105,8 +104,8 @@ class Reader:
                 if entry.kind == Kind.SITEMAP:
                     visit.links, visit.sitemaps = sitemaps.read(response.body, response.url)
                 elif entry.kind == Kind.ROBOTS:
-                    resolved = map(urls.Resolver(response.url).resolve, RobotsFile(response.body).sitemaps())
-                    visit.sitemaps = [url for url in resolved if url and url.startswith(urls.WEB_SCHEMES)]
+                    resolved = map(urls.Resolver(response.url).web_url, RobotsFile(response.body).sitemaps())
+                    visit.sitemaps = [url for url in resolved if url]
                 elif is_html:
                     self._read_page(response, visit, entry)
                 else:

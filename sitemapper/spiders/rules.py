@@ -62,8 +62,8 @@ class Rules:
 
     def _in_scope(self, hrefs: list[str], response: Response) -> list[str]:
         scope = self._crawl.scope
-        resolved = map(urls.Resolver(response.url).resolve, hrefs)
-        normal = (scope.normalize(url) for url in resolved if url and url.startswith(urls.WEB_SCHEMES))
+        resolved = map(urls.Resolver(response.url).web_url, hrefs)
+        normal = (scope.normalize(url) for url in resolved if url)
         return [url for url in normal if url in scope]
 
     def _process(self, rule: Rule, url: str, response: Response) -> bool:

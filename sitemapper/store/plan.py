@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 
-from sitemapper.options import Options
+from sitemapper.options import CHECK_NAMES, Options
 from sitemapper.scope import Scope
 
 _SITE = ("start", "hosts", "include", "exclude", "drop_params")
@@ -37,6 +37,9 @@ class Plan:
     def from_json(cls, text: str) -> Self:
         stored = json.loads(text)
         return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()})  # type: ignore[arg-type]
+
+    def checks_not_made(self) -> list[str]:
+        return [name for name in CHECK_NAMES if name not in self.check]
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

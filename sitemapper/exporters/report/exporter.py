@@ -52,7 +52,7 @@ class ReportExporter(MapExporter):
             "seconds": run.seconds,
             "complete": totals.complete,
             "skipped": totals.skipped,
-            "checks": run.plan.check,
+            "unchecked": run.plan.checks_not_made(),
             "rules": {name: [rule.severity, rule.advice] for name, rule in RULES.items()},
             "findings": findings,
             "urls": list(numbers),

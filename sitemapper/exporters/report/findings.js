@@ -21,6 +21,5 @@ function showFindings() {
         html("span", { class: "muted" }, advice)),
       growingList(findings, findingFor, 5))));
   if (!groups.length) byId("findings").append(html("p", {}, "Nothing to fix was found."));
-  const unchecked = ["assets", "external", "fragments", "soft-404"].filter(check => !site.checks.includes(check));
-  if (unchecked.length) byId("unchecked").textContent = `Not checked in this crawl: ${unchecked.join(", ")}`;
+  if (site.unchecked.length) byId("unchecked").textContent = `Not checked in this crawl: ${site.unchecked.join(", ")}`;
 }
