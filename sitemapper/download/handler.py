@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.httpobj import urlparse_cached
 
-from sitemapper import compat
+from sitemapper.compat import scrapy as compat
 from sitemapper.download import body
 from sitemapper.download.gate import Gate
 from sitemapper.download.hosts import Hosts

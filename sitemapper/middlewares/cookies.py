@@ -4,7 +4,7 @@ from scrapy import Request, Spider
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
-from sitemapper import compat
+from sitemapper.compat import scrapy as compat
 
 
 class OfflineCookiesMiddleware(CookiesMiddleware):

@@ -1,4 +1,4 @@
-"""Every use of a private name of Scrapy or Twisted. tests/test_compat.py fails when one of them moves."""
+"""Private names of Scrapy and Twisted."""
 
 import re
 
