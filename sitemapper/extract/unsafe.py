@@ -1,0 +1,94 @@
+"""Links that act rather than lead to a page, which a logged-in crawl must not follow.
+
+A verb counts where a program would put it: as a path segment, as the value of `action`, or as the whole
+text of a link. Within a title or a slug it is only a subject, as in /blog/how-to-log-out.
+"""
+
+import re
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_LOG_OUT = r"(?:log|sign)[ _-]?(?:out|off)|abmelden|d[eé]connexion|uitloggen|cerrar[ _-]sesi[oó]n"
+_DESTROY = r"delete|destroy|remove|trash|purge|erase|revoke|deactivate|unsubscribe|unpublish|cancel"
+_TOKEN = r".*(?:nonce|[cx]srf).*|_?token|(?:authenticity|action|form|security)_?token|sectok|sesskey|form_key"
+
+_WORTH_A_LOOK = re.compile(rf"[?%]|{_LOG_OUT}|{_DESTROY}")
+_TOKEN_NAME = re.compile(rf"(?!.*nnonce)(?:{_TOKEN})")  # "annonce" is French for an advertisement
+_ACTION_NAME = re.compile(r"(?:.*[_-])?(?:action\d?|act|do|op|cmd|command|task|mode|method|func|route|controller)|[ar]")
+_VERB = re.compile(rf"(?:{_LOG_OUT})(?![a-z])|(?<![a-z])(?:{_DESTROY})(?!e?d\b|led\b)|\bdel\b")
+_VERB_AS_NAME = re.compile(rf"(?:[a-z]+[_-])?(?:{_LOG_OUT}|{_DESTROY}|del)(?:[_-]?(?:id|item|all))?")
+_LOG_OUT_SEGMENT = re.compile(rf"(?:(?:special:)?(?:user|customer|account|member|do|wp|sso)[_-]?)?(?:{_LOG_OUT})")
+_DESTROY_SEGMENT = re.compile(_DESTROY)
+_DESTROY_WITH_NOUN = re.compile(rf"(?:{_DESTROY})[_-]?[a-z]+|[a-z]+[_-](?:{_DESTROY})")
+_SCRIPT_SUFFIX = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|pl|cfm|x?html?)$")
+_ID = re.compile(r"\d+|[0-9a-f-]{16,}")
+_READING_MATTER = re.compile(
+    r"/(?:blog|news|articles?|help|support|faqs?|kb|docs?|documentation|manual|guides?|tutorials?|reference"
+    r"|wiki|tags?|category|topics?|glossary|(?:19|20)\d\d/\d\d)/"
+)
+
+_LOG_OUT_TEXT = re.compile(
+    rf"\W*(?:{_LOG_OUT}|(?:log|sign) me out|ausloggen|se déconnecter|salir|sair|esci|logga ut|wyloguj(?: się)?"
+    r"|выйти|выход|ログアウト|로그아웃|退出登录|登出)(?: now)?(?:\s*[(\[].*)?\W*"
+)
+_DESTROY_TEXT = re.compile(
+    rf"\W*(?:(?:{_DESTROY})(?: (?:this|my|all))?(?: (?:post|page|item|comment|account|user|file|permanently))?"
+    r"|move to (?:trash|bin)|empty trash|löschen|supprimer|eliminar|verwijderen)\W*"
+)
+_LONGEST_COMMAND = 60
+
+
+def is_unsafe(url: str, text: str) -> bool:
+    """Whether a link, by its resolved URL and its text, logs out, deletes, or carries an action token."""
+    url = url.lower()
+    if _WORTH_A_LOOK.search(url) and _url_acts(url):
+        return True
+    return len(text) <= _LONGEST_COMMAND and _is_command(text) and _text_acts(url, text.lower())
+
+
+@lru_cache(maxsize=4096)
+def _url_acts(url: str) -> bool:
+    parts = urlsplit(url)
+    parameters = parse_qsl(parts.query, keep_blank_values=True)
+    return any(_parameter_acts(*pair) for pair in parameters) or _path_acts(unquote(parts.path), bool(parameters))
+
+
+def _parameter_acts(name: str, value: str) -> bool:
+    if _TOKEN_NAME.fullmatch(name) or _VERB_AS_NAME.fullmatch(name):
+        return True
+    if _ACTION_NAME.fullmatch(name):
+        return _VERB.search(value) is not None
+    # Drupal and MediaWiki can carry the whole path in a parameter.
+    return name in ("q", "title") and ("/" in value or ":" in value) and _path_acts(f"/{value}", has_query=False)
+
+
+def _path_acts(path: str, has_query: bool) -> bool:
+    segments = _SCRIPT_SUFFIX.sub("", path).strip("/").split("/")
+    if segments[-1] == "special:userlogout":
+        return True
+    if _READING_MATTER.search(path):
+        # An id just before or after the verb is what tells /blog/7/delete from /docs/delete.
+        last_two = segments[-2:]
+        return any(map(_DESTROY_SEGMENT.fullmatch, last_two)) and (has_query or any(map(_ID.fullmatch, last_two)))
+    if any(_LOG_OUT_SEGMENT.fullmatch(segment) or _DESTROY_SEGMENT.fullmatch(segment) for segment in segments):
+        return True
+    names_a_thing = has_query or any(map(_ID.fullmatch, segments))
+    return names_a_thing and any(map(_DESTROY_WITH_NOUN.fullmatch, segments))
+
+
+@lru_cache(maxsize=4096)
+def _is_command(text: str) -> bool:
+    text = text.lower()
+    return bool(_LOG_OUT_TEXT.fullmatch(text) or _DESTROY_TEXT.fullmatch(text))
+
+
+def _text_acts(url: str, text: str) -> bool:
+    """A manual's page may be called "Sign out" or "DELETE" too, so its URL has a say."""
+    parts = urlsplit(url)
+    segments = _SCRIPT_SUFFIX.sub("", parts.path).strip("/").split("/")
+    if parts.query or _ID.fullmatch(segments[-1]):
+        return True
+    is_reading_matter = _READING_MATTER.search(parts.path)
+    if _LOG_OUT_TEXT.fullmatch(text):
+        return not is_reading_matter or _LOG_OUT_SEGMENT.fullmatch(segments[-1]) is not None
+    return not is_reading_matter and not parts.path.endswith((".html", ".htm"))

@@ -1,0 +1,1 @@
+"""Lists of URLs, as people save them. Nothing here imports Scrapy."""

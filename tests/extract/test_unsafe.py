@@ -1,0 +1,63 @@
+import pytest
+
+from sitemapper.extract.unsafe import is_unsafe
+
+
+@pytest.mark.parametrize(
+    "path, text",
+    [
+        ("/wp-login.php?action=logout&_wpnonce=1a", ""),
+        ("/wp-admin/post.php?post=3&action=trash", "Bin"),
+        ("/wp-admin/plugins.php?action=activate&_wpnonce=1a", "Activate"),
+        ("/doku.php?id=start&do=logout", ""),
+        ("/doku.php?id=start&sectok=9f", ""),
+        ("/admin/logout/", ""),
+        ("/admin/auth/user/1/delete/", ""),
+        ("/admin/blog/post/1/delete/", ""),
+        ("/users/sign_out", ""),
+        ("/Account/LogOff", ""),
+        ("/logout.php", ""),
+        ("/my-account/customer-logout/", ""),
+        ("/wiki/Special:UserLogout", ""),
+        ("/index.php?title=Special%3AUserLogout", ""),
+        ("/?q=user/logout", ""),
+        ("/index.php?route=account/logout", ""),
+        ("/index.php?task=user.logout", ""),
+        ("/?logout", ""),
+        ("/cart?remove_item=4", ""),
+        ("/deletePost?id=4", ""),
+        ("/blog/logout", "Log out"),
+        ("/bye", "Sign out"),
+        ("/bye", "Log Out (ada)"),
+        ("/tschuess", "Abmelden"),
+        ("/p/4/x", "Delete"),
+        ("/p?x=4", "Move to Trash"),
+    ],
+)
+def test_links_that_act(path, text):
+    assert is_unsafe(f"https://example.com{path}", text)
+
+
+@pytest.mark.parametrize(
+    "path, text",
+    [
+        ("/how-to-log-out/", "How to log out"),
+        ("/blog/logout", "Why logout is hard"),
+        ("/2024/05/logout/", "On logging out"),
+        ("/logout-best-practices", "Logout best practices"),
+        ("/help/leaving", "Sign out"),
+        ("/tag/delete/", "delete"),
+        ("/sql-delete.html", "DELETE"),
+        ("/delete-your-account", "Delete your account in three steps"),
+        ("/trash-collection", "Trash collection"),
+        ("/?s=logout", "Search"),
+        ("/search?q=delete", ""),
+        ("/catalog-outlet/", "Catalog outlet"),
+        ("/list?page_token=abc&annonce=3", "Next"),
+        ("/log?action=deleted", ""),
+        ("/?action=catalog_outlet", ""),
+        ("/login?next=/logout", "Log in"),
+    ],
+)
+def test_pages_about_such_things(path, text):
+    assert not is_unsafe(f"https://example.com{path}", text)
