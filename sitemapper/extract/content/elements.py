@@ -1,0 +1,81 @@
+"""Headings, images, and the links and references that are worth a second look."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from sitemapper import urls
+from sitemapper.content import Content, Image
+from sitemapper.extract.content.accessibility import Labels, image_lacks_name, is_hidden, is_ignored, link_lacks_name
+from sitemapper.extract.document import Document
+from sitemapper.extract.outline import heading_text
+
+_OTHER_SCHEME = re.compile(r"\s*(?:mailto|tel|file):", re.IGNORECASE)
+_CAMPAIGN = re.compile(r"[?&](?:utm_[a-z]+|gclid|fbclid|msclkid|mc_[ce]id)=", re.IGNORECASE)
+_LOADS_SRC = frozenset({"img", "script", "iframe", "embed", "source", "track", "video", "audio"})
+_MOST_HEADINGS = 100
+_LONGEST_TEXT = 200
+
+
+def read_elements(document: Document, content: Content) -> None:
+    labels = Labels(document.select("html")[0])
+    for heading in document.select("h1,h2,h3,h4,h5,h6")[:_MOST_HEADINGS]:
+        content.headings.append((int((heading.tag or "")[1]), heading_text(heading)[:_LONGEST_TEXT]))
+    for node in document.select("[href],[src],img"):
+        tag = node.tag
+        if tag == "a" or tag == "area":
+            _read_link(document, node, labels, content)
+        elif tag in _LOADS_SRC or tag == "link":
+            _read_asset(node, labels, content)
+    for found in (content.unnamed_links, content.empty_references, content.tracked_links):
+        found[:] = dict.fromkeys(found)
+    content.other_links = list(dict.fromkeys(content.other_links))
+    content.images = list({(image.src, image.alt, image.lacks_name): image for image in content.images}.values())
+
+
+def _read_link(document: Document, link: LexborNode, labels: Labels, content: Content) -> None:
+    href = link.attrs.sget("href")
+    first = link.first_child
+    has_plain_text = first is not None and (first.text_content or "").strip()
+    if not has_plain_text and link_lacks_name(link, labels) and not is_ignored(link):
+        content.unnamed_links.append(href[:_LONGEST_TEXT] if href.startswith("data:") else href)
+    if ":" in href and _OTHER_SCHEME.match(href):
+        if not is_ignored(link):
+            content.other_links.append((urls.trim(href), _text(link)))
+    elif "?" in href and _CAMPAIGN.search(href.partition("#")[0]):
+        content.tracked_links.append(href)
+    elif not href.strip() and _was_meant_to_lead_away(document, link):
+        content.empty_references.append(f'<{link.tag} href=""> ({_text(link)})')
+
+
+def _was_meant_to_lead_away(document: Document, link: LexborNode) -> bool:
+    """An empty href is a valid way to name the page itself, and scripts use it for buttons."""
+    attributes, text = link.attributes, _text(link).lower()
+    is_scripted = any(name.startswith(("on", "data-", "aria-", "ng-", "@", "v-", "x-", "hx-")) for name in attributes)
+    if not text or is_scripted or "role" in attributes or "href" not in attributes or is_hidden(link):
+        return False
+    own_names = [document.title() or "", *map(heading_text, document.select("h1"))]
+    is_own = any(text in name.lower() for name in own_names) or text.startswith(("reload", "refresh", "try again"))
+    return not is_own and not is_ignored(link)
+
+
+def _read_asset(node: LexborNode, labels: Labels, content: Content) -> None:
+    tag, attributes = node.tag, node.attributes
+    name = "href" if tag == "link" else "src"
+    address = urls.trim(attributes.get(name) or "")
+    if tag == "img":
+        image = Image(address, attributes.get("alt"), attributes.get("width"), attributes.get("height"))
+        image.lacks_name = image_lacks_name(node, labels) and not is_ignored(node)
+        if not address or address.startswith("data:"):
+            image.src = attributes.get("data-src") or attributes.get("srcset") or address.partition(",")[0]
+        content.images.append(image)
+    if address[:5].lower() == "file:" and not is_ignored(node):
+        content.other_links.append((address, ""))
+    elif not address and name in attributes:
+        is_filled_later = any(other.startswith("data-") or other in ("srcset", "srcdoc") for other in attributes)
+        if not is_filled_later and not is_ignored(node) and (tag == "script" or not is_hidden(node)):
+            content.empty_references.append(f'<{tag} {name}="">')
+
+
+def _text(link: LexborNode) -> str:
+    return " ".join(link.text().split())[:_LONGEST_TEXT]

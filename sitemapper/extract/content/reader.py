@@ -1,0 +1,18 @@
+"""Putting a page's Content together."""
+
+from collections.abc import Mapping
+
+from sitemapper.content import Content
+from sitemapper.extract.content.elements import read_elements
+from sitemapper.extract.content.head import read_head
+from sitemapper.extract.document import Document
+
+
+def read_content(document: Document, headers: Mapping[str, list[str]]) -> Content:
+    """Header names are in lower case."""
+    from sitemapper.extract.content.main_text import read_main_text  # a plain crawl starts without numpy
+
+    content = Content(text=read_main_text(document))
+    read_head(document, headers.get("link", []), content)
+    read_elements(document, content)
+    return content
