@@ -1,0 +1,139 @@
+"""Writing sheets that Excel opens whole: text stays text, and what passes a limit continues rather than being cut."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import chain, islice
+from tempfile import TemporaryDirectory
+from types import TracebackType
+from typing import IO, Any, NamedTuple, Self
+
+from sitemapper.text import xml_safe
+
+MOST_ROWS = 1_048_576
+MOST_CHARACTERS = 32_767  # in UTF-16 units
+
+_LONG_TEXT = "Long text"
+_ROWS_TO_MEASURE = 200
+_NOT_IN_A_NAME = re.compile(r"[\[\]:*?/\\']")
+
+Cell = str | int | float | bool | datetime | None
+
+
+class Column(NamedTuple):
+    title: str
+    width: int | None = None  # in characters; by default, what the first rows need
+    wrap: bool = False
+
+
+class Workbook:
+    """Rows go to temporary files as they come, so memory does not grow with them.
+
+    with Workbook(file) as book:
+        book.add_sheet("Pages", ["url", Column("title", 60)], rows)
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        import xlsxwriter
+
+        self._scratch = TemporaryDirectory(prefix="sitemapper-")
+        self._book = xlsxwriter.Workbook(
+            file, {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
+        )
+        self._header = self._book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F3864"})
+        self._date = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
+        self._wrapped = self._book.add_format({"text_wrap": True, "valign": "top"})
+        self._top = self._book.add_format({"valign": "top"})
+        self._long_texts: list[tuple[Cell, ...]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._scratch:
+            if error is None:
+                self._close()
+
+    def add_sheet(
+        self, name: str, columns: Sequence[str | Column], rows: Iterable[Sequence[Cell]], *, filters: bool = True
+    ) -> None:
+        """Rows past Excel's last go on in "NAME 2", and text too long for its cell is whole in "Long text"."""
+        rest = iter(rows)
+        first = list(islice(rest, _ROWS_TO_MEASURE))
+        declared = [Column(column) if isinstance(column, str) else column for column in columns]
+        sized = [
+            column._replace(width=column.width or _width(column.title, (row[at] for row in first if at < len(row))))
+            for at, column in enumerate(declared)
+        ]
+        name, rest, part = _NOT_IN_A_NAME.sub(" ", name)[:27], chain(first, rest), 1
+        while True:
+            self._fill(name if part == 1 else f"{name} {part}", sized, islice(rest, MOST_ROWS - 1), filters)
+            if (following := next(rest, None)) is None:
+                return
+            rest, part = chain([following], rest), part + 1
+
+    def _fill(self, name: str, columns: list[Column], rows: Iterable[Sequence[Cell]], filters: bool) -> None:
+        sheet = self._book.add_worksheet(name)
+        sheet.freeze_panes(1, 0)
+        plain = self._top if any(column.wrap for column in columns) else None
+        for at, column in enumerate(columns):
+            sheet.set_column(at, at, column.width, self._wrapped if column.wrap else plain)
+            self._write_text(sheet, 0, at, column.title, self._header)
+        number = 0
+        for number, row in enumerate(rows, 1):
+            for at, value in enumerate(row):
+                if value is not None and value != "":
+                    self._write(sheet, number, at, value)
+        if filters and columns:
+            sheet.autofilter(0, 0, number, len(columns) - 1)
+
+    def _write(self, sheet: Any, row: int, column: int, value: str | float | datetime) -> None:
+        if isinstance(value, str):
+            self._write_text(sheet, row, column, value)
+        elif isinstance(value, bool):
+            sheet.write_boolean(row, column, value)
+        elif isinstance(value, datetime):
+            naive = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+            if naive.year < 1900:  # before Excel's calendar
+                self._write_text(sheet, row, column, naive.isoformat(" "))
+            else:
+                sheet.write_datetime(row, column, naive, self._date)
+        elif abs(value) < 10**15:
+            sheet.write_number(row, column, value)
+        else:  # Excel keeps 15 digits, and has no NaN
+            self._write_text(sheet, row, column, str(value))
+
+    def _write_text(self, sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+        from xlsxwriter.utility import xl_rowcol_to_cell
+
+        text = xml_safe(text)
+        if len(text) > MOST_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > MOST_CHARACTERS:
+            cell = xl_rowcol_to_cell(row, column)
+            self._long_texts += [(sheet.name, cell, *part) for part in enumerate(_pieces(text), 1)]
+            text = f'{text[:1000]}… [all {len(text):,} characters are in the sheet "{_LONG_TEXT}"]'
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would take this for its own markup, and write it unescaped.
+            sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+        else:
+            sheet.write_string(row, column, text, style)
+
+    def _close(self) -> None:
+        from xlsxwriter.exceptions import FileCreateError
+
+        if self._long_texts:
+            self.add_sheet(_LONG_TEXT, ["sheet", "cell", "part", "text"], self._long_texts)
+        try:
+            self._book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, which callers know how to report
+
+
+def _pieces(text: str) -> Iterator[str]:
+    size = MOST_CHARACTERS // 2  # fits even if every character takes two units
+    return (text[start : start + size] for start in range(0, len(text), size))
+
+
+def _width(title: str, values: Iterable[Cell]) -> int:
+    lengths = sorted(19 if isinstance(value, datetime) else len(str(value)) for value in values if value is not None)
+    usual = lengths[len(lengths) * 9 // 10] if lengths else 0
+    return min(max(usual + 2, len(title) + 5, 8), 70)  # the filter has a button in the header
