@@ -22,7 +22,7 @@ def page_rank(edges: Sequence["array[int]"]) -> NDArray[np.float64]:
         return np.empty(0)
     degrees = np.fromiter(map(len, edges), np.int64, count)
     chunks = [(nodes, np.frombuffer(b"".join(edges[nodes]), np.uintc)) for nodes in _chunks(degrees)]
-    ranks: NDArray[np.float64] = np.full(count, 1 / count)
+    ranks = np.full(count, 1 / count)
     while True:
         shares = ranks / np.maximum(degrees, 1)
         received = np.full(count, ranks[degrees == 0].sum() / count)
@@ -30,7 +30,7 @@ def page_rank(edges: Sequence["array[int]"]) -> NDArray[np.float64]:
             received += np.bincount(targets, np.repeat(shares[nodes], degrees[nodes]), count)
         ranks, previous = DAMPING * received + (1 - DAMPING) / count, ranks
         if np.abs(ranks - previous).sum() < _TOLERANCE:
-            return ranks
+            return np.asarray(ranks)
 
 
 def link_scores(edges: Sequence["array[int]"]) -> list[int]:
