@@ -18,7 +18,10 @@ _NEVER_CONTENT = (
     "[role=navigation],[role=search]"
 )
 _AROUND_CONTENT = "header,footer,aside,[role=banner],[role=contentinfo],[role=complementary]"
-_BLOCKS = "p,div,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,pre,br,ul,ol,dl,table,section,article,blockquote,figcaption,form"
+_BLOCKS = (
+    "p,div,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,pre,br,hr,ul,ol,dl,table,caption,section,article,header,footer,aside,"
+    "blockquote,figcaption,summary,address,form,button"
+)
 _PERIPHERAL = ",".join(
     ["li>a:first-child", *(f"[{name}*={hint}]" for name in ("id", "class") for hint in ("nav", "menu", "side", "foot"))]
 )

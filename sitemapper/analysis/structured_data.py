@@ -1,0 +1,115 @@
+"""JSON-LD, judged on the properties without which Google shows no rich result.
+
+Article, Organization and WebSite are not here, since they lose none. Nor are nested items judged on their own, unless
+they are part of the result: a Product that a Review merely names needs no offers.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NoReturn
+
+Thing = dict[str, Any]
+
+_EVENTS = "Event BusinessEvent ComedyEvent EducationEvent Festival FoodEvent MusicEvent SportsEvent TheaterEvent"
+_BUSINESSES = "LocalBusiness Bakery CafeOrCoffeeShop Dentist Hotel Restaurant Store"
+_APPS = "SoftwareApplication MobileApplication WebApplication"
+
+# `a|b` needs either. `a.b` needs b of each a that there is.
+_RATINGS = "aggregateRating.ratingValue aggregateRating.ratingCount|reviewCount review.author"
+REQUIRED = {
+    "BreadcrumbList": "itemListElement itemListElement.position",
+    "FAQPage": "mainEntity mainEntity.name mainEntity.acceptedAnswer mainEntity.acceptedAnswer.text",
+    "JobPosting": "title description datePosted hiringOrganization jobLocation|applicantLocationRequirements",
+    "Product": f"name offers|review|aggregateRating offers.price|lowPrice|priceSpecification {_RATINGS}",
+    "Recipe": f"name image {_RATINGS}",
+    "Review": "author itemReviewed reviewRating reviewRating.ratingValue",
+    "VideoObject": "name thumbnailUrl uploadDate",
+    **dict.fromkeys(_APPS.split(), f"name offers aggregateRating|review {_RATINGS}"),
+    **dict.fromkeys(_BUSINESSES.split(), "name address"),
+    **dict.fromkeys(_EVENTS.split(), "name startDate location"),
+}
+_WRAPPER = re.compile(
+    r"\A\s*(?:/\*\s*|//\s*)?(?:<!\[CDATA\[|<!--)(?:\s*\*/)?|(?:/\*\s*|//\s*)?(?:\]\]>|-->)(?:\s*\*/)?\Z"
+)
+
+
+def syntax_error(script: str) -> str | None:
+    try:
+        data = _parse(script)
+    except json.JSONDecodeError as error:
+        return f"{error.msg} at line {error.lineno}, column {error.colno}"
+    except ValueError as error:
+        return str(error)
+    except RecursionError:
+        return None  # too deep to tell
+    return None if isinstance(data, dict | list) else "it holds no object"
+
+
+def missing_properties(scripts: Iterable[str]) -> list[str]:
+    """Such as "Product lacks name". Items with one `@id` are one item, across a page's scripts."""
+    by_id: dict[str, Thing] = {}
+
+    def merge(thing: Thing) -> Thing:
+        if not isinstance(identity := thing.get("@id"), str):
+            return thing
+        by_id.setdefault(identity, {}).update(thing)
+        return by_id[identity]
+
+    tops: list[Thing] = []
+    for script in scripts:
+        try:
+            for top in _things(_parse(script, object_hook=merge)):
+                if "schema.org" in str(top.get("@context")):
+                    tops += [top, *_things(top.get("@graph"))]
+        except (ValueError, RecursionError):
+            continue
+    tops += [main for top in tops for main in _things(top.get("mainEntity"))]
+    reviews = {id(review) for top in tops for review in _things(top.get("review"))}
+    reviewed = {id(item) for top in tops for item in _things(top.get("itemReviewed"))}
+    judged = (top for top in tops if id(top) not in reviews | reviewed)
+    return list(dict.fromkeys(problem for top in judged for problem in _problems(top)))
+
+
+def _parse(script: str, **options: Any) -> Any:
+    """Older themes wrap a script in CDATA or a comment, which does no harm."""
+    return json.loads(_WRAPPER.sub("", script) or "[]", parse_constant=_refuse, **options)
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def _things(value: Any) -> list[Thing]:
+    return [thing for thing in (value if isinstance(value, list) else [value]) if isinstance(thing, dict)]
+
+
+def _problems(thing: Thing) -> Iterator[str]:
+    types = thing.get("@type")
+    for written in types if isinstance(types, list) else [types]:
+        name = str(written).rpartition("/")[2]
+        lacking = [need for need in REQUIRED.get(name, "").split() if _lacks(thing, need.split("."))]
+        if name == "BreadcrumbList":
+            lacking += _lacking_in_trail(_things(thing.get("itemListElement")))
+        if lacking:
+            yield f"{name} lacks {', '.join(lacking).replace('|', ' or ')}"
+
+
+def _lacks(thing: Thing, path: list[str]) -> bool:
+    if thing.keys() == {"@id"}:
+        return False  # described elsewhere
+    if len(path) > 1:
+        return any(_lacks(part, path[1:]) for part in _things(thing.get(path[0])))
+    return all(thing.get(name) in (None, "", []) for name in path[0].split("|"))
+
+
+def _lacking_in_trail(crumbs: list[Thing]) -> Iterator[str]:
+    """The name may be on the item, and the last crumb needs no item."""
+    if any(_lacks(crumb, ["name"]) and not any(map(_has_name, _things(crumb.get("item")))) for crumb in crumbs):
+        yield "itemListElement.name"
+    if sum(_lacks(crumb, ["item"]) for crumb in crumbs) > 1:
+        yield "itemListElement.item"
+
+
+def _has_name(thing: Thing) -> bool:
+    return bool(thing.get("name"))

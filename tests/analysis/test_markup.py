@@ -1,0 +1,60 @@
+"""Language tags and structured data."""
+
+import json
+
+import pytest
+
+from sitemapper.analysis.languages import hreflang_problem, lang_problem
+from sitemapper.analysis.structured_data import missing_properties, syntax_error
+
+
+@pytest.mark.parametrize(
+    "tag", ["en", "EN-gb", "zh-Hant-TW", "es-419", "fil", "cmn", "uk", "uk-UA", "de-CH-1996", "und"]
+)
+def test_valid_lang(tag):
+    assert lang_problem(tag) is None
+
+
+@pytest.mark.parametrize("tag", ["english", "en_US", "en-UK", "jp", "eng", "ger", "en-", "{{ lang }}", "é", "en, de"])
+def test_invalid_lang(tag):
+    assert lang_problem(tag)
+
+
+def test_hreflang_is_narrower():
+    assert not any(map(hreflang_problem, ["x-default", "X-Default", "de", "en-gb", "zh-Hans", "zh-Hans-US", "uk"]))
+    assert all(map(hreflang_problem, ["", "es-419", "fil", "en-EU", "en-UK", "us", "gb-en", "de-CH-1996"]))
+
+
+def test_syntax():
+    assert "line 1, column 9" in syntax_error('{"a": 1,}')
+    assert all(map(syntax_error, ['{"a": NaN}', "{}{}", '"text"', "{'a': 1}", '{"a": "line\nbreak"}']))
+    assert not any(map(syntax_error, ["{}", "", "//<![CDATA[\n{}\n//]]>", "<!-- [] -->", "[" * 100_000]))
+
+
+def missing(*things):
+    return missing_properties(json.dumps({"@context": "https://schema.org", **thing}) for thing in things)
+
+
+def test_only_required_properties_are_missed():
+    assert missing({"@type": "Product", "name": "Tea"}) == ["Product lacks offers or review or aggregateRating"]
+    assert missing({"@graph": [{"@type": ["Thing", "Recipe"], "name": ""}]}) == ["Recipe lacks name, image"]
+    assert "offers.price" in missing({"@type": "Product", "name": "Tea", "offers": [{"price": 1}, {"url": "/"}]})[0]
+    assert not missing({"@type": "Product", "name": "Tea", "offers": {"price": 0}}, {"@type": "Article"})
+    assert not missing_properties(['{"@context": "https://other.test/", "@type": "Event"}', "{,}"])
+
+
+def test_items_that_are_only_named_or_described_in_parts_are_complete():
+    review = {"@type": "Review", "author": "A", "reviewRating": {"ratingValue": 5}}
+    assert not missing({**review, "itemReviewed": {"@type": "Product", "name": "Tea"}})
+    assert not missing({"@type": "Recipe", "@id": "#r", "name": "Tea"}, {"@id": "#r", "image": "/tea.png"})
+    assert not missing(
+        {"@graph": [{"@type": "Product", "name": "T", "review": {"@id": "#v"}}, {**review, "@id": "#v"}]}
+    )
+
+
+def test_the_last_crumb_needs_no_item():
+    first, last = {"position": 1, "item": {"@id": "/", "name": "Home"}}, {"position": 2, "name": "Tea"}
+    assert not missing({"@type": "BreadcrumbList", "itemListElement": [first, last]})
+    assert missing({"@type": "BreadcrumbList", "itemListElement": [{"position": 1}, last]}) == [
+        "BreadcrumbList lacks itemListElement.name, itemListElement.item"
+    ]
