@@ -1,0 +1,102 @@
+"""Reading `sitemapper.toml`: options by name, and a table for each rule."""
+
+import difflib
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sitemapper.errors import UsageError
+from sitemapper.options import values
+from sitemapper.options.declaration import SPECS, read_option
+
+DEFAULT_FILE = Path("sitemapper.toml")
+SEVERITIES = ("error", "warning", "notice")
+
+_CHECK_FLAGS = ("baseline", "fail_on", "ignore")
+_PATHS = ("baseline", "cookies", "db", "external_cache", "source_dir", "urls")
+
+
+@dataclass(frozen=True)
+class RuleConfig:
+    severity: str | None = None  # or "off"
+    ignore: tuple[str, ...] = ()
+    thresholds: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Config:
+    """The names of rules and thresholds are checked where the rules are known."""
+
+    path: Path | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    rules: dict[str, RuleConfig] = field(default_factory=dict)
+
+
+def load_config(path: Path | None = None) -> Config:
+    """By default the current folder's file, if it has one."""
+    if path is None and not DEFAULT_FILE.exists():
+        return Config()
+    path = path or DEFAULT_FILE
+    try:
+        stored = tomllib.loads(path.read_text("utf-8-sig"))
+        rules = _table("rules", stored.pop("rules", {}))
+        options = {name.replace("-", "_"): value for name, value in stored.items()}
+        return Config(
+            path,
+            {name: _option(name, value, path.parent) for name, value in options.items()},
+            {name: _rule(f"rules.{name}", table) for name, table in rules.items()},
+        )
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read it: {error.strerror}") from None
+    except (ValueError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def unknown(name: str, what: str, known: Collection[str]) -> str:
+    """The message for a name that is not among the known."""
+    nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)
+    return f"{name}: no such {what}" + (f"; did you mean {nearest[0]}?" if nearest else "")
+
+
+def _option(name: str, value: Any, folder: Path) -> Any:
+    if name == "start":
+        raise ValueError("start: give it on the command line")
+    if name not in SPECS and name not in _CHECK_FLAGS:
+        raise ValueError(unknown(name, "option", [*SPECS, *_CHECK_FLAGS, "rules"]))
+    if isinstance(value, dict):
+        raise ValueError(f"{name}: expected a value or a list, not a table")
+    if name in _PATHS and not (name == "cookies" and value in ("all", "start")):
+        value = str(folder / Path(str(value)).expanduser())
+    if name == "ignore":
+        return list(_texts(name, value))
+    if name == "fail_on" and value not in SEVERITIES:
+        raise ValueError(f"fail_on: expected one of {', '.join(SEVERITIES)}")
+    if name in SPECS:
+        read_option(name, value)  # now, so that the error names this file
+    return value
+
+
+def _rule(name: str, table: Any) -> RuleConfig:
+    thresholds = dict(_table(name, table))
+    severity, ignore = thresholds.pop("severity", None), _texts(f"{name}.ignore", thresholds.pop("ignore", []))
+    if severity not in (None, "off", *SEVERITIES):
+        raise ValueError(f"{name}.severity: expected one of {', '.join(SEVERITIES)} or off")
+    try:
+        return RuleConfig(severity, values.patterns("\n".join(ignore)), thresholds)
+    except ValueError as error:
+        raise ValueError(f"{name}.ignore: {error}") from None
+
+
+def _table(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{name}: expected a table, such as [rules.broken-link]")
+    return value
+
+
+def _texts(name: str, value: Any) -> tuple[str, ...]:
+    texts = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"{name}: expected a list of strings")
+    return tuple(texts)
