@@ -1,0 +1,166 @@
+"""Query parameters whose removal would merge URLs and lose no page."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from sitemapper.frontier.noise.evidence import FEWEST_URLS, MOST, Noise, Page, have_own_titles, is_token
+
+# Later pages of a listing often share its title and its canonical, but only they lead to its older entries.
+_PAGINATION = re.compile(r"p|pg|.*pag(?:e|ed|ina|ing)(?:_?(?:n[or]|num|number|index))?|offset|start|from|cursor|after")
+_NEVER_A_PAGE = re.compile(
+    r"sid|.*sess(?:ion)?(?:_?id)?|sort(?:_?by)?|order(?:_?by)?|replytocom|(?:redirect|return|back)_?(?:to|ur[li])?"
+)
+_FEWEST_WITH_PARAMETER = 10
+_FEWEST_BASES = 5
+_MOST_FACET_VALUES = 50
+_MOST_OF_ONE_TITLE = 1000
+_MOST_PARAMETERS = 40
+_MOST_NAMED = 3
+
+Key = tuple[str, tuple[tuple[str, str], ...]]  # a URL up to its query, and its parameters in sorted order
+
+
+@dataclass
+class _Family:
+    """The pages whose URLs differ in one parameter only."""
+
+    base: Page | None  # the one without it
+    variants: list[Page]
+
+    @property
+    def members(self) -> list[Page]:
+        return [self.base, *self.variants] if self.base else self.variants
+
+
+def noisy_parameters(pages: Collection[Page], already_dropped: Collection[str]) -> Iterator[Noise]:
+    """Parameters are taken off in rounds, since `?do=media&tab=2` repeats a page only once both are gone."""
+    original = {page: _key(page.url) for page in sorted(pages, key=lambda page: (len(page.url), page.url))}
+    usage = Counter(name for key in original.values() for name in _names(key))
+    if usage.total() < FEWEST_URLS:
+        return
+    candidates = [
+        name
+        for name, count in usage.most_common(_MOST_PARAMETERS)
+        if count >= _FEWEST_WITH_PARAMETER and not _PAGINATION.fullmatch(name.lower()) and "," not in name
+    ]
+    remaining = _merged(((key, page) for page, key in original.items()), ())
+    noisy = _facets(remaining, candidates)
+    while True:
+        remaining = _merged(remaining.items(), noisy)
+        found = {name for name in candidates if name not in noisy and _repeats_pages(name, _families(remaining, name))}
+        if not found:
+            break
+        noisy |= found
+    count = sum(1 for key in original.values() if noisy & _names(key))
+    if count >= FEWEST_URLS:
+        names = sorted(noisy, key=lambda name: (-usage[name], name))
+        yield Noise(_describe(names, usage), count, "drop_params", ",".join(sorted({*already_dropped, *noisy})))
+
+
+def _describe(names: list[str], usage: Counter[str]) -> str:
+    if len(names) == 1:
+        return f"the parameter {names[0]}"
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return "the parameters " + ", ".join(f"{name} ({usage[name]:,})" for name in names[:_MOST_NAMED]) + more
+
+
+def _key(url: str) -> Key:
+    path, _, query = url.partition("?")
+    pairs = (pair.partition("=") for pair in query.split("&") if pair)
+    return path, tuple(sorted((unquote(name), value) for name, _, value in pairs))
+
+
+def _names(key: Key) -> set[str]:
+    return {name for name, _ in key[1]}
+
+
+def _values(key: Key, name: str) -> tuple[str, ...]:
+    return tuple(value for each, value in key[1] if each == name)
+
+
+def _without(key: Key, names: Collection[str]) -> Key:
+    return key[0], tuple(pair for pair in key[1] if pair[0] not in names)
+
+
+def _merged(pages: Iterable[tuple[Key, Page]], dropped: Collection[str]) -> dict[Key, Page]:
+    """The site as it would be without those parameters. The first page of those that merge stands for them."""
+    merged: dict[Key, Page] = {}
+    for key, page in pages:
+        merged.setdefault(_without(key, dropped) if key[1] else key, page)
+    return merged
+
+
+def _families(pages: dict[Key, Page], name: str) -> list[_Family]:
+    variants = defaultdict(list)
+    for key, page in pages.items():
+        if key[1] and _values(key, name):
+            variants[_without(key, [name])].append(page)
+    return [_Family(pages.get(base), found) for base, found in variants.items()]
+
+
+def _repeats_pages(name: str, families: list[_Family]) -> bool:
+    variants = [page for family in families for page in family.variants]
+    # A title shared by a whole site, or a staging site's noindex, says nothing about the ids under one path.
+    is_widespread = sum(len(family.members) > 1 for family in families) >= _FEWEST_BASES
+    titles_tell = is_widespread and len({page.title for page in variants}) >= _FEWEST_BASES
+    looks_like_state = _NEVER_A_PAGE.fullmatch(name.lower()) is not None or (
+        is_widespread and all(is_token(value) for page in variants for value in _values(_key(page.url), name))
+    )
+    repeats = 0
+    for family in families:
+        titles = Counter(page.title for page in family.members)
+        digests = Counter(page.digest for page in family.members)
+        for page in family.variants:
+            sharing_title = titles[page.title] if page.title else 0
+            repeats += (
+                _canonical_lacks(page, name)
+                or (page.digest is not None and digests[page.digest] > 1)
+                or (titles_tell and sharing_title > 1)
+                or (sharing_title > _MOST_OF_ONE_TITLE and family.base is not None and family.base.title == page.title)
+                or (looks_like_state and titles[page.title] > 1)
+                or (page.noindex and family.base is not None and (is_widespread or not family.base.noindex))
+            )
+    return bool(variants) and repeats >= MOST * len(variants)
+
+
+def _canonical_lacks(page: Page, name: str) -> bool:
+    """A canonical on another path makes the parameter a short link, as in /?post=7, and no noise."""
+    if not page.canonical:
+        return False
+    canonical = _key(page.canonical)
+    return canonical[0] == page.url.partition("?")[0] and name not in _names(canonical)
+
+
+def _facets(pages: dict[Key, Page], candidates: list[str]) -> set[str]:
+    """Filters with a few values each that combine freely. Each combination may well have its own body."""
+    by_path: dict[str, dict[Key, Page]] = defaultdict(dict)
+    for key, page in pages.items():
+        by_path[key[0]][key] = page
+    facets = set()
+    for listing in by_path.values():
+        if len(listing) >= FEWEST_URLS:
+            facets |= _facets_of_listing(listing, candidates)
+    return facets
+
+
+def _facets_of_listing(listing: dict[Key, Page], candidates: list[str]) -> set[str]:
+    untitled, optional = set(), set()
+    dimensions = 0  # a filter that may be repeated combines with itself
+    for name in candidates:
+        values = [found for key in listing if (found := _values(key, name))]
+        choices = {choice for found in values for value in found for choice in re.split(",|%2C", value)}
+        families = [family for family in _families(listing, name) if len(family.members) > 1]
+        if len(choices) > _MOST_FACET_VALUES or sum(len(each.variants) for each in families) < MOST * len(values):
+            continue
+        combines_with_itself = len(set(values)) > 3 * len(choices)
+        if len(families) < _FEWEST_BASES and not combines_with_itself:
+            continue
+        if sum(len(family.variants) for family in families if family.base) >= MOST * len(values):
+            optional.add(name)
+        if sum(not have_own_titles(family.members) for family in families) >= MOST * len(families):
+            untitled.add(name)
+            dimensions += 1 + combines_with_itself
+    return (untitled if dimensions >= 2 else set()) | (optional if len(optional) >= 3 else set())
