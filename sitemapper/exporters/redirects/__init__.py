@@ -1,0 +1,1 @@
+"""Redirect rules, in each server's syntax."""

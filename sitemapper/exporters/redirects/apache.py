@@ -1,0 +1,59 @@
+"""Redirect rules for an Apache virtual host."""
+
+import re
+from collections.abc import Iterator
+
+from sitemapper import urls
+from sitemapper.exporters.redirects import common
+from sitemapper.migration.patterns import Pattern, find_patterns
+from sitemapper.migration.redirects import PERMANENT, Redirect, RedirectPlan
+
+_REGEX_SYNTAX = re.compile(r"[.^$*+?()\[\]{}|]")
+
+
+def apache_rules(plan: RedirectPlan) -> str:
+    patterns = find_patterns(plan)
+    lines = [
+        "# Redirects for Apache, with mod_rewrite. Include this file in the site's virtual host.",
+        "RewriteEngine On",
+    ]
+    if any("%2F" in urls.without_query(source) for source in plan.redirects):
+        lines += [
+            "# Otherwise Apache answers 404 to a path with %2F before it reads any rule.",
+            "AllowEncodedSlashes NoDecode",
+        ]
+    for redirect in common.single_redirects(plan, patterns):
+        lines += _single(plan, redirect)
+    for pattern in patterns:
+        lines += _pattern(plan, pattern)
+    return common.as_file([*lines, *common.review_comments(plan.doubts)])
+
+
+def _single(plan: RedirectPlan, redirect: Redirect) -> Iterator[str]:
+    path = common.decoded_path(plan, redirect.source)
+    if path is None:
+        yield _condition(common.address_regex(plan, redirect.source))
+    regex = "^" + _REGEX_SYNTAX.sub(r"\\\g<0>", path) + "$" if path else "^"
+    carries_query = common.carries_query(redirect.source, redirect.target)
+    yield _rule(regex, _literal(redirect.target), redirect.status, carries_query)
+
+
+def _pattern(plan: RedirectPlan, pattern: Pattern) -> Iterator[str]:
+    yield from ("", common.pattern_comment(pattern))
+    yield from (_condition(common.address_regex(plan, address), "!") for address in pattern.exceptions)
+    yield _condition(common.pattern_regex(pattern))
+    target = "".join(f"%{part}" if isinstance(part, int) else _literal(part) for part in pattern.target)
+    yield _rule("^", target, PERMANENT, not pattern.has_query and common.carries_query("", target))
+
+
+def _condition(regex: str, negation: str = "") -> str:
+    """The request line is not decoded, so what a pattern captures needs no escaping again."""
+    return rf'RewriteCond %{{THE_REQUEST}} "{negation}^\S+ {regex} "'
+
+
+def _rule(regex: str, target: str, status: int, carries_query: bool) -> str:
+    return f'RewriteRule "{regex}" "{target}" [R={status},NE,L{"" if carries_query else ",QSD"}]'
+
+
+def _literal(target: str) -> str:
+    return re.sub(r"[$%]", r"\\\g<0>", common.location(target, '"\\'))

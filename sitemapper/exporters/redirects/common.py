@@ -1,0 +1,68 @@
+"""What the writers of redirect rules share."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote, unquote
+
+from sitemapper.migration.patterns import Pattern
+from sitemapper.migration.redirects import Doubt, Redirect, RedirectPlan
+from sitemapper.migration.spelling import literal_regex
+from sitemapper.text import counted, printable
+
+# A server decodes these to something else, or reaches an index file by a redirect of its own.
+_UNFIT_FOR_DECODING = re.compile(r"%2F|%3F|%5C|%22|//|/index\.\w+$", re.IGNORECASE)
+
+
+def single_redirects(plan: RedirectPlan, patterns: Iterable[Pattern]) -> list[Redirect]:
+    """Those that no pattern covers. The first rule that fits wins, so the ones with a query lead."""
+    covered = {address for pattern in patterns for address in pattern.covers}
+    singles = (redirect for redirect in plan.redirects.values() if redirect.source not in covered)
+    return sorted(singles, key=lambda redirect: "?" not in redirect.source)
+
+
+def decoded_path(plan: RedirectPlan, address: str) -> str | None:
+    """The readable path that a rule can name, or None if the rule must look at the request as it was sent."""
+    path = unquote(address, errors="surrogateescape")
+    return (
+        path if path.isprintable() and plan.owns_its_path(address) and not _UNFIT_FOR_DECODING.search(address) else None
+    )
+
+
+def address_regex(plan: RedirectPlan, address: str) -> str:
+    return literal_regex(address) + (r"(?:\?\S*)?" if plan.owns_its_path(address) else "")
+
+
+def pattern_regex(pattern: Pattern) -> str:
+    return pattern.regex + ("" if pattern.has_query else r"(?:\?\S*)?")
+
+
+def carries_query(source: str, target: str) -> bool:
+    """A campaign's parameters are passed on, unless the rule deals in queries itself."""
+    return "?" not in source + target and "#" not in target
+
+
+def location(target: str, escaping: str) -> str:
+    """With those characters percent-encoded. The dot keeps a path that begins with two slashes from naming a host."""
+    escaped = "".join(quote(character, safe="") if character in escaping else character for character in target)
+    return f"/.{escaped}" if escaped.startswith("//") else escaped
+
+
+def pattern_comment(pattern: Pattern) -> str:
+    return comment(f"{counted(len(pattern.covers), 'old URL')}, such as {pattern.covers[0]}")
+
+
+def comment(text: str) -> str:
+    """Apache would join the next line to one that ends in a backslash."""
+    return "# " + printable(text).replace("\\", "%5C")[:1000]
+
+
+def review_comments(doubts: list[Doubt]) -> Iterator[str]:
+    if doubts:
+        yield from ("", comment(f"To review: {counted(len(doubts), 'old URL')} with no rule."))
+    for doubt in doubts:
+        guess = f" -> {doubt.suggestion}" if doubt.suggestion else ""
+        yield comment(f"  {doubt.source}{guess}  ({doubt.reason})")
+
+
+def as_file(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,47 @@
+"""Redirect rules for an nginx `server` block."""
+
+from collections.abc import Iterator
+
+from sitemapper.exporters.redirects import common
+from sitemapper.migration.patterns import Pattern, find_patterns
+from sitemapper.migration.redirects import Redirect, RedirectPlan
+
+_UNQUOTABLE = '$"\\'  # nginx has no way to write a dollar sign in a target
+_CARRIED_QUERY = "$is_args$args"
+
+
+def nginx_rules(plan: RedirectPlan) -> str:
+    patterns = find_patterns(plan)
+    return common.as_file(
+        [
+            "# Redirects for nginx. Include this file in the site's `server` block.",
+            *(_single(plan, redirect) for redirect in common.single_redirects(plan, patterns)),
+            *_patterns(plan, patterns),
+            *common.review_comments(plan.doubts),
+        ]
+    )
+
+
+def _single(plan: RedirectPlan, redirect: Redirect) -> str:
+    query = _CARRIED_QUERY if common.carries_query(redirect.source, redirect.target) else ""
+    action = f'{{ return {redirect.status} "{common.location(redirect.target, _UNQUOTABLE)}{query}"; }}'
+    if path := common.decoded_path(plan, redirect.source):
+        return f'location = "{path}" {action}'
+    return _when_sent(plan, redirect.source, action)
+
+
+def _when_sent(plan: RedirectPlan, address: str, action: str) -> str:
+    return f'if ($request_uri ~ "^{common.address_regex(plan, address)}$") {action}'
+
+
+def _patterns(plan: RedirectPlan, patterns: list[Pattern]) -> Iterator[str]:
+    for pattern in patterns:
+        yield from ("", common.pattern_comment(pattern))
+        subject = "$sitemapper_uri" if pattern.exceptions else "$request_uri"
+        if pattern.exceptions:
+            yield f"set {subject} $request_uri;"
+            yield from (_when_sent(plan, address, f'{{ set {subject} ""; }}') for address in pattern.exceptions)
+        parts = (f"${part}" if isinstance(part, int) else common.location(part, _UNQUOTABLE) for part in pattern.target)
+        target = "".join(parts)
+        query = _CARRIED_QUERY if not pattern.has_query and common.carries_query("", target) else ""
+        yield f'if ({subject} ~ "^{common.pattern_regex(pattern)}$") {{ return 301 "{target}{query}"; }}'

@@ -1,0 +1,194 @@
+"""Which new page is an old one, and how sure that is.
+
+A match is `high` only if the evidence is strong, no other new page comes close, and no other old page does.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from sitemapper.analysis.near_duplicates import FingerprintIndex, likeness
+from sitemapper.migration.traits import Page, Traits, WordWeights, describe
+
+_LEAD = 0.12  # in score: with less, two candidates are too close to call
+_CROWD = 30  # so many pages with one trait are not singled out by it
+
+
+class Match(NamedTuple):
+    url: str
+    confidence: Literal["high", "low"]
+
+
+class _Evidence(NamedTuple):
+    """How alike an old and a new page are, each from 0 to 1."""
+
+    text: float | None  # None unless both have one
+    name: float
+    same_slug: bool
+    path: float
+    has_telling_name: bool  # the same name, and more than a word such as "Overview"
+    numbers_differ: bool  # as in "Release 4.1" and "Release 4.2"
+
+    @property
+    def substance(self) -> float:
+        return 2 * (self.text or 0) + self.name
+
+    @property
+    def score(self) -> float:
+        return self.substance + 0.5 * self.same_slug + 0.5 * self.path
+
+    @property
+    def is_plausible(self) -> bool:
+        if self.text is None:
+            return self.same_slug or (self.name >= 0.6 and not self.numbers_differ)
+        return self.same_slug or self.has_telling_name or self.text >= (0.3 if self.name >= 0.6 else 0.5)
+
+    @property
+    def is_strong(self) -> bool:
+        if self.same_slug and self.name == 1:
+            return True
+        if self.numbers_differ:
+            return self.text is not None and self.text >= 0.95
+        if self.text is None:
+            return self.has_telling_name or (self.same_slug and self.name >= 0.4)
+        is_named_alike = self.same_slug or self.name >= 0.6
+        return self.text >= (0.3 if self.name == 1 else 0.45 if is_named_alike else 0.7)
+
+
+class _Bid(NamedTuple):
+    """An old page's claim to be a new one."""
+
+    old: int
+    new: int
+    score: float
+    is_plausible: bool = False
+    is_strong: bool = False
+    is_copy: bool = False
+    stays: bool = False  # its URL already leads there
+
+
+def _bid(old: int, new: int, evidence: _Evidence) -> _Bid:
+    is_copy = evidence.name == 1 and (evidence.text or 0) >= 0.9
+    return _Bid(old, new, evidence.score, evidence.is_plausible, evidence.is_strong, is_copy)
+
+
+def _winners(bids: list[_Bid]) -> Iterator[_Bid]:
+    """Highest first, each page goes to one bidder. One left without may share a page that it only just lost."""
+    price: dict[int, float] = {}
+    placed: set[int] = set()
+    for bid in bids:
+        if bid.stays:
+            price.setdefault(bid.new, bid.score)
+        elif bid.is_plausible and bid.new not in price and bid.old not in placed:
+            price[bid.new] = bid.score
+            placed.add(bid.old)
+            yield bid
+    for bid in bids:
+        if bid.is_plausible and bid.old not in placed and (bid.is_copy or price[bid.new] - bid.score < _LEAD):
+            placed.add(bid.old)
+            yield bid
+
+
+def match_pages(old: Sequence[Page], new: Sequence[Page], reached: Mapping[str, str]) -> dict[str, Match]:
+    """`reached` names the new page at which an old URL ends. The other old pages are lost.
+
+    The result has a match for each lost page that has one, and for each page that ends far from a much closer one.
+    """
+    return dict(_Matcher(old, new).matches(reached))
+
+
+class _Matcher:
+    """Pages are named by their positions."""
+
+    def __init__(self, old: Sequence[Page], new: Sequence[Page]) -> None:
+        self._old_pages, self._new_pages = old, new
+        self._old, self._new = describe(old), describe(new)
+        self._name_weights = WordWeights([traits.name_words for traits in (*self._old, *self._new)])
+        self._path_weights = WordWeights([traits.path_words for traits in (*self._old, *self._new)])
+
+    def matches(self, reached: Mapping[str, str]) -> Iterator[tuple[str, Match]]:
+        bids = sorted(self._bids(reached), key=lambda bid: (-bid.score, bid.old, bid.new))
+        made: defaultdict[int, list[_Bid]] = defaultdict(list)
+        received: defaultdict[int, list[_Bid]] = defaultdict(list)
+        for bid in bids:
+            made[bid.old].append(bid)
+            received[bid.new].append(bid)
+        for won in _winners(bids):
+            others = (bid for bid in (*made[won.old][:2], *received[won.new][:2]) if bid is not won)
+            is_sure = won.is_strong and all(won.score - other.score >= _LEAD for other in others)
+            yield self._old_pages[won.old].url, Match(self._new_pages[won.new].url, "high" if is_sure else "low")
+
+    def _bids(self, reached: Mapping[str, str]) -> Iterator[_Bid]:
+        position_of = {page.url: position for position, page in enumerate(self._new_pages)}
+        for old, page in enumerate(self._old_pages):
+            arrival = position_of.get(reached.get(page.url, ""))
+            if arrival is None:
+                yield from (_bid(old, new, evidence) for new, evidence in self._indexable(self._candidates(old)))
+                continue
+            here = self._compare(old, arrival)
+            found = [] if here.is_strong else self._indexable(self._candidates(old) | {arrival: here})
+            if any(evidence.is_strong and evidence.score > 2 * here.score for _, evidence in found):
+                yield from (_bid(old, new, evidence) for new, evidence in found if new != arrival)
+            else:
+                yield _Bid(old, arrival, here.score, stays=True)
+
+    def _indexable(self, candidates: dict[int, _Evidence]) -> list[tuple[int, _Evidence]]:
+        """None at all where the page itself lives on but is not indexable: the next best would be another page."""
+        eligible = [(new, evidence) for new, evidence in candidates.items() if self._new_pages[new].is_indexable]
+        closest = max((evidence.substance for evidence in candidates.values()), default=0.0)
+        return eligible if any(closest - evidence.substance < _LEAD for _, evidence in eligible) else []
+
+    def _candidates(self, old: int) -> dict[int, _Evidence]:
+        traits = self._old[old]
+        positions, index = self._texts
+        texts = {positions[at]: alike for at, alike in index.nearest(traits.text, 3)} if traits.text else {}
+        found = {*texts, *self._sharing_traits(traits)}
+        return {new: self._compare(old, new, texts.get(new)) for new in found}
+
+    def _sharing_traits(self, traits: Traits) -> Iterator[int]:
+        for key in _whole_keys(traits):
+            pages = self._having.get(key, [])
+            yield from pages if len(pages) <= _CROWD else pages[:2]
+        holders = (self._having.get(word, []) for word in sorted(traits.name_words | traits.path_words))
+        votes = Counter(new for pages in holders if len(pages) <= _CROWD for new in pages)
+        yield from (new for new, _ in votes.most_common(2))
+
+    def _compare(self, old: int, new: int, text: float | None = None) -> _Evidence:
+        was, now = self._old[old], self._new[new]
+        if text is None and was.text and now.text:
+            text = likeness(was.text, now.text)
+        same_names = was.names & now.names
+        # A shared h1, such as a section's, does not make up for titles that differ.
+        is_same = bool(same_names) and (was.names <= now.names or now.names <= was.names)
+        return _Evidence(
+            text,
+            1.0 if is_same else 0.9 * self._name_weights.overlap(was.name_words, now.name_words),
+            bool(was.slug) and was.slug == now.slug,
+            self._path_weights.overlap(was.path_words, now.path_words),
+            is_same and any(" " in name for name in same_names),
+            _has_number(was.name_words - now.name_words) and _has_number(now.name_words - was.name_words),
+        )
+
+    @cached_property
+    def _having(self) -> dict[str, list[int]]:
+        pages = defaultdict(list)
+        for new, traits in enumerate(self._new):
+            for key in (*_whole_keys(traits), *(traits.name_words | traits.path_words)):
+                pages[key].append(new)
+        return pages
+
+    @cached_property
+    def _texts(self) -> tuple[list[int], FingerprintIndex]:
+        texts = {new: traits.text for new, traits in enumerate(self._new) if traits.text}
+        return list(texts), FingerprintIndex(list(texts.values()))
+
+
+def _whole_keys(traits: Traits) -> Iterator[str]:
+    yield from (f"name:{name}" for name in traits.names)
+    if traits.slug:
+        yield f"slug:{traits.slug}"
+
+
+def _has_number(words: frozenset[str]) -> bool:
+    return any(map(str.isdigit, words))

@@ -1,0 +1,91 @@
+import random
+
+import pytest
+
+from sitemapper.migration.matching import match_pages
+from sitemapper.migration.traits import Page
+from tests.bench.migration import migrate, read, tally
+
+
+def matched(old, new, reached=None):
+    def pages(site):
+        return [
+            Page(f"http://site.test{path}", title, is_indexable="noindex" not in path) for path, title in site.items()
+        ]
+
+    ends = {f"http://site.test{was}": f"http://site.test{now}" for was, now in (reached or {}).items()}
+    found = match_pages(pages(old), pages(new), ends)
+    return {
+        url.removeprefix("http://site.test"): (now.removeprefix("http://site.test"), sure)
+        for url, (now, sure) in found.items()
+    }
+
+
+def prose(seed, words=120):
+    dice = random.Random(seed)
+    return " ".join(f"w{dice.randrange(3000)}" for _ in range(words))
+
+
+def test_what_a_site_adds_to_every_title_does_not_count():
+    names = ["Opening hours", "Our story", "Garden chairs", "Gift cards"]
+    old = {f"/{n}.php": f"{name} - Acme Garden Supplies" for n, name in enumerate(names)}
+    new = {f"/p/{9 - n}": f"Acme Garden Supplies | {name}" for n, name in enumerate([*names[:3], "Jobs"])}
+    assert matched(old, new) == {f"/{n}.php": (f"/p/{9 - n}", "high") for n in range(3)}
+
+
+def test_a_deleted_page_gets_none():
+    old = {"/2024/11/frost/": "First frost", "/page/11/": "Blog - Page 11", "/r/41": "Release notes 41"}
+    new = {"/blog/2024/11/": "November 2024", "/r/42": "Release notes 42"}
+    assert matched(old, new) == {}
+
+
+def test_a_page_that_another_old_page_became_is_taken():
+    kept = {"/billing/faq": "Billing FAQ"}
+    assert matched(kept | {"/shipping/faq": "FAQ"}, kept, {"/billing/faq": "/billing/faq"}) == {}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"/a": "Getting started"}, {"/1": "Getting started", "/2": "Getting started"}),
+        ({"/a": "Getting started", "/b": "Getting started"}, {"/1": "Getting started"}),
+        ({"/a": "Overview"}, {"/1": "Overview"}),
+        ({"/a": "Tea"}, {"/x/a": "Bicycles"}),
+    ],
+)
+def test_a_close_call_or_thin_evidence_is_low(old, new):
+    assert matched(old, new)["/a"][1] == "low"
+
+
+def test_only_an_indexable_page_is_suggested():
+    old = {"/post": "Brewing green tea"}
+    assert matched(old, {"/noindex/post": "Brewing green tea", "/2": "Brewing green tea"}) == {"/post": ("/2", "high")}
+    assert matched(old, {"/noindex/post": "Brewing green tea", "/2": "Brewing green tea cold"}) == {}
+
+
+def test_a_redirect_is_questioned_only_if_a_much_closer_page_exists():
+    old = {"/kona": "Roasting kona", "/java": "Grinding java", "/gone": "Closed shop"}
+    new = {"/about": "About us", "/blog/kona": "Roasting kona", "/blog/java": "Grinding java well"}
+    reached = {"/kona": "/about", "/java": "/blog/java", "/gone": "/about"}
+    assert matched(old, new, reached) == {"/kona": ("/blog/kona", "high")}
+
+
+def test_text_finds_pages_whose_paths_titles_and_template_all_changed(tmp_path):
+    for n in range(150):
+        shared = prose(f"family {n // 3}")  # each page has two that are half like it
+        paragraphs = "".join(f"<p>{prose(f'{n} {k}', 12)}" for k in range(10))
+        (tmp_path / f"{n}.html").write_text(
+            f"<title>{prose(n, 3)}</title><nav>Old menu</nav><div>{shared}</div>{paragraphs}"
+        )
+    old, new, went = migrate(tmp_path, seed=1)
+    counts = tally(read(old), read(new), went)
+    assert counts.pop("surviving: right, high") >= 0.99 * len(went)
+    assert counts.keys() <= {"deleted: none", "deleted: wrong, low", "surviving: right, low"}
+
+
+def test_the_order_of_pages_changes_no_sure_match():
+    old = {f"/{n}": prose(n % 40, 3) for n in range(50)}
+    new = {f"/p/x{n}": prose(n, 3) for n in range(45)}
+    found, backwards = matched(old, new), matched(dict(reversed(old.items())), dict(reversed(new.items())))
+    assert found == backwards
+    assert sum(sure == "high" for _, sure in found.values()) == 30

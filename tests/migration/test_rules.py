@@ -1,0 +1,128 @@
+import random
+
+import pytest
+
+from sitemapper import urls
+from sitemapper.exporters.redirects.apache import apache_rules
+from sitemapper.exporters.redirects.netlify import netlify_rules
+from sitemapper.exporters.redirects.nginx import nginx_rules
+from sitemapper.migration.patterns import find_patterns
+from sitemapper.migration.redirects import Doubt, Redirect, RedirectPlan
+from tests.migration.servers import answer, apache, nginx
+
+NAMES = ["mocha", "geisha", "java", "kona", "yemen", "caf%C3%A9", "two%20words", "sidamo"]
+POSTS = {
+    f"/{year}/0{month}/{name}-{year}{month}/": f"/blog/{name}-{year}{month}/"
+    for year in (2023, 2024)
+    for month in (1, 2)
+    for name in NAMES
+}
+HOSTILE = [
+    *("a b", "café", "日本語", 'say "hi"', "it's", "$1", "$uri", "${host}", "a;b", "a;", "{x}", "%25", "%251"),
+    *("a%2Fb", "a%3Fb", "a%23b", "a%5Cb", "a%0Ab", "a%0D%0AX:y", "%FF", "a+b", "(a|b)*", "[a]", "a^", "a.b"),
+    *("a&b=c", "~me", "a//b", "!x", "-", "%25{HTTP_HOST}", "<x>", "a`b", "q?x=1", "q?x=1&y=a b", "q?x=$1;"),
+    *("q?x=\\", 'q?x="é"', "q?x=%", "q?x=%1{a}", "q?x=a?b"),
+]
+
+
+def address(href):
+    return urls.local_part(urls.normalize(urls.Resolver("http://site.test/").resolve(href)))
+
+
+def plan_of(pairs, working=(), others=()):
+    return RedirectPlan((Redirect(*pair) for pair in pairs.items()), working, others)
+
+
+def rule_lines(text):
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@pytest.fixture(params=["nginx", "apache"])
+def running(request):
+    start, write = {"nginx": (nginx, nginx_rules), "apache": (apache, apache_rules)}[request.param]
+    return lambda plan: start(write(plan))
+
+
+def assert_obeyed(port, plan):
+    """Each old address leads to its own target, and no other is redirected."""
+    for known in plan.known:
+        redirect, got = plan.redirects.get(known), answer(port, known)
+        wanted = redirect and (redirect.status, redirect.target.replace("\\", "%5C").replace("%24", "$"))
+        assert (got and (got[0], got[1].replace("\\", "%5C").replace("%24", "$"))) == wanted, known
+
+
+def test_hostile_spellings_stay_text(running):
+    pairs = {address(f"/old/{name}"): f"/to/{number}" for number, name in enumerate(HOSTILE)}
+    pairs |= {f"/from/{number}.html": address(f"/new/{name}") for number, name in enumerate(HOSTILE)}
+    pairs |= {address(f"/both{number}/{name}"): address(f"/new/{name}") for number, name in enumerate(HOSTILE)}
+    plan = plan_of(pairs, working=["/old/a/b", "/old/aXb", "/old/q", "/old/q?x=11", "/old/a", "/old/a%3Bb"])
+    plan.doubts.append(Doubt("/doubt?x=\\", "line\nbreak", "/guess\\"))
+    assert len(plan.redirects) == 3 * len(HOSTILE)
+    with running(plan) as port:
+        assert_obeyed(port, plan)
+        assert answer(port, "/old/caf%c3%a9") == (301, "/to/1")
+        assert answer(port, "/old/%7Eme") == answer(port, "/old/~me")
+
+
+def test_random_addresses(running):
+    dice = random.Random(1)
+    pieces = [*"ab/?&=;$'\"\\ .*+(é{~|", "%2F", "%3F", "%25", "%0A", "%24", "1", "%41"]
+    made = sorted({address("/x" + "".join(dice.choices(pieces, k=dice.randint(1, 5)))) for _ in range(900)})
+    dice.shuffle(made)
+    plan = plan_of(dict(zip(made[0::3], made[1::3], strict=False)), others=made[2::3])
+    with running(plan) as port:
+        assert_obeyed(port, plan)
+
+
+def test_a_pattern_leaves_alone_what_it_would_get_wrong(running):
+    pairs = POSTS | {"/2024/01/renamed/": "/blog/new-name/", "/2024/01/java-20241/?page=2": "/blog/java-2/"}
+    pairs |= {f"/?p={number}": f"/posts/{number}" for number in range(8, 14)}
+    pairs |= {f"/manual/{name}.html": f"/docs/{name}/" for name in NAMES}
+    plan = plan_of(pairs, working=["/", "/2024/01/", "/?page=2"], others=["/2024/02/deleted/", "/?p=7"])
+    assert [(len(each.covers), len(each.exceptions)) for each in find_patterns(plan)] == [(32, 3), (8, 0), (6, 1)]
+    with running(plan) as port:
+        assert_obeyed(port, plan)
+        assert answer(port, "/2023/02/kona-20232/?utm_source=x") == (301, "/blog/kona-20232/?utm_source=x")
+        assert answer(port, "/2024/01/renamed/?utm_source=x") == (301, "/blog/new-name/?utm_source=x")
+        assert answer(port, "/manual/logo.png") is None
+
+
+def test_statuses_and_far_targets(running):
+    redirects = [Redirect("/latest", "/v3/", 302), Redirect("/shop", "http://shop.test/a?b=1"), Redirect("/x", "//y")]
+    with running(RedirectPlan(redirects, ())) as port:
+        assert answer(port, "/latest") == (302, "/v3/")
+        assert answer(port, "/shop") == (301, "http://shop.test/a?b=1")
+        assert answer(port, "/x") == (301, "/.//y")
+
+
+def test_a_pattern_that_would_catch_a_working_page_is_narrowed():
+    patterns = find_patterns(plan_of(POSTS, working=["/2024/02/kept"]))
+    assert [pattern.regex for pattern in patterns] == [r"/2023/\d{2}/([^/?&.\x5c\s]+)/", r"/2024/01/([^/?&.\x5c\s]+)/"]
+
+
+@pytest.mark.parametrize("form", ["/{}/", "/{}.php"])
+def test_no_pattern_takes_every_name_at_the_root(form):
+    assert find_patterns(plan_of({form.format(name): f"/blog/{name}/" for name in NAMES})) == []
+
+
+def test_what_cannot_be_a_rule_is_left_for_review():
+    sources = ["/b", "/#/route", "/100%", "/a%00", "http://other.test/", "/" + "x" * 3000]
+    plan = plan_of({"/a": "/b"} | dict.fromkeys(sources, "/c"))
+    assert list(plan.redirects) == ["/a"]
+    assert [doubt.source for doubt in plan.doubts] == sources
+
+
+def test_netlify():
+    pairs = {f"/news/{name}": f"/blog/{name}/" for name in NAMES} | {"/news/odd": "/even"}
+    pairs |= {f"/m/{name}.html": f"/docs/{name}/" for name in NAMES[:5]}
+    pairs |= {"/?p=1": "/one", "/?p=1&q=caf%C3%A9": "/two", "/?s=a%20b": "/x", "/all/*": "/x", "/:x": "/x", "/a": "/a/"}
+    text = netlify_rules(plan_of(pairs, working=["/"]))
+    assert rule_lines(text) == [
+        "/ p=1 q=café /two 301!",
+        "/ p=1 /one 301!",
+        "/news/odd /even 301",
+        *(f"/m/{name}.html /docs/{name}/ 301" for name in NAMES[:5]),
+        "/news/:a /blog/:a/ 301",
+    ]
+    assert "To review: 4 old URLs" in text
+    assert ":a" not in netlify_rules(plan_of(pairs, others=["/news/deleted"]))
