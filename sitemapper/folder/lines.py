@@ -23,35 +23,43 @@ _WHOLE_VALUE = frozenset({"href", "xlink:href", "src", "poster", "data"})
 _PART_OF_VALUE = frozenset({"srcset", "imagesrcset", "style", "content"})
 
 
-def lines_in_html(markup: str, href: str, *, is_link: bool) -> list[int]:
-    """The line of each occurrence, in order. `is_link` parts links from assets and `link` elements."""
-    return _line_numbers(markup, _offsets_in_html(markup, urls.trim(href), is_link))
+class PageLines:
+    """Goes through the markup once, however many hrefs are sought."""
+
+    def __init__(self, markup: str) -> None:
+        self._markup = markup
+        self._tags: dict[bool, list[tuple[str, re.Match[str]]]] = {True: [], False: []}
+        for found in _MARKUP.finditer(markup):
+            if (name := (found["tag"] or found["raw"] or "").lower()) and (name == "style" or "=" in found[0]):
+                self._tags[name in _LINK_TAGS].append((name, found))
+
+    def of(self, href: str, *, is_link: bool) -> list[int]:
+        """The line of each occurrence, in order. `is_link` parts links from assets and `link` elements."""
+        href, offsets = urls.trim(href), []
+        for name, tag in self._tags[is_link]:
+            if href in tag[0] or "&" in tag[0]:
+                offsets += self._offsets(name, tag, href)
+        return _line_numbers(self._markup, offsets)
+
+    def _offsets(self, name: str, tag: re.Match[str], href: str) -> Iterator[int]:
+        end = tag.start("content") if tag["raw"] else tag.end()
+        attributes = list(_ATTRIBUTE.finditer(self._markup, tag.start() + 1 + len(name), end))
+        if name == "meta" and not any(attribute[1].lower() == "http-equiv" for attribute in attributes):
+            return
+        for attribute in attributes:
+            key, group = attribute[1].lower(), attribute.lastindex or 0
+            value = _ENTITY.sub(lambda entity: html.unescape(entity[0]), attribute[group])
+            if key in _WHOLE_VALUE and urls.trim(value) == href:
+                yield attribute.start(group)
+            elif key in _PART_OF_VALUE:
+                yield from (attribute.start(group) + offset for offset in _offsets_in_css(value, href))
+        if name == "style" and tag["raw"]:
+            yield from (end + offset for offset in _offsets_in_css(tag["content"], href))
 
 
 def lines_in_text(text: str, href: str) -> list[int]:
-    """For a style sheet or a sitemap."""
-    offsets = _offsets_in_css(text, href) or _offsets_in_css(text, html.escape(href, quote=False))
-    return _line_numbers(text, iter(offsets))
-
-
-def _offsets_in_html(markup: str, href: str, is_link: bool) -> Iterator[int]:
-    for found in _MARKUP.finditer(markup):
-        tag = (found["tag"] or found["raw"] or "").lower()
-        if not tag or (tag in _LINK_TAGS) != is_link or not (href in found[0] or "&" in found[0]):
-            continue
-        end = found.start("content") if found["raw"] else found.end()
-        attributes = list(_ATTRIBUTE.finditer(markup, found.start() + 1 + len(tag), end))
-        if tag == "meta" and not any(attribute[1].lower() == "http-equiv" for attribute in attributes):
-            continue
-        for attribute in attributes:
-            name, group = attribute[1].lower(), attribute.lastindex or 0
-            value = _ENTITY.sub(lambda entity: html.unescape(entity[0]), attribute[group])
-            if name in _WHOLE_VALUE and urls.trim(value) == href:
-                yield attribute.start(group)
-            elif name in _PART_OF_VALUE:
-                yield from (attribute.start(group) + offset for offset in _offsets_in_css(value, href))
-        if tag == "style" and found["raw"]:
-            yield from (end + offset for offset in _offsets_in_css(found["content"], href))
+    """For a style sheet."""
+    return _line_numbers(text, _offsets_in_css(text, href))
 
 
 def _offsets_in_css(text: str, href: str) -> list[int]:
@@ -63,7 +71,7 @@ def _offsets_in_css(text: str, href: str) -> list[int]:
     return [found.start() for found in whole.finditer(text)]
 
 
-def _line_numbers(text: str, offsets: Iterator[int]) -> list[int]:
+def _line_numbers(text: str, offsets: list[int]) -> list[int]:
     numbers, line, counted_to = [], 1, 0
     for offset in offsets:
         line += text.count("\n", counted_to, offset)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sitemapper.folder.lines import lines_in_html, lines_in_text
+from sitemapper.folder.lines import PageLines, lines_in_text
 from sitemapper.folder.sources import Sources
 from tests.folder.building import build
 
@@ -25,12 +25,11 @@ b { background: url("k.png") }</style><a href="q?a=1&copy=2">"""
     ],
 )  # fmt: skip
 def test_lines_in_a_page(href, is_link, lines):
-    assert lines_in_html(PAGE, href, is_link=is_link) == lines
+    assert PageLines(PAGE).of(href, is_link=is_link) == lines
 
 
-def test_lines_in_a_style_sheet_and_a_sitemap():
+def test_lines_in_a_style_sheet():
     assert lines_in_text("/* a.png */\nb{x:url(aa.png)}\nc{x:url(a.png)}", "a.png") == [3]
-    assert lines_in_text("<urlset>\n<loc>http://a.test/?a&amp;b</loc>", "http://a.test/?a&b") == [2]
 
 
 SOURCES = {
