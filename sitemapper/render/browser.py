@@ -1,6 +1,5 @@
 """Finding Chromium, and starting it with no network of its own."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -11,15 +10,20 @@ from typing import Any
 from playwright.async_api import Browser, Error
 from playwright.sync_api import sync_playwright
 from scrapy.settings import BaseSettings
-from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from sitemapper.compat.playwright import LazyProvider, own_shell_folder
 from sitemapper.errors import CrawlError
 
-_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell is Chromium without the user interface, and several times as fast.
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
+_FULL_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Scrapy answers each of a page's requests. All else (updates, prefetches, sockets) finds no host.
 _NO_NETWORK = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND")
 _LONGEST_TMPDIR = 50  # Chromium makes a socket there, and dies if its path is over 104 bytes
-_HOW_TO_GET_ONE = "Run `playwright install chromium`, install Chromium or Chrome, or set SITEMAPPER_BROWSER to one."
+_HOW_TO_GET_ONE = (
+    "Run `playwright install chromium --only-shell`, install chromium-headless-shell, Chromium or Chrome, "
+    "or set SITEMAPPER_BROWSER to one."
+)
 
 
 def launch_options(settings: BaseSettings) -> dict[str, Any]:
@@ -29,47 +33,48 @@ def launch_options(settings: BaseSettings) -> dict[str, Any]:
         options["executable_path"] = shutil.which(named)
         if not options["executable_path"]:
             raise CrawlError(f"render: there is no browser at {named}. {_HOW_TO_GET_ONE}")
-    elif not _on_path() and not _playwright_has_one():
+    elif not _on_path(*_SHELLS, *_FULL_BROWSERS) and not _playwright_has_one():
         raise CrawlError(f"render: no browser was found. {_HOW_TO_GET_ONE}")
     if len(os.getenv("TMPDIR", "")) > _LONGEST_TMPDIR:
         options.setdefault("env", os.environ | {"TMPDIR": "/tmp"})
     return options | {"args": [*options.get("args", ()), *_NO_NETWORK], "handle_sigint": False, "handle_sigterm": False}
 
 
-def _on_path() -> str | None:
-    return next(filter(None, map(shutil.which, _ON_PATH)), None)
+def best_browser(own_chromium: str, *, headless: bool = True) -> str | None:
+    """None leaves it to Playwright, which takes its own shell."""
+    if headless and _has_own_shell(own_chromium):
+        return None
+    shells = _SHELLS if headless else ()
+    return _on_path(*shells, own_chromium, *_FULL_BROWSERS)
+
+
+def _on_path(*names: str) -> str | None:
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def _has_own_shell(own_chromium: str) -> bool:
+    folder = own_shell_folder(own_chromium)
+    return folder is not None and any(folder.glob("*/*headless?shell*"))
 
 
 def _playwright_has_one() -> bool:
-    def ask() -> bool:
+    def ask() -> str:
         with sync_playwright() as playwright:
-            return Path(playwright.chromium.executable_path).exists()
+            return playwright.chromium.executable_path
 
     with ThreadPoolExecutor(1) as thread:  # the synchronous API refuses to run inside an event loop
-        return thread.submit(ask).result()
+        own_chromium = thread.submit(ask).result()
+    return _has_own_shell(own_chromium) or Path(own_chromium).exists()
 
 
-class LazyProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
-    """Starts Playwright's driver with the first page that needs it, which `auto` may never meet."""
-
-    async def start(self) -> None:
-        self._starting: asyncio.Task[None] | None = None
-
+class ChromiumProvider(LazyProvider):
     async def launch_browser(self) -> Browser:
-        self._starting = self._starting or asyncio.create_task(super().start())
-        await asyncio.shield(self._starting)
-        options = self.config.launch_options
-        if "executable_path" not in options and not Path(self.browser_type.executable_path).exists():
-            options["executable_path"] = _on_path()
+        options, own_chromium = self.launch_options, (await self.driver()).executable_path
+        if not (options.get("executable_path") or options.get("channel")):
+            options["executable_path"] = best_browser(own_chromium, headless=options.get("headless", True))
         try:
-            browser: Browser = await super().launch_browser()
+            return await super().launch_browser()
         except Error as error:
             last_words = re.search(r"(?:FATAL:\S+ |error while loading )(.+)", error.message)
             cause = last_words[1] if last_words else error.message.splitlines()[0]
             raise CrawlError(f"render: the browser did not start: {cause}") from None
-        return browser
-
-    async def close(self) -> None:
-        if self._starting:
-            await self._starting
-        await super().close()

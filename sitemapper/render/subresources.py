@@ -11,11 +11,11 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from sitemapper import urls
-from sitemapper.crawl import Crawl
 from sitemapper.download.body import BODY, BodyLimit
 from sitemapper.download.failures import NotRequested
 from sitemapper.download.redirects import location
 from sitemapper.frontier.leads import MOST_REDIRECTS
+from sitemapper.scope import Scope
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes
+    redirected_to: str | None = None
 
     @classmethod
     def of(cls, response: Response) -> "Answer":
@@ -40,9 +41,9 @@ class Answer(NamedTuple):
 
 
 class Subresources:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._scope = crawler, Crawl.of(crawler).scope
-        # Every page of an app loads the same bundle, and each has a browser context of its own.
+    def __init__(self, crawler: Crawler, scope: Scope) -> None:
+        self._crawler, self._scope = crawler, scope
+        # Every page of an app loads the same bundle, and the browser keeps no cache of routed requests.
         self._cache: dict[str, asyncio.Task[Answer | None]] = {}
         self._cached_bytes = 0
         self._warned = False
@@ -80,7 +81,7 @@ class Subresources:
                 return None
             # Followed here, since the browser would follow a redirect without asking.
             if not (target := location(response)):
-                return Answer.of(response)
+                return Answer.of(response)._replace(redirected_to=None if url == asked.url else url)
             if not target.startswith(urls.WEB_SCHEMES):
                 break
             target = urls.without_login(target)

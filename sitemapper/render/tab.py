@@ -1,115 +1,145 @@
-"""One page in the browser, from its plain response to its settled DOM."""
+"""A tab that shows one page after another, and lets none see what another left."""
 
 import asyncio
-from collections.abc import Callable
+import logging
 from contextlib import suppress
 from importlib import resources
-from time import monotonic
+from typing import Any
 
 from playwright.async_api import Error, Page, Route
+from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
 from sitemapper import urls
-from sitemapper.render.cookies import CookieBridge
-from sitemapper.render.subresources import Answer, Subresources
+from sitemapper.compat.playwright import BrowserHandler
+from sitemapper.render.page_load import PageLoad, Shown
+from sitemapper.render.script_redirects import ScriptRedirects
+
+logger = logging.getLogger(__name__)
+
+CLOSING_TIME = 5
+MOST_PAGES = 200  # Playwright keeps a record of each request until its context closes
+MOST_HEAP_BYTES = 128 * 2**20
 
 _WATCH = resources.files(__package__).joinpath("watch.js").read_text("utf-8")
-_LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
-_POLL = 0.05
-_QUIET = 0.2  # with no request, timer or change
-_RESTLESS = 3.0  # with no new link, on a page that polls or animates for ever
-_MOST_SCROLLS = 10
-_MOST_RELOADS = 2
 
 
 class Tab:
-    def __init__(
-        self,
-        plain: Answer,
-        subresources: Subresources,
-        cookies: CookiesMiddleware | None,
-        *,
-        refreshes_to: str | None,
-        on_request: Callable[[str], None],
-    ) -> None:
-        self._plain: Answer | None = plain
-        self._subresources, self._cookie_middleware = subresources, cookies
-        self._refreshes_to, self._on_request = refreshes_to, on_request
-        self._asked_for: set[tuple[str, bytes | None]] = set()
-        self._awaited = self._reloads = 0
-        self._last_answer = monotonic()
-        self.navigation: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+    """In a context of its own, since the tabs of one context share their storage. Used on the browser's loop."""
 
-    async def prepare(self, page: Page, request: Request) -> None:
-        self._page, self._url = page, request.url.partition("#")[0]
-        self._cookies = CookieBridge(self._cookie_middleware, page.context)
-        await asyncio.gather(page.add_init_script(_WATCH), page.route("**", self._route), self._cookies.to_browser())
+    def __init__(self, handler: BrowserHandler, name: str, user_agent: str) -> None:
+        self._handler, self._name, self._user_agent = handler, name, user_agent
+        self._page: Page | None = None
+        self._load: PageLoad | None = None
+        self._pages_shown = 0
 
-    async def settled(self, deadline: Callable[[], float]) -> tuple[str, str]:
-        """The page's URL and markup. One that is still busy near the deadline is taken as it is."""
-        seen: dict[str, int] = {}
-        last_change = last_new_link = monotonic()
-        scrolls = scrolled_height = 0
-        while monotonic() < deadline():
-            state, now = await self._page.evaluate("__sitemapper.state()"), monotonic()
-            if state["changes"] != seen.get("changes"):
-                last_change = now
-            if state["links"] != seen.get("links") or self._awaited or not state["loaded"]:
-                last_change = last_new_link = now
-            seen = state
-            quiet = not state["pending"] and now - max(last_change, self._last_answer) >= _QUIET
-            if quiet or now - last_new_link >= _RESTLESS:
-                if state["height"] <= scrolled_height or scrolls == _MOST_SCROLLS:
-                    break
-                await self._page.evaluate("__sitemapper.scroll()")  # for what loads when it comes into view
-                scrolls, scrolled_height = scrolls + 1, state["height"]
-                last_change = last_new_link = monotonic()
-            await asyncio.sleep(_POLL)
-        if not seen.get("loaded"):
-            raise TimeoutError
-        read = await self._page.evaluate("__sitemapper.read()")
-        return read["url"], read["markup"].encode(errors="replace").decode()
+    async def show(self, load: PageLoad) -> Shown:
+        """Raises TimeoutError, or Playwright's Error. After either the tab must be closed."""
+        reading, leaving = asyncio.create_task(self._read(load)), asyncio.create_task(load.left.wait())
+        try:
+            while not (reading.done() or load.navigated_to):
+                if (left := load.deadline.left()) <= 0:
+                    raise TimeoutError
+                await asyncio.wait([reading, leaving], timeout=left, return_when=asyncio.FIRST_COMPLETED)
+            shown = Shown(load.navigated_to) if load.navigated_to else reading.result()
+            await load.keep_cookies()
+            return shown
+        finally:
+            reading.cancel()
+            leaving.cancel()
+            await asyncio.gather(reading, leaving, return_exceptions=True)
 
-    async def keep_cookies(self) -> None:
-        await self._cookies.from_browser()
+    async def clear_after(self, load: PageLoad) -> bool:
+        """Whether the tab is fit for another page."""
+        self._pages_shown += 1
+        if self._pages_shown >= MOST_PAGES or load.holds_navigations:
+            return False
+        if load.is_inert:
+            return True
+        try:
+            async with asyncio.timeout(CLOSING_TIME):
+                await self._clear(load.url)
+                heap = await self._devtools.send("Runtime.getHeapUsage")
+        except (Error, TimeoutError) as error:
+            logger.debug("The tab of %s is replaced: %r", load.url, error)
+            return False
+        return bool(heap["usedSize"] + heap.get("backingStorageSize", 0) < MOST_HEAP_BYTES)
+
+    async def close(self) -> None:
+        self._load = None
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(self._handler.close_context(self._name), CLOSING_TIME)
+
+    async def _read(self, load: PageLoad) -> Shown:
+        if self._load and not load.is_inert:
+            await self._clear(self._load.url)  # an inert page is still there, and in the history
+        self._load = load
+        context = {
+            "user_agent": self._user_agent,
+            "service_workers": "block",
+            "accept_downloads": False,
+            "bypass_csp": True,
+            "viewport": {"width": 1280, "height": 1600},
+        }
+        meta: dict[str, Any] = {
+            "verbatim_url": True,
+            "playwright": True,
+            "playwright_context": self._name,
+            "playwright_context_kwargs": context,
+            "playwright_page": self._page,
+            "playwright_include_page": True,
+            "playwright_page_init_callback": self._prepare,
+            "playwright_page_goto_kwargs": {
+                "wait_until": "domcontentloaded" if load.is_inert else "commit",
+                "timeout": 0,
+            },
+        }
+        try:
+            await self._handler.load(Request(load.url, meta=meta))
+        except Error:
+            if not load.reloads:  # the handler reads the page too, and fails on one that is reloading
+                raise
+        return await load.read()
+
+    async def _prepare(self, page: Page, request: Request) -> None:
+        if page is not self._page:
+            await self._adopt(page)
+        if self._load:
+            await asyncio.gather(page.route("**", self._route), self._load.prepare(page))
+
+    async def _adopt(self, page: Page) -> None:
+        self._page = page
+        page.on("requestfinished", self._finished)
+        page.on("requestfailed", self._finished)
+        self._devtools = await page.context.new_cdp_session(page)
+        self._redirects = ScriptRedirects(self._devtools)
+        await asyncio.gather(page.add_init_script(_WATCH), self._redirects.start())
+
+    async def _clear(self, url: str) -> None:
+        """The page must be gone first, or it could store something on its way out."""
+        assert self._page
+        self._load = None
+        async with self._page.expect_navigation(url="about:blank", timeout=0):
+            # Opened by the page itself, the blank one has the page's origin, and so reaches its sessionStorage.
+            await self._devtools.send("Runtime.evaluate", {"expression": "location.replace('about:blank')"})
+        await asyncio.gather(
+            self._page.evaluate("window.name = ''; sessionStorage.clear()"),
+            self._devtools.send("Storage.clearDataForOrigin", {"origin": urls.origin(url), "storageTypes": "all"}),
+            self._page.context.clear_cookies(),
+            self._redirects.forget(),
+        )
+        await self._devtools.send("Page.resetNavigationHistory")  # refused just after a navigation
 
     async def _route(self, route: Route) -> None:
-        with suppress(Error):  # the page has been closed
-            if answer := await self._answer(route):
-                await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
-            else:
+        with suppress(Error):  # the page has gone
+            answer = await self._load.answer(route) if self._load else None
+            if answer is None:
                 await route.abort("aborted")  # the one error that leaves the page in place
+            elif answer.redirected_to and route.request.resource_type == "script":
+                await self._redirects.follow(route, answer.redirected_to, answer)
+            else:
+                await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
 
-    async def _answer(self, route: Route) -> Answer | None:
-        asked = route.request
-        if not asked.url.startswith(urls.WEB_SCHEMES):
-            return None
-        if not asked.is_navigation_request():
-            return await self._fetch(route) if asked.resource_type in _LOADED_TYPES else None
-        if asked.frame.parent_frame or asked.method != "GET":
-            return None  # a frame is a link, with a visit of its own
-        if plain := self._plain:
-            self._plain = None
-            return plain
-        if asked.url.partition("#")[0] == self._url:
-            self._reloads += 1
-            return await self._fetch(route) if self._reloads <= _MOST_RELOADS else None
-        if asked.url != self._refreshes_to and not self.navigation.done():
-            self.navigation.set_result(asked.url)
-        return None
-
-    async def _fetch(self, route: Route) -> Answer | None:
-        asked = route.request
-        key = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url, asked.post_data_buffer
-        is_new = key not in self._asked_for  # a page that polls never has all its answers
-        self._asked_for.add(key)
-        self._awaited += is_new
-        try:
-            if asked.resource_type in ("xhr", "fetch", "document"):
-                await self._cookies.from_browser()
-            self._on_request(asked.url)
-            return await self._subresources.fetch(asked)
-        finally:
-            self._awaited -= is_new
-            self._last_answer = monotonic()
+    def _finished(self, asked: BrowserRequest) -> None:
+        if self._load:
+            self._load.finished(asked)

@@ -1,11 +1,24 @@
 // Runs before a page's own scripts, so that the crawler can tell when the page has settled and read it whole.
 (() => {
   const LONGEST_AWAITED_TIMER = 2500;
-  const timers = new Set();
-  let changes = 0;
-  let requests = 0;
+  const QUIET = 200; // with no request, timer or change
+  const RESTLESS = 3000; // with no new link, on a page that polls or animates for ever
+  const MOST_SCROLLS = 10;
 
-  const observer = new MutationObserver(() => changes++);
+  // Taken now, since a page may replace them.
+  const { setTimeout: set, clearTimeout: clear, requestAnimationFrame, fetch, Promise } = window;
+  const now = performance.now.bind(performance);
+
+  const timers = new Set();
+  let requests = 0;
+  let lastChange = 0;
+  let wake = () => {};
+  const changed = () => {
+    lastChange = now();
+    wake();
+  };
+
+  const observer = new MutationObserver(changed);
   const observe = root => observer.observe(root, { subtree: true, childList: true, attributeFilter: ["href", "src"] });
   observe(document);
   const { attachShadow } = Element.prototype;
@@ -15,31 +28,32 @@
     return root;
   };
 
-  const { setTimeout: set, clearTimeout: clear } = window;
   window.setTimeout = (callback, delay, ...rest) => {
     const timer = set(callback, delay, ...rest);
     if (!(delay > LONGEST_AWAITED_TIMER)) {
       timers.add(timer);
-      set(() => timers.delete(timer) && changes++, delay); // what it began may not show yet
+      set(() => timers.delete(timer) && changed(), delay); // what it began may not show yet
     }
     return timer;
   };
   window.clearTimeout = timer => {
-    timers.delete(timer);
+    if (timers.delete(timer)) wake();
     clear(timer);
   };
 
   // The crawler sees requests too, but only after a trip through the browser, which is slow on a busy machine.
-  const { fetch } = window;
   const { send } = XMLHttpRequest.prototype;
   const answered = () => {
     requests--;
-    changes++;
+    changed();
   };
-  window.fetch = (...given) => {
-    requests++;
-    return fetch(...given).finally(answered);
-  };
+  const counted = begin =>
+    function (...given) {
+      requests++;
+      return begin.apply(this, given).finally(answered);
+    };
+  window.fetch = counted(fetch.bind(window));
+  for (const name of ["json", "text"]) Response.prototype[name] = counted(Response.prototype[name]);
   XMLHttpRequest.prototype.send = function (...given) {
     send.apply(this, given);
     if (this.readyState === XMLHttpRequest.DONE) return; // it was synchronous
@@ -56,25 +70,97 @@
     return roots.slice(1);
   }
 
+  function countLinks() {
+    const links = [document, ...shadowRoots()].flatMap(root => [...root.querySelectorAll("a[href]")]);
+    return new Set(links.map(link => link.getAttribute("href"))).size;
+  }
+
+  const isLoaded = () => document.readyState === "complete";
+  const sleep = time => new Promise(done => set(done, time));
+  const nextChange = longest =>
+    new Promise(done => {
+      wake = done;
+      set(done, longest);
+    });
+
+  const nextFrame = () =>
+    new Promise(done => {
+      requestAnimationFrame(() => set(done));
+      set(done, RESTLESS);
+    });
+
+  // Observers report only after a frame, and a busy machine may not have drawn one in all the quiet time.
+  async function staysQuiet() {
+    const before = lastChange;
+    await nextFrame();
+    await nextFrame();
+    return lastChange === before && !(timers.size + requests);
+  }
+
+  // Until the page is quiet, or has gained no link for long. It was last answered at `since`.
+  async function calm(since) {
+    let links = countLinks();
+    let lastNewLink = since;
+    for (;;) {
+      const restlessIn = lastNewLink + RESTLESS - now();
+      if (timers.size + requests) {
+        await nextChange(restlessIn);
+        await sleep(QUIET / 4); // a busy page's changes are taken in batches
+      } else {
+        const quietIn = Math.max(lastChange, since) + QUIET - now();
+        if (quietIn > 0) await sleep(Math.min(quietIn, restlessIn));
+        else if (await staysQuiet()) return;
+      }
+      const before = links;
+      if ((links = countLinks()) !== before) lastNewLink = now();
+      if (now() - lastNewLink >= RESTLESS) return;
+    }
+  }
+
+  let scrolls = 0;
+  let scrolledHeight = 0;
+
+  // For what loads when it comes into view. False if there was nothing new to see.
+  async function scroll() {
+    const height = document.documentElement.scrollHeight;
+    if (height <= Math.max(innerHeight, scrolledHeight) || scrolls === MOST_SCROLLS) return false;
+    [scrolls, scrolledHeight] = [scrolls + 1, height];
+    for (let top = scrollY; top < height - innerHeight; ) {
+      top += Math.max(innerHeight, height / 20);
+      scrollTo({ top, behavior: "instant" });
+      await nextFrame();
+    }
+    return true;
+  }
+
+  const held = [];
+  let lastStep = 0;
+  const loading = new Promise(done =>
+    document.addEventListener("readystatechange", () => isLoaded() && done((lastStep = now()))),
+  );
+
   Object.defineProperty(window, "__sitemapper", {
     value: {
-      state: () => ({
-        loaded: document.readyState === "complete",
-        pending: timers.size + requests,
-        changes,
-        links: new Set([document, ...shadowRoots()].flatMap(root => [...root.querySelectorAll("a[href]")].map(a => a.getAttribute("href")))).size,
-        height: document.documentElement.scrollHeight > innerHeight ? document.documentElement.scrollHeight : 0,
-      }),
-      async scroll() {
-        const { scrollHeight } = document.documentElement;
-        for (let top = scrollY; top < scrollHeight - innerHeight; ) {
-          top += Math.max(innerHeight, scrollHeight / 20);
-          scrollTo({ top, behavior: "instant" });
-          await new Promise(done => requestAnimationFrame(() => set(done)));
-        }
+      // One step towards a settled page, which was last answered `idle` ms ago. True if it was the last.
+      async settle(idle) {
+        const lastAnswer = now() - idle;
+        await loading;
+        await calm(Math.max(lastAnswer, lastStep));
+        if (!(await scroll())) return true;
+        lastStep = now();
+        return false;
       },
+      // Chromium stops parsing a page that begins to leave, even if it then stays.
+      holdNavigations: () =>
+        navigation.addEventListener("navigate", event => {
+          if (event.destination.sameDocument || event.navigationType === "reload" || event.formData) return;
+          held.push(event.destination.url);
+          event.preventDefault();
+        }),
       read: () => ({
+        loaded: isLoaded(),
         url: location.href,
+        held,
         markup: (document.doctype ? "<!doctype html>" : "") + document.documentElement.getHTML({ shadowRoots: shadowRoots() }),
       }),
     },

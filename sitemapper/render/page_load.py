@@ -1,0 +1,184 @@
+"""One page in the browser, from its plain response to its settled DOM."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from time import monotonic
+from typing import NamedTuple
+
+from playwright.async_api import Error, Page, Request, Route
+from scrapy.http import Response
+
+from sitemapper import urls
+from sitemapper.extract.document import Document
+from sitemapper.render.cookies import CookieBridge
+from sitemapper.render.subresources import Answer
+
+_LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
+_MOST_RELOADS = 2
+# Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
+_OTHER_CODE = re.compile(r"""[\s/"']on[a-z]+\s*=|:script|<(?:i?frame|object|embed|\?xml-stylesheet)""", re.IGNORECASE)
+
+
+def may_run_script(document: Document) -> bool:
+    """Errs towards yes."""
+    types = (node.attributes.get("type") or "" for node in document.select("script"))
+    return any("json" not in each for each in types) or bool(_OTHER_CODE.search(document.markup))
+
+
+class Shown(NamedTuple):
+    """`markup` is None where the page left for `url`. `held` has the navigations that it was kept from."""
+
+    url: str
+    markup: str | None = None
+    held: tuple[str, ...] = ()
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.restart()
+
+    def restart(self) -> None:
+        self._at = monotonic() + self._seconds
+
+    def extend(self, seconds: float) -> None:
+        if self._at - monotonic() < self._seconds:
+            self._at += seconds
+
+    def left(self) -> float:
+        return self._at - monotonic()
+
+    def left_to_settle(self) -> float:
+        """The rest is for reading a page that is still busy."""
+        return self.left() - min(1, self._seconds / 5)
+
+
+class PageLoad:
+    """Made on Scrapy's loop, and then used on the browser's."""
+
+    def __init__(
+        self,
+        response: Response,
+        plain: Document,
+        fetch: Callable[[Request], Awaitable[Answer | None]],
+        cookies: CookieBridge,
+        deadline: Deadline,
+        *,
+        refreshes_to: str | None,
+        holds_navigations: bool,
+    ) -> None:
+        self.url, self.deadline, self.holds_navigations = plain.url, deadline, holds_navigations
+        # Such a page is whole once it is parsed, needs nothing fetched, and leaves nothing behind in its tab.
+        self.is_inert = not (may_run_script(plain) or refreshes_to or "#" in plain.url)
+        self.navigated_to: str | None = None
+        self.left = asyncio.Event()
+        self._plain: Answer | None = _as_answer(response, plain)
+        self._fetch_through_scrapy, self._cookies, self._refreshes_to = fetch, cookies, refreshes_to
+        self._asked_for: set[tuple[str, bytes | None]] = set()
+        self._awaited: set[Request] = set()
+        self._all_answered = asyncio.Event()
+        self._all_answered.set()
+        self._last_answer = monotonic()
+        self.reloads = 0
+
+    async def prepare(self, page: Page) -> None:
+        self._page = page
+        if not self.is_inert:
+            await self._cookies.to_browser(page.context)
+        if self.holds_navigations:
+            await page.add_init_script("__sitemapper.holdNavigations()")
+
+    async def read(self) -> Shown:
+        """A page that is still busy near the deadline is taken as it is."""
+        if not self.is_inert:
+            await self._settle_in_time()
+        read = await self._page.evaluate("__sitemapper.read()")
+        if not (read["loaded"] or self.is_inert):
+            raise TimeoutError
+        if not read["url"].startswith(urls.WEB_SCHEMES):
+            raise Error(f"the page left for {read['url']}")
+        return Shown(read["url"], read["markup"].encode(errors="replace").decode(), tuple(read["held"]))
+
+    async def keep_cookies(self) -> None:
+        if not self.is_inert:
+            await self._cookies.from_browser(self._page.context)
+
+    async def answer(self, route: Route) -> Answer | None:
+        """None for what the page may not have."""
+        asked = route.request
+        if not asked.url.startswith(urls.WEB_SCHEMES):
+            return None
+        if not asked.is_navigation_request():
+            return await self._fetch(asked) if asked.resource_type in _LOADED_TYPES and not self.is_inert else None
+        if asked.frame.parent_frame or asked.method != "GET":
+            return None  # a frame is a link, with a visit of its own
+        if plain := self._plain:
+            self._plain = None
+            return plain
+        if asked.url.partition("#")[0] == self.url.partition("#")[0]:
+            self.reloads += 1
+            return await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
+        if asked.url != self._refreshes_to and not self.navigated_to:
+            self.navigated_to = asked.url
+            self.left.set()
+        return None
+
+    def finished(self, asked: Request) -> None:
+        """The page has all of the answer, or knows that none will come."""
+        if asked in self._awaited:
+            self._awaited.remove(asked)
+            self._last_answer = monotonic()
+            if not self._awaited:
+                self._all_answered.set()
+
+    async def _settle_in_time(self) -> None:
+        settling = asyncio.create_task(self._settle())
+        try:
+            while not settling.done() and (left := self.deadline.left_to_settle()) > 0:
+                await asyncio.wait([settling], timeout=left)
+        finally:
+            settling.cancel()
+        with suppress(asyncio.InvalidStateError):
+            settling.result()
+
+    async def _settle(self) -> None:
+        """The page sees its timers and changes, and only the crawler sees all of its requests."""
+        interruptions = 0
+        while True:
+            await self._all_answered.wait()
+            last_answer = self._last_answer
+            try:
+                settled = await self._page.evaluate(f"__sitemapper.settle({1000 * (monotonic() - last_answer)})")
+            except Error:
+                if self.reloads == interruptions:
+                    raise
+                interruptions += 1  # a reload took the document away
+                continue
+            if settled and not self._awaited and self._last_answer == last_answer:
+                return
+
+    async def _fetch(self, asked: Request) -> Answer | None:
+        key = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url, asked.post_data_buffer
+        if key not in self._asked_for or asked.resource_type == "document":  # a page that polls never has all answers
+            self._asked_for.add(key)
+            self._awaited.add(asked)
+            self._all_answered.clear()
+        answer = None
+        try:
+            if asked.resource_type in ("xhr", "fetch", "document"):
+                await self.keep_cookies()
+            return (answer := await self._fetch_through_scrapy(asked))
+        finally:
+            # On a busy machine a script may take longer to reach the page than the page takes to look quiet.
+            if answer is None or asked.resource_type != "script" or answer.redirected_to:
+                self.finished(asked)
+
+
+def _as_answer(response: Response, plain: Document) -> Answer:
+    answer = Answer.of(response)
+    answer.headers["content-type"] = f"{'application/xhtml+xml' if plain.is_xhtml else 'text/html'}; charset=utf-8"
+    answer.headers.pop("set-cookie", None)
+    answer.headers.pop("content-disposition", None)
+    return answer._replace(body=plain.markup.encode())

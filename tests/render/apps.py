@@ -1,0 +1,12 @@
+"""Pages that run scripts."""
+
+from tests.web import Reply
+
+
+def app(script, more=""):
+    link = "const link = (href, to = document.body) => to.append(Object.assign(document.createElement('a'), {href}));"
+    return f"<!doctype html><body><div id=app></div>{more}<script>{link}{script}</script>"
+
+
+def javascript(code, **more):
+    return Reply(code, type="text/javascript", **more)

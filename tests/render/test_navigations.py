@@ -1,0 +1,53 @@
+"""Downloads, and scripts that have moved."""
+
+import pytest
+
+from tests.crawling import crawl, in_reactor
+from tests.render.apps import app, javascript
+from tests.web import Reply, moved, page
+
+pytestmark = pytest.mark.usefixtures("chromium")
+
+
+@in_reactor
+async def test_a_page_that_starts_a_download_stays_a_page_and_links_to_it(serve):
+    elsewhere = serve({})
+    targets = ["/attached", "/binary", "/nothing", "/latest", "/excluded.zip", elsewhere.url("/kit.dmg")]
+    pages = {f"/{n}": app(f"location = '{to}'") + "<a href=/after>after</a>" for n, to in enumerate(targets)}
+    pages["/then-leaves"] = app("location = '/binary'; setTimeout(() => location = '/after', 300)")
+    pages["/page-with-odd-name"] = app("location = '/about.zip'")
+    site = serve({"/": page(*pages), **pages, "/after": page(), "/about.zip": page(), "/latest": moved("/binary")})
+    site.pages["/attached"] = Reply("<p>", headers={"Content-Disposition": "attachment; filename=a.html"})
+    site.pages |= {"/binary": Reply("PK", type="application/octet-stream"), "/nothing": Reply(status=204)}
+    found = await crawl(site, render="always", exclude="excluded")
+    for n, target in enumerate(targets):
+        outcome, links, external_links = found.facts(f"/{n}", "outcome", "links", "external_links")
+        assert (outcome, links + external_links) == ("ok", ["/after", target])
+    assert found.facts("/then-leaves", "reason", "redirect_to") == ("script", "/after")
+    assert found.facts("/page-with-odd-name", "reason", "redirect_to") == ("script", "/about.zip")
+    assert "/excluded.zip" not in site.paths()
+    assert elsewhere.asked == []
+
+
+@in_reactor
+async def test_a_script_behind_a_redirect_knows_its_last_url(serve):
+    module = javascript("import {href} from './menu.js'; link(href); export default '/default'")
+    menu = "export const href = '{}'".format
+    cdn = serve({"/lib": moved("/v2/lib.js?a*"), "/v2/lib.js?a*": module, "/v2/menu.js": javascript(menu("/cdn"))})
+    pages = {
+        "/module": app("", "<script type=module src=/lib></script>"),
+        "/imported": app(f"import('{cdn.url('/lib')}').then(module => link(module.default))"),
+        "/moved-away": app("import('/away')"),
+        "/classic": app("", "<script defer src=/old.js></script>"),
+        "/worker": app("new Worker('/worker.js').onmessage = event => link(event.data); setTimeout(() => {}, 2000)"),
+    }
+    site = serve(
+        {"/": page(*pages), **pages, "*": page(), "/lib": moved("/v1/lib.js", 302), "/away": moved(cdn.url("/lib"))}
+    )
+    site.pages |= {"/v1/lib.js": module, "/v1/menu.js": javascript(menu("/home"))}
+    site.pages |= {"/old.js": moved("/new.js"), "/new.js": javascript("link('/ran')")}
+    site.pages |= {"/worker.js": javascript("importScripts('/job')"), "/job": moved("/job.js")}
+    site.pages["/job.js"] = javascript("postMessage('/worked')")
+    links = (await crawl(site, render="always", concurrency=2)).column("links")
+    assert [links[path] for path in pages] == [["/home"], ["/cdn", "/default"], ["/cdn"], ["/ran"], ["/worked"]]
+    assert site.paths().count("/v1/lib.js") == 1

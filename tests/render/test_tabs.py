@@ -1,0 +1,76 @@
+"""Reusing tabs. With `concurrency=1` all pages go through one."""
+
+import pytest
+
+from sitemapper.extract.document import Document
+from sitemapper.render import tab
+from sitemapper.render.page_load import may_run_script
+from tests.crawling import crawl, in_reactor
+from tests.render.apps import app
+from tests.web import page
+
+pytestmark = pytest.mark.usefixtures("chromium")
+
+TELLS_AND_LEAVES_TRACES = """
+    const store = () => localStorage.seen = sessionStorage.seen = window.name = document.cookie = 'seen=1';
+    const tell = async () => {
+        const databases = await indexedDB.databases(), cached = await caches.keys();
+        const traces = [localStorage.length, sessionStorage.length, databases.length, cached.length, history.length];
+        document.title = JSON.stringify([...traces, window.name, document.cookie, history.state]);
+        store(); indexedDB.open('seen'); await caches.open('seen'); history.pushState('seen', '');
+        onpagehide = store; setInterval(store, 5);
+    };
+    const busy = setTimeout(() => {}, 2000);
+    tell().then(() => clearTimeout(busy));
+"""
+
+
+@in_reactor
+async def test_no_page_sees_what_an_earlier_one_left(serve):
+    paths = ["/a", "/a#/route", "/plain", "/b"]
+    site = serve({"/": app(TELLS_AND_LEAVES_TRACES, page(*paths).partition("</title>")[2]), "/plain": page()})
+    site.pages["*"] = app(TELLS_AND_LEAVES_TRACES)
+    found = await crawl(site, render="always", concurrency=1, settings={"COOKIES_ENABLED": False})
+    titles = found.column("title")
+    assert [titles[path] for path in ("/", "/a", "/a#/route", "/b")] == ['[0,0,0,0,2,"","",null]'] * 4
+    assert found.stats["playwright/page_count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("script", "limit"),
+    [
+        ("onpagehide = () => { while (true); }", {"CLOSING_TIME": 2}),
+        ("", {"MOST_HEAP_BYTES": 1}),
+        ("", {"MOST_PAGES": 1}),
+    ],
+)
+@in_reactor
+async def test_a_tab_that_hangs_grows_or_ages_is_replaced(serve, monkeypatch, script, limit):
+    monkeypatch.setattr(tab, *limit.popitem())
+    site = serve({"/": app(f"link('/next'); {script}"), "/next": app("document.title = 'Next'")})
+    found = await crawl(site, render="always", concurrency=1)
+    assert found.facts("/next", "title") == ("Next",)
+    assert found.stats["playwright/page_count"] == 2
+
+
+@in_reactor
+async def test_a_page_without_scripts_is_rendered_with_nothing_fetched_for_it(serve):
+    site = serve({"/": page("/next", more="<link rel=stylesheet href=/site.css>"), "/next": page(title="Next")})
+    found = await crawl(site, render="always", concurrency=1)
+    assert found.column("rendered") == {"/": True, "/next": True}
+    assert site.paths() == ["/", "/next"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p>Turn it on = off<script type=application/ld+json>{}</script>", False),
+        ("<script type=text/jscript></script>", True),
+        ("<svg><script>go()</script></svg>", True),
+        ("<img src='x'ONERROR = go()>", True),
+        ("<iframe srcdoc='&lt;script>parent.go()&lt;/script>'></iframe>", True),
+        ("<h:script xmlns:h='http://www.w3.org/1999/xhtml'>go()</h:script>", True),
+    ],
+)
+def test_what_may_run_a_script(markup, expected):
+    assert may_run_script(Document("http://site.test/", markup)) is expected
