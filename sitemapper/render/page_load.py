@@ -17,8 +17,11 @@ from sitemapper.render.subresources import Answer
 
 _LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
 _MOST_RELOADS = 2
+_LONGEST_DELIVERY = 3
 # Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
-_OTHER_CODE = re.compile(r"""[\s/"']on[a-z]+\s*=|:script|<(?:i?frame|object|embed|\?xml-stylesheet)""", re.IGNORECASE)
+_OTHER_CODE = re.compile(
+    r"""[\s/"']on[a-z]+\s*=|:script|<(?:i?frame|object|embed|\?xml-stylesheet)|http-equiv\W+refresh""", re.IGNORECASE
+)
 
 
 def may_run_script(document: Document) -> bool:
@@ -171,8 +174,10 @@ class PageLoad:
                 await self.keep_cookies()
             return (answer := await self._fetch_through_scrapy(asked))
         finally:
-            # On a busy machine a script may take longer to reach the page than the page takes to look quiet.
-            if answer is None or asked.resource_type != "script" or answer.redirected_to:
+            if answer and asked.resource_type == "script":
+                # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
+                asyncio.get_running_loop().call_later(_LONGEST_DELIVERY, self.finished, asked)
+            else:
                 self.finished(asked)
 
 

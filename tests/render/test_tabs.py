@@ -66,6 +66,7 @@ async def test_a_page_without_scripts_is_rendered_with_nothing_fetched_for_it(se
     [
         ("<p>Turn it on = off<script type=application/ld+json>{}</script>", False),
         ("<script type=text/jscript></script>", True),
+        ("<meta http-equiv='Refresh' content=5>", True),
         ("<svg><script>go()</script></svg>", True),
         ("<img src='x'ONERROR = go()>", True),
         ("<iframe srcdoc='&lt;script>parent.go()&lt;/script>'></iframe>", True),
