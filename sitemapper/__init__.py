@@ -1,3 +1,19 @@
-"""Give it a URL, get the whole site as an exact map."""
+"""Give it a URL, get the whole site as an exact map. docs/python.md describes `crawl`, `load`, `Site` and `Error`."""
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sitemapper.errors import SitemapperError as Error
+from sitemapper.version import __version__
+
+if TYPE_CHECKING:
+    from sitemapper.api import Site, crawl, load
+
+__all__ = ["Error", "Site", "__version__", "crawl", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    """On first use, so that `sitemapper --help` need not wait for them."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("sitemapper.api"), name)

@@ -1,5 +1,6 @@
 """The output formats, and how a file name chooses one."""
 
+import re
 import shutil
 from collections.abc import Collection
 from pathlib import PurePath
@@ -19,6 +20,7 @@ EXPORTERS = {
     "png": "sitemapper.exporters.picture.PngExporter",
     "graphml": "sitemapper.exporters.graphml.GraphMlExporter",
     "sitemap": "sitemapper.exporters.sitemap.SitemapExporter",
+    "links": "sitemapper.exporters.links.LinksExporter",
 }
 # The others have a header or a frame, so a second run's output would corrupt the first's.
 NOT_APPENDABLE = frozenset(EXPORTERS) - {"jsonl", "txt", "tree"}
@@ -33,8 +35,14 @@ def split(output: str, known: Collection[str] = EXPORTERS) -> tuple[str, str]:
         chosen = "sitemap" if path.name == "sitemap.xml" else path.suffix[1:]
     chosen = _OTHER_EXTENSIONS.get(chosen.lower(), chosen if chosen in known else chosen.lower())
     if chosen not in known:
-        raise UsageError(f"{output}: unknown format; use an extension, or FILE:format, of {', '.join(EXPORTERS)}")
+        raise UsageError(
+            f"{without_password(output)}: unknown format; use an extension, or FILE:format, of {', '.join(EXPORTERS)}"
+        )
     return name, chosen
+
+
+def without_password(output: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", output)
 
 
 def check_tools(name: str, chosen: str) -> None:

@@ -1,10 +1,7 @@
-"""The record that users get, and the evidence from which it is computed."""
+"""The record that users get."""
 
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
-
-HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
-BAD_CERTIFICATE = "invalid certificate"  # how the detail of such a failure begins
 
 
 @dataclass(slots=True)
@@ -38,37 +35,16 @@ class PageItem:
     size: int | None = None
     elapsed_ms: int | None = None
     rendered: bool = False
+    description: str | None = None
+    h1: str | None = None
+    lang: str | None = None
+    indexability: str | None = None
+    up: str | None = None
+    link_score: int | None = None
+    word_count: int | None = None
+    near_duplicate_of: str | None = None
+    extracted: dict[str, list[str]] | None = None
 
 
 RECORD_FIELDS = tuple(declared.name for declared in fields(PageItem))
 record_values = attrgetter(*RECORD_FIELDS)
-
-
-@dataclass(slots=True)
-class Visit(PageItem):
-    """A PageItem as the spider yields it: what one request showed, before anything is counted.
-
-    Crawl files store these fields by name, so a field may be added but never renamed.
-    """
-
-    detail: str | None = None  # a failure's cause, in words
-    body: bytes = b""  # dropped once it has a digest
-    digest: str | None = None
-    follow: dict[str, int] = field(default_factory=dict)  # URL -> index of the rule that took it
-    repeats: dict[str, int] = field(default_factory=dict)  # URL -> occurrences, where more than one
-    texts: dict[str, str] = field(default_factory=dict)  # URL -> its first link text
-    fragments: dict[str, dict[str, str]] = field(default_factory=dict)  # URL -> fragment -> link text
-    anchors: list[str] | None = None  # None where they were not read
-    redirect_fragment: str | None = None
-    css_assets: list[str] = field(default_factory=list)  # named by a page's inline CSS
-    sitemaps: list[str] = field(default_factory=list)  # named by robots.txt or a sitemap index
-    shape: str | None = None  # digest of the relative links that deepen the path
-    phrases: list[int] | None = None  # digests of the visible text, to recognise soft 404s
-    empty_shell: bool = False
-    sets_cookie: bool = False
-    repeated: bool = False  # requested once more, after a cookie bounce
-    validators: dict[str, str] = field(default_factory=dict)  # headers for a conditional request
-    dropped: bool = False  # by a user's pipeline: followed and counted, but not exported
-
-    def assets(self) -> list[str]:
-        return list(dict.fromkeys([*self.stylesheets, *self.scripts, *self.media, *self.css_assets]))

@@ -1,35 +1,41 @@
-"""Scrapy's scheduler, with the crawl file's frontier behind it."""
+"""Scrapy's scheduler, with the crawl's recorder behind it."""
 
-from typing import TYPE_CHECKING, Self, cast
+from typing import Protocol, Self, cast
 
 from scrapy import Request
 from scrapy.core.scheduler import Scheduler
 from scrapy.crawler import Crawler
 
-from sitemapper.crawl import Crawl
+from sitemapper.compat.scrapy import keep_queue_in_memory
+from sitemapper.entries import Entry
+from sitemapper.parts import Parts
+from sitemapper.recorder import Recorder
 
-if TYPE_CHECKING:
-    from sitemapper.spiders.site import SiteSpider
+
+class RequestMaker(Protocol):
+    """What the scheduler asks of a spider."""
+
+    def request_for(self, entry: Entry) -> Request: ...
 
 
 class FrontierScheduler(Scheduler):
     """Retries and a subclass's own requests go through the stock memory queue. Pages come from the frontier."""
 
-    crawl: Crawl
+    recorder: Recorder
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         scheduler = super().from_crawler(crawler)
-        scheduler.dqdir = None  # JOBDIR's queue does not survive a crash; the crawl file does
-        scheduler.crawl = Crawl.of(crawler)
+        keep_queue_in_memory(scheduler)  # JOBDIR's queue does not survive a crash; the crawl file does
+        scheduler.recorder = Parts.of(crawler).recorder
         return scheduler
 
     def has_pending_requests(self) -> bool:
-        # The engine asks only when `next_request` had nothing, but Redis may bring more later.
-        return super().has_pending_requests() or self.crawl.options.redis is not None
+        # The engine asks only when `next_request` had nothing.
+        return super().has_pending_requests() or self.recorder.expects_more()
 
     def next_request(self) -> Request | None:
-        if len(self) or self.crawl.options.redis:
+        if len(self):
             return super().next_request()
-        entry = self.crawl.take()
-        return cast("SiteSpider", self.spider).request_for(entry) if entry else None
+        entry = self.recorder.take()
+        return cast(RequestMaker, self.spider).request_for(entry) if entry else None

@@ -11,6 +11,7 @@ from scrapy.crawler import CrawlerRunner
 from scrapy.settings import Settings
 from twisted.internet.defer import Deferred
 
+from sitemapper.parts import Parts
 from sitemapper.spiders.site import SiteSpider
 from tests.programs import BIN
 
@@ -62,7 +63,7 @@ async def crawl(site, *, spider=SiteSpider, settings=None, **options):
     runner = CrawlerRunner(all_settings)
     crawler = runner.create_crawler(spider)
     await runner.crawl(crawler, **{"start": site.url(), "backoff": 0, **options}).asFuture(asyncio.get_running_loop())
-    assert crawler.spider.crawl.failure is None
+    assert Parts.of(crawler).outcome.failure is None
     found = Map.read("crawled.json", site)
     found.stats = crawler.stats.get_stats()
     return found

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sitemapper.analysis.findings import RULES
+from sitemapper.audit.rules import all_rules
 from sitemapper.formats import EXPORTERS
 from sitemapper.items import RECORD_FIELDS
 from sitemapper.options import SPECS
@@ -29,7 +29,9 @@ def test_a_table_has_every_name(page, heading, names):
 
 
 def test_each_rule_is_listed_with_its_severity():
-    assert {row[0]: row[1] for row in table("check.md", "rule")} == {name: r.severity for name, r in RULES.items()}
+    assert {row[0]: row[1] for row in table("check.md", "rule")} == {
+        name: r.severity for name, r in all_rules().items()
+    }
 
 
 def test_each_flag_of_check_and_diff_is_explained():

@@ -1,46 +1,70 @@
 """Merging look-alike URLs, on evidence only."""
 
+import heapq
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from itertools import count
 
 from sitemapper import urls
 from sitemapper.store.run import Run
 
 
 def find_aliases(run: Run, same_bodies: Iterable[list[str]]) -> dict[str, str]:
-    """Each alias, with the spelling that it merges into.
+    """Each alias, with the spelling that it merges into."""
+    key = _clean_url_key if run.plan.clean_urls else urls.lookalike_key
+    groups = [part for group in same_bodies for part in _split(group, key) if len(part) > 1]
+    links, canonicals = {}, {}
+    for url in (url for group in groups for url in group):
+        visit = run.visits.get(url)
+        assert visit
+        links[url] = tuple(map(sys.intern, visit.targets.links + visit.targets.external_links))
+        canonicals[url] = visit.facts.canonical
+    aliases: dict[str, str] = {}
+    for group in refine(groups, links):
+        named = {canonicals[url] for url in group}
+        kept = min(group, key=lambda url: (url != run.start, url not in named, len(url), url))
+        aliases |= {url: kept for url in group if url != kept}
+    return aliases
 
-    Look-alikes with one body merge if their links are the same once merged. That is circular where
-    a whole folder answers under two spellings, so all start out merged, and groups are split until
-    they agree.
+
+def refine(groups: list[list[str]], links: dict[str, tuple[str, ...]]) -> list[list[str]]:
+    """Split the groups until the members of each have the same links, once those are merged too.
+
+    That is circular where a whole folder answers under two spellings, so all start out merged. After a
+    split only the groups that link to it are looked at again, the cheapest first.
     """
-    groups = _split(same_bodies, urls.lookalike_key)
-    while True:
-        leaders = {url: group[0] for group in groups for url in group}
-
-        def merged_links(url: str, leaders: dict[str, str] = leaders) -> Hashable:
-            visit = run.visits.get(url)
-            assert visit
-            return frozenset(leaders.get(link, link) for link in visit.links + visit.external_links)
-
-        refined = _split(groups, merged_links)
-        if refined == groups:
-            break
-        groups = refined
-    chosen = ((group, _preferred(run, group)) for group in groups)
-    return {url: kept for group, kept in chosen for url in group if url != kept}
-
-
-def _split(groups: Iterable[list[str]], key: Callable[[str], Hashable]) -> list[list[str]]:
-    result = []
-    for group in groups:
-        parts = defaultdict(list)
-        for url in group:
-            parts[key(url)].append(url)
-        result += [part for part in parts.values() if len(part) > 1]
-    return result
+    members, numbers = dict(enumerate(groups)), count(len(groups))
+    group_of = {url: number for number, group in members.items() for url in group}
+    linked_from = defaultdict(list)
+    for url in group_of:
+        for target in links[url]:
+            if target in group_of:
+                linked_from[target].append(url)
+    doubtful = set(members)
+    turns = sorted((len(links[group[0]]), number) for number, group in members.items())
+    while turns:
+        _, number = heapq.heappop(turns)
+        doubtful.remove(number)
+        parts = _split(members[number], lambda url: frozenset(group_of.get(link, link) for link in links[url]))
+        members[number], *split_off = sorted(parts, key=len, reverse=True)
+        for part, new in zip(split_off, numbers, strict=False):
+            members[new] = part
+            group_of.update(dict.fromkeys(part, new))
+        for source in (source for part in split_off for url in part for source in linked_from[url]):
+            if (affected := group_of[source]) not in doubtful and len(members[affected]) > 1:
+                doubtful.add(affected)
+                heapq.heappush(turns, (len(links[source]), affected))
+    return [group for group in members.values() if len(group) > 1]
 
 
-def _preferred(run: Run, group: list[str]) -> str:
-    canonical = {visit.canonical for url in group if (visit := run.visits.get(url))}
-    return min(group, key=lambda url: (url != run.start, url not in canonical, len(url), url))
+def _split(group: list[str], key: Callable[[str], Hashable]) -> list[list[str]]:
+    parts = defaultdict(list)
+    for url in group:
+        parts[key(url)].append(url)
+    return list(parts.values())
+
+
+def _clean_url_key(url: str) -> str:
+    """Where `/about` finds `about.html`."""
+    return urls.lookalike_key(url).replace(".html?", "?", 1)

@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sitemapper import urls
+from sitemapper.analysis.page import Page
 from sitemapper.analysis.portable import portable
 from sitemapper.analysis.site_map import SiteMap
-from sitemapper.analysis.start import describe
 from sitemapper.analysis.suggest import Suggester
-from sitemapper.items import Visit
-from sitemapper.store.queue import Kind
+from sitemapper.entries import Kind
 
 SECTIONS = ("added", "removed", "moved", "broken", "fixed", "changed")
 
@@ -43,13 +42,13 @@ class _Side:
         self.saw_everything = site_map.totals.saw_everything
         self.pages: dict[str, _Page] = {}
         self._aliases: dict[str, _Page] = {}
-        for visit in site_map.visits(skipped=True):
-            if visit.kind == "page":
-                page, key = self._summarize(visit), self.key(visit.url)
+        for found in site_map.pages(skipped=True):
+            if found.record.kind == "page":
+                page, key = self._summarize(found), self.key(found.url)
                 # By path, the http and www spellings that redirect to a page share its key.
                 if key not in self.pages or (page.outcome == "ok" and self.pages[key].outcome != "ok"):
                     self.pages[key] = page
-                self._aliases |= {self.key(alias): page for alias in visit.aliases}
+                self._aliases |= {self.key(alias): page for alias in found.record.aliases}
 
     def key(self, url: str) -> str:
         return portable(self._map.run, url) if self._by_path else url
@@ -61,43 +60,43 @@ class _Side:
     def find(self, key: str) -> _Page | None:
         return self.pages.get(key) or self._aliases.get(key)
 
-    def _summarize(self, visit: Visit) -> _Page:
-        node = self._map.graph.get(visit.url)
-        works, final, problem = None, visit.url, ""
-        if node and node.outcome:
+    def _summarize(self, page: Page) -> _Page:
+        record, node = page.record, page.node
+        works, final, problem = None, record.url, ""
+        if node.outcome:
             last = node.hops()[-1]
-            end = visit if last is node else self._map.visit(last.url) or visit
-            final = end.redirect_to or end.url
+            end = page if last is node else self._map.page(last.url) or page
+            final = end.record.redirect_to or end.url
             if self._map.never_ends(node):
                 works, problem = False, "redirect loop"
             elif last.outcome not in (None, "skipped"):
-                works, problem = not last.is_broken, describe(end)
-        referred = bool(visit.inlinks or visit.in_sitemap or visit.depth is not None)
-        canonical = visit.canonical and self.key(visit.canonical)
+                works, problem = not last.is_broken, end.facts.describe()
+        referred = bool(record.inlinks or record.in_sitemap or record.depth is not None)
+        canonical = record.canonical and self.key(record.canonical)
         return _Page(
-            visit.url,
-            visit.outcome,
+            record.url,
+            record.outcome,
             works,
             final,
             problem,
             referred,
-            visit.title,
+            record.title,
             canonical,
-            visit.noindex,
-            visit.depth,
+            record.noindex,
+            record.depth,
         )
 
 
 def old_paths(old_map: SiteMap) -> list[str]:
     """What to ask of the new site in a migration, as hrefs."""
-    answered = (node for node in old_map.graph.nodes() if node.kind == Kind.PAGE and node.outcome in ("ok", "redirect"))
+    answered = (node for node in old_map.graph.nodes if node.kind == Kind.PAGE and node.outcome in ("ok", "redirect"))
     paths = {portable(old_map.run, node.url) for node in answered}
     # The dot keeps a path that begins with two slashes from being read as a host.
     return sorted(f"/.{path}" if path.startswith("/") else path for path in paths)
 
 
-def compare(old_map: SiteMap, new_map: SiteMap, *, migration: bool = False) -> Diff:
-    """With `migration`, the new crawl also asked for every old path."""
+def compare(old_map: SiteMap, new_map: SiteMap) -> Diff:
+    migration = new_map.run.plan.asked_old_paths
     by_path = migration or urls.origin(old_map.run.start) != urls.origin(new_map.run.start)
     return _Comparison(_Side(old_map, by_path), _Side(new_map, by_path), migration).run()
 

@@ -1,21 +1,31 @@
-"""Depths, parents and inbound counts. One small node a URL is held in memory; links are streamed."""
+"""Depths, parents and inbound counts. A URL is one small node in memory, and a link four bytes."""
 
+import sys
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator
 
 from sitemapper.analysis.aliases import find_aliases
-from sitemapper.store.queue import Kind
+from sitemapper.entries import Kind
+from sitemapper.facts import Visit
 from sitemapper.store.run import Run
+from sitemapper.store.visits import Summary
+
+_NO_LINKS = array("I")
 
 
 class Node:
     __slots__ = (
-        "counted_from", "depth", "inlinks", "kind", "outcome", "parent", "reason", "redirect", "references", "url",
+        "counted_from", "depth", "inlinks", "kind", "links", "listed", "number", "outcome", "parent", "reason",
+        "redirect", "references", "status", "url",
     )  # fmt: skip
 
-    def __init__(self, url: str, kind: int = Kind.PAGE, outcome: str | None = None, reason: str | None = None) -> None:
-        self.url, self.kind = url, kind
-        self.outcome, self.reason = outcome, reason  # None where it was not requested
+    def __init__(self, url: str, number: int = -1) -> None:
+        self.url, self.number, self.kind = url, number, Kind.PAGE
+        self.outcome: str | None = None  # None where it was not requested
+        self.status: int | None = None
+        self.reason: str | None = None
+        self.listed = False  # by a sitemap; known only where it was requested
+        self.links = _NO_LINKS  # the numbers of the nodes that it links to
         self.redirect: Node | None = None
         self.depth: int | None = None
         self.parent: Node | None = None
@@ -48,80 +58,53 @@ class Graph:
         self.aliases: dict[str, list[str]] = defaultdict(list)
         for alias, kept in sorted(self.merged_into.items()):
             self.aliases[kept].append(alias)
-        self._nodes: dict[str, Node] = {}
+        self.nodes: list[Node] = []  # by number
+        self._by_url: dict[str, Node] = {}
         self._load_nodes()
+        for visit in run.visits.of_kind(Kind.PAGE):
+            if visit.url not in self.merged_into:
+                self._count_links(self._by_url[visit.url], visit)
         self._walk()
         self.first_copy: dict[str, str] = {}
         for group in same_bodies:
-            first, *copies = sorted({self._nodes[url] for url in group}, key=record_order)
+            first, *copies = sorted({self._by_url[url] for url in group}, key=record_order)
             self.first_copy |= {copy.url: first.url for copy in copies}
 
     def get(self, url: str) -> Node | None:
         """The node of a URL or of its alias. URLs that were neither requested nor linked have none."""
-        return self._nodes.get(url)
-
-    def nodes(self) -> Iterator[Node]:
-        return (node for url, node in self._nodes.items() if url == node.url)
+        return self._by_url.get(url)
 
     def _load_nodes(self) -> None:
-        redirects = []
-        for outline in self._run.visits.outlines():
-            outcome = "ok" if outline.outcome == "ok" else outline.outcome  # one string for most nodes
-            node = self._nodes[outline.url] = Node(outline.url, outline.kind, outcome, outline.reason)
-            if outline.redirect_to:
-                redirects.append((node, outline.redirect_to))
+        redirects, listed_aliases = {}, []
+        for summary in self._run.visits.summaries():
+            if summary.url in self.merged_into:
+                listed_aliases += [summary.url] * summary.listed
+            elif _adopt(node := self._node(summary.url), summary) and summary.redirect_to:
+                redirects[node] = summary.redirect_to
         for alias, kept in self.merged_into.items():
-            self._nodes[alias] = self._nodes[kept]
-        for node, target in redirects:
-            if target in self._nodes or target in self._run.scope:
+            self._by_url[alias] = self._by_url[kept]
+        for alias in listed_aliases:
+            self._by_url[alias].listed = True
+        for node, target in redirects.items():
+            if target in self._by_url or target in self._run.scope:
                 node.redirect = self._node(target)
-        for node, _ in redirects:
+        for node in redirects:
             if node.hops()[-1].redirect is node:
                 node.reason = "redirect_loop"
 
     def _node(self, url: str) -> Node:
-        return self._nodes.get(url) or self._nodes.setdefault(url, Node(url))
+        if (node := self._by_url.get(url)) is None:
+            node = self._by_url[url] = Node(url, len(self.nodes))
+            self.nodes.append(node)
+        return node
 
-    def _walk(self) -> None:
-        """Breadth first, each level in URL order, so that the first page to reach a URL is its parent."""
-        start = self._node(self._run.start)
-        start.depth = 0
-        level = [start]
-        while level:
-            level = self._with_redirect_targets(level)
-            reached = []
-            for page in level:
-                for target in self._count_links(page):
-                    if target.depth is None:
-                        target.depth, target.parent = (page.depth or 0) + 1, page
-                        reached.append(target)
-            level = reached
-        for page in [node for node in self.nodes() if node.depth is None]:
-            self._count_links(page)
-
-    @staticmethod
-    def _with_redirect_targets(level: list[Node]) -> list[Node]:
-        for node in level:  # grows as it goes
-            if (target := node.redirect) and target.depth is None:
-                target.depth, target.parent = node.depth, node
-                level.append(target)
-        level.sort(key=lambda node: node.url)
-        for node in level:
-            target = node.redirect
-            if not (target and target.parent and target.parent.depth == node.depth):
-                continue
-            if node.url < target.parent.url and not _descends(node, target):
-                target.parent = node
-        return level
-
-    def _count_links(self, page: Node) -> list[Node]:
-        """Count the page's links at their targets, and return those."""
-        visit = self._run.visits.get(page.url) if page.outcome and page.kind == Kind.PAGE else None
-        if visit is None:
-            return []
-        nodes, repeats = self._nodes, visit.repeats
-        links = visit.links + [url for url in visit.external_links if url in nodes]
-        targets = [nodes.get(url) or self._node(url) for url in links]
+    def _count_links(self, page: Node, visit: Visit) -> None:
+        by_url, repeats = self._by_url, visit.targets.repeats
+        links = visit.targets.links + [url for url in visit.targets.external_links if url in by_url]
+        if not links:
+            return
+        targets = [by_url.get(url) or self._node(url) for url in links]
+        page.links = array("I", [target.number for target in targets])
         for url, target in zip(links, targets, strict=True):
             for hop in target.hops() if target.redirect else (target,):
                 if hop is not page:
@@ -129,7 +112,45 @@ class Graph:
                     if hop.counted_from is not page:
                         hop.counted_from = page
                         hop.inlinks += 1
-        return targets
+
+    def _walk(self) -> None:
+        """Breadth first, each level in URL order, so that the first page to reach a URL is its parent."""
+        start, nodes = self._node(self._run.start), self.nodes
+        start.depth = 0
+        level = [start]
+        while level:
+            reached = []
+            for page in _with_redirect_targets(level):
+                for number in page.links:
+                    if (target := nodes[number]).depth is None:
+                        target.depth, target.parent = (page.depth or 0) + 1, page
+                        reached.append(target)
+            level = reached
+
+
+def _adopt(node: Node, summary: Summary) -> bool:
+    """A URL has one record: of the first kind as which it was requested. Summaries come in the order of the kinds."""
+    node.listed |= summary.listed
+    if node.outcome is not None and (node.outcome != "skipped" or summary.outcome == "skipped"):
+        return False
+    node.kind, node.outcome, node.reason = summary.kind, sys.intern(summary.outcome), summary.reason
+    node.status = summary.status
+    return True
+
+
+def _with_redirect_targets(level: list[Node]) -> list[Node]:
+    for node in level:  # grows as it goes
+        if (target := node.redirect) and target.depth is None:
+            target.depth, target.parent = node.depth, node
+            level.append(target)
+    level.sort(key=lambda node: node.url)
+    for node in level:
+        target = node.redirect
+        if not (target and target.parent and target.parent.depth == node.depth):
+            continue
+        if node.url < target.parent.url and not _descends(node, target):
+            target.parent = node
+    return level
 
 
 def _descends(node: Node | None, ancestor: Node) -> bool:

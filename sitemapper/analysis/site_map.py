@@ -1,36 +1,23 @@
-"""The finished records of a crawl, and its totals."""
+"""The finished records of a crawl."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from sitemapper.analysis.graph import Graph, Node, record_order
-from sitemapper.items import HTML_TYPES, PageItem, Visit, record_values
-from sitemapper.store.queue import LEVEL, Entry, Kind, State
+from sitemapper.analysis.page import Page
+from sitemapper.analysis.totals import Totals
+from sitemapper.entries import Entry, Kind, State
+from sitemapper.facts import PUBLIC_ROLES, Facts, Targets, Visit
+from sitemapper.items import PageItem
 from sitemapper.store.run import Run
 
+LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
 
-@dataclass(frozen=True)
-class Totals:
-    outcomes: dict[str, int]
-    skipped: dict[str, int]  # by reason
-    complete: bool  # nothing was left out by max_pages, max_time or an interruption
 
-    @property
-    def requested(self) -> int:
-        return sum(self.outcomes.values())
-
-    @property
-    def saw_everything(self) -> bool:
-        """Whether a URL's absence means anything."""
-        return self.complete and "max_depth" not in self.skipped
-
-    def describe_outcomes(self) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in self.outcomes.items())
-
-    def describe_skipped(self) -> str:
-        return ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
+def records_of(run: Run) -> Iterator[PageItem]:
+    return SiteMap(run).records()
 
 
 class SiteMap:
@@ -40,86 +27,119 @@ class SiteMap:
 
     def records(self, *, skipped: bool = False) -> Iterator[PageItem]:
         """By depth, then URL."""
-        for visit in self.visits(skipped=skipped):
-            if not visit.dropped:
-                yield PageItem(*record_values(visit))
+        return (page.record for page in self.pages(skipped=skipped) if not page.visit.dropped)
 
-    def visits(self, *, skipped: bool = False) -> Iterator[Visit]:
-        """The records, with their evidence still attached."""
-        for entry, node in self._entries(skipped):
-            if node.outcome in (None, "skipped") and not (skipped and entry.url in self.run.scope):
-                continue
-            yield self._finish(entry, node)
+    def pages(self, *, skipped: bool = False) -> Iterator[Page]:
+        """The records with their evidence, those that a pipeline dropped included."""
+        for node in self._nodes_in_order(skipped):
+            is_wanted = node.outcome not in (None, "skipped") or (skipped and node.url in self.run.scope)
+            if is_wanted and (page := self._page(node)):
+                yield page
 
-    def visit(self, url: str) -> Visit | None:
-        """One record, by any of its spellings."""
-        node = self.graph.get(url) or Node(url)
-        entry = self.run.queue.get(node.url)
-        return self._finish(entry, node) if entry else None
+    def page(self, url: str) -> Page | None:
+        """By any of its spellings. None for a URL that the crawl did not mean to request."""
+        return self._page(self.graph.get(url) or Node(url))
+
+    def links_of(self, url: str) -> Iterator[dict[str, Any]]:
+        """A record's rows of the view `links`, with each target's status."""
+        node = self.graph.get(url)
+        for found in self.run.visits.references(node.url, node.kind) if node else ():
+            if found.role in PUBLIC_ROLES:
+                target = self._spelled(found.target) if found.role == "link" else found.target
+                written = found.href or None, found.text, found.rel or None, found.region or None, found.role
+                yield dict(zip(LINK_FIELDS, (url, target, *written, self._status(found.target)), strict=True))
 
     def never_ends(self, node: Node) -> bool:
         """Whether its redirects loop, or were given up as a trap."""
         *redirects, last = node.hops()
-        entry = self.run.queue.get(last.url) if redirects and last.outcome is None else None
+        entry = self.run.queue.get_record(last.url) if redirects and last.outcome is None else None
         return last.redirect is not None or (entry is not None and entry.state == State.TRAP)
 
     @cached_property
     def totals(self) -> Totals:
-        outcomes: Counter[str] = Counter()
-        skipped: Counter[str] = Counter()
-        for node in self.graph.nodes():
-            if node.outcome == "skipped":
-                skipped[node.reason or ""] += 1
-            elif node.outcome:
-                outcomes[node.outcome] += 1
+        outcomes = Counter(node.outcome for node in self.graph.nodes)
+        skipped = Counter(node.reason or "" for node in self.graph.nodes if node.outcome == "skipped")
         complete = True
         for entry, count in self.run.queue.tally_unrequested():
             reason = self._why_unrequested(entry)
             complete &= reason not in ("max_pages", "unfinished")
-            if entry.kind <= Kind.EXTERNAL:
-                skipped[reason] += count
+            skipped[reason] += count
         ordered = {name: outcomes[name] for name in ("ok", "redirect", "http_error", "failed") if outcomes[name]}
-        return Totals(ordered, dict(sorted(skipped.items())), complete)
+        return Totals(ordered, dict(sorted((+skipped).items())), complete)
 
-    def _entries(self, unrequested: bool) -> Iterator[tuple[Entry, Node]]:
-        reached = (node for node in self.graph.nodes() if node.depth is not None and (node.outcome or unrequested))
-        for node in sorted(reached, key=record_order):
-            if entry := self.run.queue.get(node.url):
-                yield entry, node
-        # Streamed, since a sitemap can list far more URLs than were visited.
-        for entry in self.run.queue.records():
-            node = self.graph.get(entry.url) or Node(entry.url)
-            if node.depth is None and node.url == entry.url:
-                yield entry, node
+    def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
+        nodes = self.graph.nodes
+        if not unrequested:
+            yield from sorted((node for node in nodes if node.outcome), key=record_order)
+            return
+        yield from sorted((node for node in nodes if node.depth is not None), key=record_order)
+        previous = None
+        for entry in self.run.queue.entries():  # streamed, since a sitemap can list far more URLs than were visited
+            if not entry.kind.is_support and entry.url != previous:
+                node, previous = self.graph.get(entry.url) or Node(entry.url), entry.url
+                if node.depth is None and node.url == entry.url:
+                    yield node
 
-    def _finish(self, entry: Entry, node: Node) -> Visit:
-        graph = self.graph
-        visit = self.run.visits.get(entry.url, entry.kind) if node.outcome else None
+    def _page(self, node: Node) -> Page | None:
+        visit, listed = self.run.visits.get(node.url, node.kind) if node.outcome else None, node.listed
         if visit is None:
-            visit = Visit(entry.url, Kind(entry.kind).label, reason=self._why_unrequested(entry))
-        visit.reason = node.reason or visit.reason
-        visit.depth, visit.parent = node.depth, node.parent.url if node.parent else None
-        visit.inlinks, visit.references = node.inlinks, node.references
-        visit.aliases = graph.aliases.get(entry.url, [])
-        visit.in_sitemap = bool(entry.listed) or any(map(self._is_listed, visit.aliases))
-        if visit.content_type in HTML_TYPES:
-            visit.duplicate_of = graph.first_copy.get(entry.url)
-        if merged := graph.merged_into:
-            visit.links = list(dict.fromkeys([merged.get(url, url) for url in visit.links]))
-            visit.redirect_to = merged.get(visit.redirect_to or "", visit.redirect_to)
-            visit.canonical = merged.get(visit.canonical or "", visit.canonical)
-        return visit
+            if not (entry := self.run.queue.get_record(node.url)):
+                return None
+            facts = Facts("skipped", reason=self._why_unrequested(entry))
+            visit, listed = Visit(entry.url, entry.kind, facts, Targets()), entry.listed
+        return Page(self._record(node, visit, listed), visit, node, self.run.visits)
 
-    def _is_listed(self, url: str) -> bool:
-        entry = self.run.queue.get(url)
-        return bool(entry and entry.listed)
+    def _record(self, node: Node, visit: Visit, listed: bool) -> PageItem:
+        graph, facts, targets = self.graph, visit.facts, visit.targets
+        links = list(dict.fromkeys(map(self._spelled, targets.links))) if graph.merged_into else targets.links
+        record = PageItem(
+            url=node.url,
+            kind=visit.kind.label,
+            status=facts.status,
+            outcome=facts.outcome,
+            reason=node.reason or facts.reason,
+            content_type=facts.content_type,
+            title=facts.title,
+            depth=node.depth,
+            parent=node.parent.url if node.parent else None,
+            inlinks=node.inlinks,
+            references=node.references,
+            links=links,
+            external_links=targets.external_links,
+            invalid_links=targets.invalid_links,
+            stylesheets=targets.stylesheets,
+            scripts=targets.scripts,
+            media=targets.media,
+            redirect_to=facts.redirect_to and self._spelled(facts.redirect_to),
+            aliases=graph.aliases.get(node.url, []),
+            duplicate_of=graph.first_copy.get(node.url) if facts.is_html else None,
+            canonical=facts.canonical and self._spelled(facts.canonical),
+            noindex=facts.noindex,
+            in_sitemap=listed,
+            last_modified=facts.last_modified,
+            size=facts.size,
+            elapsed_ms=visit.elapsed_ms,
+            rendered=facts.rendered,
+            extracted=facts.extracted,
+        )
+        if outline := facts.outline:
+            record.description, record.h1, record.lang = outline.description, outline.h1, outline.lang
+        record.indexability = _indexability(record)
+        return record
+
+    def _spelled(self, url: str) -> str:
+        return self.graph.merged_into.get(url, url)
+
+    def _status(self, url: str) -> int | None:
+        node = self.graph.get(url)
+        return node.status if node else None
 
     def _why_unrequested(self, entry: Entry) -> str:
         plan = self.run.plan
-        if entry.state > State.HELD:
-            return State(entry.state).name.lower()
-        if entry.state == State.HELD and entry.kind == Kind.PAGE:
-            if plan.max_depth is not None and entry.rank // LEVEL > plan.max_depth:
+        if entry.state.is_refusal:
+            return entry.state.name.lower()
+        if entry.state == State.DEFERRED and entry.kind == Kind.PAGE:
+            if plan.max_depth is not None and entry.level > plan.max_depth:
                 return "max_depth"
             if self._pages_are_spent:
                 return "max_pages"
@@ -129,3 +149,15 @@ class SiteMap:
     def _pages_are_spent(self) -> bool:
         limit = self.run.plan.max_pages
         return limit is not None and self.run.visits.count_requested_pages() >= limit
+
+
+def _indexability(record: PageItem) -> str | None:
+    if record.kind != "page":
+        return None
+    if record.outcome == "skipped":
+        return "robots" if record.reason == "robots" else None
+    if record.outcome != "ok":
+        return "redirect" if record.outcome == "redirect" else "error"
+    if record.noindex:
+        return "noindex"
+    return "indexable" if record.canonical in (None, record.url) else "canonicalised"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sitemapper import urls
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.site_map import SiteMap
-from sitemapper.store.queue import Kind
+from sitemapper.entries import Kind
 
 
 def find_soft_404s(site_map: SiteMap) -> Iterator[tuple[Node, str]]:
@@ -13,23 +13,23 @@ def find_soft_404s(site_map: SiteMap) -> Iterator[tuple[Node, str]]:
     start = graph.get(run.start)
     start_hops = start.hops() if start else []
     probes = list(run.visits.of_kind(Kind.PROBE))
-    answers = [probe for probe in probes if probe.outcome == "ok"]
+    answers = [probe for probe in probes if probe.facts.outcome == "ok"]
     if any(graph.get(answer.url) in start_hops for answer in answers):
         home = start_hops[-1]
-        for node in graph.nodes():
+        for node in graph.nodes:
             sent_home = node.redirect and node.hops()[-1] is home and node not in start_hops
             if sent_home and urls.lookalike_key(node.url) not in {urls.lookalike_key(hop.url) for hop in start_hops}:
                 yield node, "redirects to the start page, as URLs that do not exist do"
         return
-    samples = [set(answer.phrases) for answer in answers if answer.phrases]
+    samples = [set(answer.facts.phrases) for answer in answers if answer.facts.phrases]
     if not samples:
         return
     # The message is what all error pages share. A real page lacks it, however alike its template is.
     message = set.intersection(*samples)
     leeway = 2 * max(len(sample - message) for sample in samples)
-    for node in graph.nodes() if message else ():
+    for node in graph.nodes if message else ():
         if node.kind == Kind.PAGE and node.outcome == "ok" and node not in start_hops:
             visit = run.visits.get(node.url)
-            phrases = set(visit.phrases or ()) if visit else set()
+            phrases = set(visit.facts.phrases or ()) if visit else set()
             if phrases >= message and len(phrases - message) <= leeway:
                 yield node, "answers 200 with the page for URLs that do not exist"

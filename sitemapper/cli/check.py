@@ -31,12 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fail-on", default="error", choices=("error", "warning"), help="what gives exit status 1 (default: error)")
     add("--baseline", type=Path, metavar="FILE", help="report only findings that are not in FILE")
     add("--write-baseline", type=Path, metavar="FILE", help="record today's findings in FILE, and exit 0")
+    flags.add_crawl_choice(parser)
     flags.add_crawl_flags(parser, leave_out=("check", "skipped", "all_edges"))
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.analysis import baseline
-    from sitemapper.analysis.verdict import Ignored, Verdict, judge
+    from sitemapper.audit import baseline
+    from sitemapper.audit.rules import all_rules
+    from sitemapper.audit.verdict import Ignored, Verdict, judge
     from sitemapper.cli.reading import names_crawl_file, note, open_map, write
     from sitemapper.exporters.findings import FORMATS
     from sitemapper.output import check_writable
@@ -46,22 +48,26 @@ def run(arguments: argparse.Namespace) -> Exit:
     if arguments.write_baseline:
         check_writable(arguments.write_baseline)
     asked = {*read_option("check", arguments.check), "soft-404"} if arguments.check else None
+    rules = [rule for rule in all_rules().values() if rule.in_check]
     verdicts: list[Verdict] = []
 
     def on_map(site_map: "SiteMap") -> None:
-        verdicts.append(judge(site_map, asked, ignored, None if arguments.write_baseline else known))
+        verdicts.append(
+            judge(site_map, rules, asked=asked, ignored=ignored, baseline=None if arguments.write_baseline else known)
+        )
 
     status = Exit.DONE
     if names_crawl_file(arguments.target):
-        with open_map(arguments.target) as site_map:
+        with open_map(arguments.target, arguments.crawl) as site_map:
             on_map(site_map)
         if verdicts[0].checks_not_made:
             note(f"{arguments.target}: its crawl did not check {', '.join(verdicts[0].checks_not_made)}")
     else:
-        from sitemapper.cli.running import crawl_site
+        from sitemapper.cli.launching import launch_of
+        from sitemapper.running import crawl_site
 
         arguments.check = sorted(asked or {*_DEFAULT_CHECKS.split(","), "soft-404"})
-        status = crawl_site(arguments.target, arguments, on_map=on_map)
+        status = crawl_site(launch_of(arguments.target, arguments), on_map)
     if not verdicts:
         return Exit.FAILED
     verdict = verdicts[0]

@@ -7,7 +7,6 @@ examples:
 """
 
 import argparse
-from pathlib import Path
 
 from sitemapper.cli import flags
 from sitemapper.errors import Exit
@@ -22,11 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.cli.running import crawl_site
+    from sitemapper.cli.launching import launch_of
+    from sitemapper.running import crawl_site
 
-    feeds = {}
-    for number, (name, chosen) in enumerate(flags.outputs(arguments)):
-        # A colon would make a file's name a URI, and each feed needs a key of its own.
-        uri = f"stdout:{number}" if name == "-" else str(Path(name).absolute()) if ":" in name else name
-        feeds[uri] = {"format": chosen, "overwrite": True}
-    return crawl_site(arguments.url, arguments, {"FEEDS": feeds, "FEED_EXPORT_INDENT": arguments.indent})
+    return crawl_site(launch_of(arguments.url, arguments, outputs=flags.outputs(arguments), indent=arguments.indent))

@@ -52,6 +52,10 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_crawl_choice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--crawl", type=int, metavar="ID", help="which of a crawl file's crawls (default: the last)")
+
+
 def outputs(arguments: argparse.Namespace) -> list[tuple[str, str]]:
     return [formats.split("-:txt" if output == "-" else output) for output in arguments.output or ["-"]]
 

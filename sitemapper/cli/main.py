@@ -3,12 +3,12 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from sitemapper import __version__
 from sitemapper.cli import check, crawl, diff, export
 from sitemapper.cli.flags import flag_of
 from sitemapper.errors import Exit, SitemapperError, UsageError
 from sitemapper.options import SPECS
 from sitemapper.text import printable
+from sitemapper.version import __version__
 
 _EXIT_STATUS = "exit status: 0 done, 1 check or diff found errors, 2 a wrong option, 3 failed or interrupted"
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sitemapper.analysis.site_map import SiteMap
-from sitemapper.errors import CrawlError
+from sitemapper.exporting import fail
 from sitemapper.output import OutputFile
-from sitemapper.store.run import read_runs
+from sitemapper.store.reading import choose_run, read_runs
 from sitemapper.text import printable
 
 
@@ -19,19 +19,17 @@ def names_crawl_file(target: str) -> bool:
 
 
 @contextmanager
-def open_map(name: str) -> Iterator[SiteMap]:
-    with read_runs(Path(name)) as runs:
-        if len(runs) > 1:
+def open_map(name: str, number: int | None = None, *, copy: bool = False) -> Iterator[SiteMap]:
+    """A `copy` leaves the file free for a crawl."""
+    with read_runs(Path(name), copy=copy) as runs:
+        run = choose_run(runs, number)
+        if number is None and run.ended and not runs[-1].ended:
             note(f"{name}: using the crawl that ended; a newer one in this file is unfinished")
-        yield SiteMap(runs[0])
+        yield SiteMap(run)
 
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
-
-
-def fail(why: str) -> None:
-    raise CrawlError(why)
 
 
 def write(text: str, path: Path | None = None) -> None:

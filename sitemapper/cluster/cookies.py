@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
-from sitemapper.crawl import Crawl
+from sitemapper.parts import Parts
 
 
 class SharedCookies:
@@ -42,6 +42,6 @@ class SharedCookies:
 
     @cached_property
     def _seal(self) -> Fernet:
-        options = Crawl.of(self._crawler).options
+        options = Parts.of(self._crawler).options
         secret = repr((options.start.login, options.header)).encode()
         return Fernet(urlsafe_b64encode(scrypt(secret, salt=self._job_id.encode(), n=2**14, r=8, p=1, dklen=32)))

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from time import monotonic
 
 from sitemapper.cluster.job import Job
-from sitemapper.download.gate import Gate
-from sitemapper.download.in_flight import Cancelled
 from sitemapper.errors import CrawlError
+from sitemapper.hosts.gate import Gate
+from sitemapper.hosts.in_flight import Cancelled
 
 
 class SharedGate(Gate):
@@ -36,6 +36,14 @@ class SharedGate(Gate):
     def leave(self) -> None:
         self._open -= 1
         self._freed.set()
+        self._report_soon()
+
+    def report_again(self) -> None:
+        """In case Redis has gone back to an earlier count."""
+        self._reported = -1
+        self._report_soon()
+
+    def _report_soon(self) -> None:
         if not self._reporter or self._reporter.done():
             self._reporter = asyncio.create_task(self._report())
 

@@ -10,10 +10,11 @@ from importlib import resources
 from typing import Any
 from urllib.parse import urlsplit
 
+from sitemapper.entries import Entry
 from sitemapper.errors import CrawlError, UsageError
 from sitemapper.options import Options
+from sitemapper.store.database import FORMAT_VERSION
 from sitemapper.store.plan import Plan
-from sitemapper.store.queue import Entry
 
 try:
     import redis
@@ -45,18 +46,23 @@ class Job:
     def __init__(self, options: Options, plan: Plan) -> None:
         assert options.redis
         if plan.folder:
-            raise UsageError("redis: a folder is served to one process only; give the workers a URL")
+            raise UsageError("redis: a folder is read on one machine only; give the workers a URL")
         self.address = urlsplit(options.redis).netloc.rpartition("@")[2] or urlsplit(options.redis).path
         self.worker = secrets.token_hex(6)
         self._name = f"sitemapper:{{{options.job}}}"
         self._waiting = False
         terms = json.loads(plan.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
+        terms["format"] = FORMAT_VERSION
         try:
             with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:
                 arguments = secrets.token_hex(6), json.dumps(terms), f"{self._name}:"
                 job_id, agreed = client.register_script(_script("join"))([self._name], arguments)
         except (redis.RedisError, ValueError, TypeError) as error:
             raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
+        if json.loads(agreed).get("format") != FORMAT_VERSION:
+            raise UsageError(
+                f"job: {options.job} was begun by another release; finish it with that, or name another job"
+            )
         for name, value in json.loads(agreed).items():
             if terms.get(name) != value and name != "scheme_guessed":
                 raise UsageError(f"job: {options.job} is running with {name}={value}; repeat that, or name another job")

@@ -1,27 +1,21 @@
 """The extension that takes this process's share of a job."""
 
 import asyncio
-import json
 import logging
 from contextlib import suppress
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from sitemapper.cluster.cookies import SharedCookies
-from sitemapper.cluster.gate import SharedGate
-from sitemapper.cluster.job import LEASE, Job, offer
-from sitemapper.crawl import Crawl
-from sitemapper.download.hosts import Hosts
+from sitemapper.cluster.job import LEASE, offer
+from sitemapper.cluster.recorder import SharedRecorder, read_message, read_task
+from sitemapper.compat.scrapy import wake_engine
+from sitemapper.entries import Entry
 from sitemapper.errors import CrawlError
-from sitemapper.items import Visit
-from sitemapper.store import codec
-from sitemapper.store.queue import Entry, Kind
-
-if TYPE_CHECKING:
-    from sitemapper.spiders.site import SiteSpider
+from sitemapper.parts import Parts
 
 logger = logging.getLogger(__name__)
 
@@ -32,35 +26,25 @@ _TIME_TO_LEAVE = 3
 
 
 class Worker:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        crawl = self._crawl = Crawl.of(crawler)
-        job = self._job = Job(crawl.options, crawl.run.plan)
-        self._cookies = SharedCookies(crawler, job.id)
-        self._holding: dict[tuple[str, int], str] = {}  # the ids of the tasks being requested
-        self._done: list[tuple[str, bytes]] = []
-        self._taken: list[Any] = []
-        self._cursor, self._last_heartbeat = "0-0", 0.0
-        self._has_news = asyncio.Event()
+    def __init__(self, crawler: Crawler, parts: Parts) -> None:
+        assert isinstance(parts.recorder, SharedRecorder)
+        self._crawler, self._shared, self._local, self._job = crawler, parts.recorder, parts.local, parts.recorder.job
+        self._options, self._outcome, self._in_flight = parts.options, parts.outcome, parts.hosts.in_flight
+        self._cookies = SharedCookies(crawler, self._job.id)
+        self._claimed: list[Any] = []  # tasks that wait until this worker has caught up with the log
+        self._cursor = "0-0"
+        self._last_heartbeat, self._last_progress = 0.0, monotonic()
         self._loop: asyncio.Task[None] | None = None
         self._closer: asyncio.Task[None] | None = None
-        crawl.submit = self.submit
-        limits = crawl.options.concurrency, crawl.options.delay
-        Hosts.of(crawler).make_gate = lambda host: SharedGate(*limits, job=job, host=host, fail=crawl.fail)
         crawler.signals.connect(self.engine_started, signals.engine_started)
         crawler.signals.connect(self.spider_closed, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    def submit(self, visit: Visit) -> None:
-        if task := self._holding.pop((visit.url, Kind.of(visit.kind)), None):
-            self._done.append((task, codec.encode(visit)))
-            self._has_news.set()
+        return cls(crawler, Parts.of(crawler))
 
     def engine_started(self) -> None:
-        logger.info("Working on job %s, through Redis at %s", self._crawl.options.job, self._job.address)
+        logger.info("Working on job %s, through Redis at %s", self._options.job, self._job.address)
         self._loop = asyncio.create_task(self._work())
 
     async def spider_closed(self) -> None:
@@ -69,61 +53,62 @@ class Worker:
             self._loop.cancel()
         with suppress(Exception):  # where Redis is away, the lease sees to it
             async with asyncio.timeout(_TIME_TO_LEAVE):
-                await self._exchange(leaving=True)
+                await self._exchange([], leaving=True)
                 await self._job.leave(finished=False)
         await self._job.close()
 
     async def _work(self) -> None:
-        crawl = self._crawl
         try:
-            while not crawl.failure:
-                offers = [offer(entry) for entry in iter(crawl.take, None)]
-                if crawl.frontier.is_drained():
-                    break
-                self._has_news.clear()
-                taken, log = await self._exchange(offers)
-                if crawl.is_closing:
+            while not (self._outcome.failure or self._local.is_closed):
+                due = list(iter(self._local.take, None))
+                if self._local.is_drained():
+                    await self._job.leave(finished=True)
+                    self._closer = asyncio.create_task(self._crawler.engine.close_spider_async(reason="finished"))
                     return
-                self._taken += taken
-                self._apply(log)
-                if len(log) < _LOG_BATCH:  # caught up, so this worker's scope and cookies are current
-                    self._request_taken()
-                    if not log:
-                        with suppress(TimeoutError):
-                            await asyncio.wait_for(self._has_news.wait(), _IDLE_POLL)
-            if crawl.failure:
-                return
-            await self._job.leave(finished=True)
+                await self._take_turn(due)
         except Exception as error:
-            crawl.fail(str(error) if isinstance(error, CrawlError) else f"the worker failed: {error!r}")
-        else:
-            self._closer = asyncio.create_task(self._crawler.engine.close_spider_async(reason="finished"))
+            self._outcome.fail(str(error) if isinstance(error, CrawlError) else f"the worker failed: {error!r}")
 
-    async def _exchange(self, offers: list[tuple[str, str]] | None = None, *, leaving: bool = False) -> Any:
-        done = self._done[:]
+    async def _take_turn(self, due: list[Entry]) -> None:
+        if monotonic() - self._last_progress > _HEARTBEAT:
+            # Redis may have lost its last writes in a restart. Saying it all again is harmless where it has not.
+            self._last_progress, due = monotonic(), self._local.taken()
+            for gate in self._shared.gates:
+                gate.report_again()
+        self._shared.has_news.clear()
+        claimed, log = await self._exchange(due)
+        self._claimed += claimed
+        self._apply(log)
+        if len(log) < _LOG_BATCH:  # caught up, so this worker's scope and cookies are current
+            self._start_claimed()
+            if not log:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._shared.has_news.wait(), _IDLE_POLL)
+
+    async def _exchange(self, due: list[Entry], *, leaving: bool = False) -> Any:
+        done = self._shared.unsent()
         beats = leaving or monotonic() - self._last_heartbeat > _HEARTBEAT
         if beats:
             self._last_heartbeat = monotonic()
-        held = [*self._holding.values(), *(task.decode() for task, _ in self._taken)]
-        stopping = leaving or Hosts.of(self._crawler).in_flight.stopping
+        held = [*self._shared.task_ids(), *(task.decode() for task, _ in self._claimed)]
         ask = {
             "done": [task for task, _ in done],
             "cookies": self._cookies.take_unsent(),
-            "offers": offers or [],
+            "offers": list(map(offer, due)),
             "holding": held if beats else [],
             "idle": int(LEASE * 1000) if leaving else 0,
             "rescue": beats,
-            "room": 0 if stopping else self._capacity() - len(held),
+            "room": 0 if leaving or self._in_flight.stopping else self._capacity() - len(held),
             "cursor": self._cursor,
             "batch": _LOG_BATCH,
         }
         reply = await self._job.exchange(ask, [visit for _, visit in done])
-        del self._done[: len(done)]
+        self._shared.sent(len(done))
         return reply
 
     def _capacity(self) -> int:
         """Little more than can be worked on, so that the other workers get their share."""
-        options = self._crawl.options
+        options = self._options
         several_hosts = options.hosts or "external" in options.check
         return options.concurrency * (8 if several_hosts else 2 if options.render == "never" else 1)
 
@@ -132,14 +117,13 @@ class Worker:
             if field == b"cookies":
                 self._cookies.apply(value)
             else:
-                self._crawl.record(codec.decode(value), value)
-            self._cursor = position.decode()
+                message = read_message(value)
+                self._local.submit(message.visit, message.references)
+            self._cursor, self._last_progress = position.decode(), monotonic()
 
-    def _request_taken(self) -> None:
-        spider = cast("SiteSpider", self._crawler.spider)
-        while self._taken:
-            task, (_, text) = self._taken.pop(0)
-            entry = Entry(*json.loads(text))
-            if (entry.url, entry.kind) not in self._holding:
-                self._crawler.engine.crawl(spider.request_for(entry))
-            self._holding[entry.url, entry.kind] = task.decode()
+    def _start_claimed(self) -> None:
+        claimed, self._claimed = self._claimed, []
+        for task, (_, text) in claimed:
+            self._shared.assign(task.decode(), read_task(text))
+        if claimed:
+            wake_engine(self._crawler)

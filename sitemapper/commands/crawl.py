@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler, CrawlerProcessBase
 
 from sitemapper import formats
 from sitemapper.errors import Exit, SitemapperError
+from sitemapper.parts import Parts
 from sitemapper.spiders.site import SiteSpider
 from sitemapper.text import printable
 
@@ -55,9 +56,8 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
     gc.freeze()
     gc.set_threshold(20_000)
     process.start()
-    state = getattr(crawler.spider, "crawl", None)
-    if state:
-        state.close(keep=not state.is_temporary)  # still open only if the crawl never got going
+    if parts := Parts.find(crawler):
+        parts.file.give_up()  # it is still open only if the crawl never got going
     if errors and errors[0]:
         raise errors[0]
-    return Exit(state.exit_status) if state else Exit.FAILED
+    return parts.outcome.exit_status if parts else Exit.FAILED

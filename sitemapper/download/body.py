@@ -7,7 +7,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
 from sitemapper.extract import headers as header_values
-from sitemapper.items import HTML_TYPES
+from sitemapper.facts import HTML_TYPES
 
 BODY = "body_limit"  # the key in Request.meta
 _WORTH_READING = 256 * 1024  # an unwanted body this small costs less than a new connection

@@ -1,24 +1,43 @@
 """From an exception to a record's reason."""
 
 from collections.abc import Iterator
+from copy import copy
 
 from OpenSSL import SSL
 from scrapy import exceptions
-from scrapy.core.downloader.handlers.http11 import TunnelError
+from scrapy.http import Response
 from service_identity import VerificationError
 from service_identity.exceptions import CertificateError
 from twisted.internet import error
 from twisted.web.client import ResponseNeverReceived
 
-from sitemapper.items import BAD_CERTIFICATE
+from sitemapper.compat.scrapy import TunnelError
+from sitemapper.download.pages import headers_of
+from sitemapper.extract.headers import CHALLENGE_HEADERS, announce_a_challenge
+from sitemapper.facts import BAD_CERTIFICATE, Facts, is_transient_status
+
+_CHALLENGE_HEADERS = frozenset(name.title().encode() for name in CHALLENGE_HEADERS)  # as Scrapy spells them
 
 
 class NotRequested(exceptions.IgnoreRequest):
     """A middleware has decided the record, and no request is sent."""
 
-    def __init__(self, outcome: str, reason: str, detail: str) -> None:
-        super().__init__(detail)
-        self.outcome, self.reason, self.detail = outcome, reason, detail
+    def __init__(self, facts: Facts) -> None:
+        super().__init__(facts.detail)
+        self.facts = facts
+
+
+def facts_of_failure(exception: BaseException) -> Facts:
+    if isinstance(exception, NotRequested):
+        return copy(exception.facts)
+    reason, detail = explain(exception)
+    return Facts("failed", reason=reason, detail=detail)
+
+
+def is_transient(response: Response) -> bool:
+    if is_transient_status(response.status) or "dataloss" in response.flags:
+        return True
+    return not _CHALLENGE_HEADERS.isdisjoint(response.headers.keys()) and announce_a_challenge(headers_of(response))
 
 
 def explain(exception: BaseException) -> tuple[str, str]:

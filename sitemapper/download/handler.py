@@ -10,15 +10,18 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.httpobj import urlparse_cached
 
+from sitemapper import urls
 from sitemapper.compat import scrapy as compat
 from sitemapper.download import body
-from sitemapper.download.gate import Gate
-from sitemapper.download.hosts import Hosts
+from sitemapper.download.failures import NotRequested, is_transient
+from sitemapper.download.meta import ELAPSED, ENTRY, SENT_AT
 from sitemapper.extract import headers
+from sitemapper.facts import Facts
+from sitemapper.hosts.gate import Gate
+from sitemapper.hosts.health import LONGEST_PAUSE, Health, InDoubt
+from sitemapper.parts import Parts
 
 logger = logging.getLogger(__name__)
-
-LONGEST_PAUSE = 120
 
 
 def retry_after(response: Response) -> float | None:
@@ -33,7 +36,7 @@ class PoliteHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         compat.read_headers_as_browsers_do()
-        self._hosts = Hosts.of(crawler)
+        self._hosts = Parts.of(crawler).hosts
         self._always_throttles = any(
             (crawler.settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
             for name in ("AUTOTHROTTLE_TARGET_CONCURRENCY", "AUTOTHROTTLE_START_DELAY")
@@ -43,33 +46,42 @@ class PoliteHandler(HTTP11DownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         host = urlparse_cached(request).hostname or ""
-        gate = self._hosts.gate(host)
+        gate, health = self._hosts.gate(host), self._hosts.health[urls.origin(f"{request.url}/")]
         with self._hosts.in_flight.cancellable():
+            _refuse_if_out(request, health)
             await gate.enter()
-            started = monotonic()
             try:
-                response = await self._download(request)
-                self._heed(response, gate, host, started)
+                _refuse_if_out(request, health)  # it may have gone out during the wait
+                response = await self._download(request, health)
+                self._heed(response, gate, health, host, request.meta[SENT_AT])
             finally:
                 gate.leave()
-                request.meta["elapsed"] = monotonic() - started
         if not self._always_throttles:
             self._throttle_if_slow(request, host)
         return response
 
-    async def _download(self, request: Request) -> Response:
-        if not (limit := request.meta.get(body.BODY)):
-            return await super().download_request(request)
-        request.meta["download_maxsize"] = 0  # the BodyLimit sees to it
+    async def _download(self, request: Request, health: Health) -> Response:
+        meta = request.meta
+        if body.BODY in meta:
+            meta["download_maxsize"] = 0  # the BodyLimit sees to it
+        meta[SENT_AT], failed = monotonic(), True
         try:
-            return await super().download_request(request)
+            response = await super().download_request(request)
+            failed = is_transient(response)
         finally:
-            request.meta["download_maxsize"] = limit.most_bytes  # for decompression
+            meta[ELAPSED] = monotonic() - meta[SENT_AT]
+            if ENTRY in meta and failed:
+                health.failed(meta[ENTRY].url)
+            elif ENTRY in meta and not health.is_in_doubt:
+                health.answered(meta[SENT_AT])
+        return response
 
     @staticmethod
-    def _heed(response: Response, gate: Gate, host: str, started: float) -> None:
-        if (seconds := retry_after(response)) and seconds <= LONGEST_PAUSE:
-            gate.pause(seconds)
+    def _heed(response: Response, gate: Gate, health: Health, host: str, started: float) -> None:
+        if seconds := retry_after(response):
+            health.pause(seconds)
+            if seconds <= LONGEST_PAUSE:
+                gate.pause(seconds)
             if seconds >= 5:
                 logger.info("%s asks for a pause of %.0f s", host, seconds)
         if response.status in (429, 503):
@@ -85,7 +97,13 @@ class PoliteHandler(HTTP11DownloadHandler):
         """
         if not self._hosts.slowdowns[host].is_slow_after(request.meta.get("download_latency", 0)):
             request.meta["autothrottle_dont_adjust_delay"] = True
-            downloader = self.crawler.engine.downloader
-            key = request.meta.get("download_slot", "")
-            if (slot := downloader.slots.get(key)) and key not in downloader.per_slot_settings:
-                slot.delay = self.crawler.settings.getfloat("DOWNLOAD_DELAY")
+            compat.reset_slot_delay(self.crawler, request)
+
+
+def _refuse_if_out(request: Request, health: Health) -> None:
+    if ENTRY not in request.meta:
+        return
+    if health.is_banned:
+        raise NotRequested(Facts("skipped", reason="rate_limited", detail="its host asked for a long pause"))
+    if health.is_in_doubt:
+        raise InDoubt

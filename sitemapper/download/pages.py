@@ -1,16 +1,14 @@
-"""A response as a page: its type and its document, worked out once for all who ask."""
+"""A response as the readers take it."""
 
 from dataclasses import dataclass
 
 from scrapy.http import Response
 
 from sitemapper.download.body import header
+from sitemapper.download.meta import ENTRY
 from sitemapper.extract import headers
 from sitemapper.extract.document import Document
-from sitemapper.extract.encoding import decode
-
-RENDERING = "rendering"  # the key in Request.meta
-_DOCUMENT = "document"
+from sitemapper.extract.page import parse
 
 
 @dataclass(frozen=True)
@@ -31,18 +29,17 @@ def fault_of(response: Response) -> str | None:
     return "decode" if "decode" in flags else None
 
 
+def headers_of(response: Response) -> dict[str, list[str]]:
+    return {
+        name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
+        for name, values in response.headers.items()
+    }
+
+
 def media_type_of(response: Response) -> str | None:
-    declared = headers.media_type(header(response.headers, b"Content-Type"))
-    return declared or ("text/html" if headers.looks_like_html(response.body) else None)
+    return headers.content_type(header(response.headers, b"Content-Type"), response.body)
 
 
-def document_of(response: Response, *, keep: bool = False) -> Document:
-    """With `keep`, the next caller gets the same document, and it is let go then."""
-    document: Document | None = response.meta.pop(_DOCUMENT, None)
-    if document is None:
-        encoding, markup = decode(response.body, header(response.headers, b"Content-Type"))
-        xhtml = media_type_of(response) == "application/xhtml+xml"
-        document = Document(response.meta["entry"].url, markup, encoding, xhtml=xhtml)
-    if keep:
-        response.meta[_DOCUMENT] = document
-    return document
+def document_of(response: Response) -> Document:
+    """Raises TooDeepError."""
+    return parse(response.meta[ENTRY].url, header(response.headers, b"Content-Type"), response.body)

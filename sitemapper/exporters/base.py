@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from sitemapper.analysis.site_map import SiteMap
-from sitemapper.crawl import Crawl
 from sitemapper.errors import CrawlError
+from sitemapper.parts import Parts
 
 Record = Mapping[str, Any]
 
@@ -34,8 +34,9 @@ class MapExporter(BaseItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        crawl = Crawl.of(crawler)
-        context = Context(lambda: crawl.site_map, crawl.fail, lambda: bool(crawl.failure), crawl.options.all_edges)
+        parts = Parts.of(crawler)
+        outcome = parts.outcome
+        context = Context(parts.local.site_map, outcome.fail, lambda: bool(outcome.failure), parts.options.all_edges)
         return cls(file, context, **options)
 
     def export_item(self, item: Any) -> None:

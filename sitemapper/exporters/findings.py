@@ -6,14 +6,14 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from sitemapper import urls
-from sitemapper.analysis.findings import RULES, Finding
-from sitemapper.analysis.verdict import Verdict
+from sitemapper.audit.findings import Finding
+from sitemapper.audit.verdict import Verdict
 from sitemapper.text import counted, printable, shorten, spreadsheet_safe, xml_safe
 
 _FEW = 3
@@ -23,7 +23,7 @@ _INCOMPLETE = "The crawl is not complete, so there may be more."
 def as_text(verdict: Verdict) -> str:
     lines = []
     for rule, findings in _by_rule(verdict):
-        lines.append(f"{RULES[rule].severity}: {rule} ({len(findings):,}). {RULES[rule].advice}")
+        lines.append(f"{verdict.rules[rule].severity}: {rule} ({len(findings):,}). {verdict.rules[rule].fix}")
         for finding in findings:
             lines.append(f"  {shorten(finding.url, 300)}  [{shorten(finding.detail, 300)}]")
             lines += [f"      {line}" for line in _source_lines(finding, _FEW)]
@@ -31,17 +31,19 @@ def as_text(verdict: Verdict) -> str:
     return "".join(f"{printable(line)}\n" for line in lines + _closing_lines(verdict))
 
 
+def as_dict(finding: Finding) -> dict[str, object]:
+    sources = [{"url": source.url, "text": source.text} for source in finding.sources]
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "url": finding.url,
+        "detail": finding.detail,
+        "sources": sources,
+    }
+
+
 def as_json(verdict: Verdict) -> str:
-    findings = [
-        {
-            "rule": finding.rule,
-            "severity": finding.severity,
-            "url": finding.url,
-            "detail": finding.detail,
-            "sources": [{"url": url, "text": text} for url, text in finding.sources.items()],
-        }
-        for finding in verdict.findings
-    ]
+    findings = list(map(as_dict, verdict.findings))
     report: dict[str, object] = {"complete": verdict.complete, "findings": findings}
     if verdict.fixed is not None:
         report["fixed"] = [{"rule": rule, "url": url} for rule, url in verdict.fixed]
@@ -53,7 +55,7 @@ def as_csv(verdict: Verdict) -> str:
     writer = csv.writer(text)
     writer.writerow(("rule", "severity", "url", "detail", "source", "text"))
     for finding in verdict.findings:
-        for source in finding.sources.items() or [("", "")]:
+        for source in [(source.url, source.text) for source in finding.sources] or [("", "")]:
             cells = (finding.rule, finding.severity, finding.url, finding.detail, *source)
             writer.writerow(spreadsheet_safe(printable(cell)) for cell in cells)
     return text.getvalue()
@@ -81,13 +83,19 @@ def as_junit(verdict: Verdict) -> str:
 def as_markdown(verdict: Verdict) -> str:
     lines = ["# sitemapper check", "", *(f"{_markdown_text(line)}  " for line in _closing_lines(verdict))]
     for rule, findings in _by_rule(verdict):
-        lines += ["", f"## {rule} ({counted(len(findings), RULES[rule].severity)})", "", RULES[rule].advice, ""]
+        lines += [
+            "",
+            f"## {rule} ({counted(len(findings), verdict.rules[rule].severity)})",
+            "",
+            verdict.rules[rule].fix,
+            "",
+        ]
         for finding in findings:
             lines.append(f"- {_markdown_code(finding.url)}: {_markdown_text(finding.detail)}")
-            for url, text in islice(finding.sources.items(), 10):
+            for url, text in ((source.url, source.text) for source in finding.sources[:10]):
                 lines.append(f"  - on {_markdown_code(url)}" + (f": {_markdown_text(text)}" if text else ""))
-            if finding.count > 10:
-                lines.append(f"  - and {finding.count - 10:,} more")
+            if len(finding.sources) > 10:
+                lines.append(f"  - and {len(finding.sources) - 10:,} more")
     return "\n".join(lines) + "\n"
 
 
@@ -99,7 +107,7 @@ def as_github(verdict: Verdict) -> str:
     lines = []
     for finding in verdict.findings:
         place = ""
-        if verdict.folder and (source := next(iter(finding.sources), "")).startswith("/"):
+        if verdict.folder and (source := next((each.url for each in finding.sources), "")).startswith("/"):
             path = unquote(urls.without_query(source))
             file = os.path.relpath(Path(verdict.folder, path[1:], "index.html" if path.endswith("/") else ""))
             place = "file=" + escaped(file).replace(":", "%3A").replace(",", "%2C") + ","
@@ -123,8 +131,8 @@ def _by_rule(verdict: Verdict) -> Iterator[tuple[str, list[Finding]]]:
 
 
 def _source_lines(finding: Finding, most: int | None) -> list[str]:
-    lines = [f"on {url}" + (f'  "{text}"' if text else "") for url, text in islice(finding.sources.items(), most)]
-    return lines + ([f"and {finding.count - len(lines):,} more"] if finding.count > len(lines) else [])
+    lines = [f"on {source.url}" + (f'  "{source.text}"' if source.text else "") for source in finding.sources[:most]]
+    return lines + ([f"and {len(finding.sources) - len(lines):,} more"] if len(finding.sources) > len(lines) else [])
 
 
 def _closing_lines(verdict: Verdict) -> list[str]:

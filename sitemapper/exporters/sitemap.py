@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 from sitemapper import urls
 from sitemapper.errors import CrawlError
 from sitemapper.exporters.base import MapExporter, Record
-from sitemapper.items import HTML_TYPES
+from sitemapper.facts import HTML_TYPES
 from sitemapper.output import OutputFile
 
 logger = logging.getLogger(__name__)
@@ -66,8 +66,8 @@ class SitemapExporter(MapExporter):
         return not record["duplicate_of"] or (record["canonical"] == record["url"] and self._first_defers(record))
 
     def _first_defers(self, record: Record) -> bool:
-        first = self.context.site_map().visit(record["duplicate_of"])
-        return first is not None and first.canonical == record["url"]
+        first = self.context.site_map().page(record["duplicate_of"])
+        return first is not None and first.record.canonical == record["url"]
 
 
 def _as_uri(url: str) -> str:

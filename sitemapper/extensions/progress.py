@@ -10,8 +10,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
-from sitemapper.crawl import Crawl
-from sitemapper.items import Visit
+from sitemapper.facts import Visit
+from sitemapper.parts import Parts
 from sitemapper.text import printable
 
 logger = logging.getLogger(__name__)
@@ -25,8 +25,9 @@ class Progress(logging.Filter):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__()
         settings = crawler.settings
-        self._crawl = Crawl.of(crawler)
-        self._crawl.on_visit = self.visited
+        parts = Parts.of(crawler)
+        self._outcome, self._queue = parts.outcome, parts.file.run.queue
+        parts.local.listen(self.visited)
         self._lists_urls = settings.getbool("SITEMAPPER_VERBOSE")
         wanted = settings.getbool("LOG_ENABLED") and settings["LOG_LEVEL"] in ("INFO", logging.INFO)
         self._live = wanted and sys.stderr.isatty()
@@ -54,17 +55,17 @@ class Progress(logging.Filter):
             handler.removeFilter(self)
 
     def visited(self, visit: Visit) -> None:
-        if visit.kind not in ("page", "asset", "external"):
+        if visit.kind.is_support:
             return
-        self._done += visit.outcome != "skipped"
-        self._errors += visit.outcome in ("http_error", "failed")
+        self._done += visit.facts.outcome != "skipped"
+        self._errors += visit.facts.outcome in ("http_error", "failed")
         if self._lists_urls:
-            logger.info("%s %s", visit.status or visit.reason, printable(visit.url))
+            logger.info("%s %s", visit.facts.status or visit.facts.reason, printable(visit.url))
 
     def show(self) -> None:
-        if self._crawl.failure:
+        if self._outcome.failure:
             return
-        queued, rate = self._crawl.run.queue.count_waiting(), self._done / (monotonic() - self._began)
+        queued, rate = self._queue.count_waiting(), self._done / (monotonic() - self._began)
         line = f"{self._done:,} done, {queued:,} queued, {self._errors:,} errors, {rate:,.1f} pages/s"
         if self._live:
             sys.stderr.write(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])

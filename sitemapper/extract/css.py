@@ -8,21 +8,30 @@ from tinycss2.bytes import decode_stylesheet_bytes
 from w3lib.encoding import http_content_type_encoding
 
 from sitemapper import urls
+from sitemapper.extract.document import Document
+from sitemapper.extract.regions import Places
+from sitemapper.facts import Reference
 
 
 def decode(body: bytes, content_type: str) -> str:
     return str(decode_stylesheet_bytes(body, http_content_type_encoding(content_type))[0])
 
 
-def read(css: str, resolver: urls.Resolver) -> tuple[list[str], list[str]]:
-    """The imported style sheets, and the other assets."""
-    imports: list[str] = []
-    others: list[str] = []
+def read(css: str, resolver: urls.Resolver) -> Iterator[Reference]:
     for keyword, href in _references(tinycss2.parse_component_value_list(css, skip_comments=True)):
         url = resolver.web_url(href) if href and not href.startswith(("#", "data:")) else None
         if url and keyword != "namespace":
-            (imports if keyword == "import" else others).append(url)
-    return imports, others
+            yield Reference(url, href, role="stylesheet" if keyword == "import" else "media")
+
+
+def read_inline(document: Document) -> Iterator[Reference]:
+    """What a page's own CSS names is no element's style sheet or medium, so its role is `other`."""
+    places = Places(document.markup)
+    for node, css in document.inline_css():
+        if "(" in css or "@" in css:
+            region, ignored, _ = places.of(node)
+            for found in read(css, document.resolver):
+                yield Reference(found.target, found.href, region=region, role="other", ignored=ignored)
 
 
 def _references(tokens: list[Any]) -> Iterator[tuple[str | None, str]]:

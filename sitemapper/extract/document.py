@@ -48,15 +48,20 @@ class Document:
         node = self._tree.css_first("title:not(svg *)")
         return (_ASCII_SPACE.sub(" ", node.text()).strip(" ") or None) if node else None
 
+    @cached_property
+    def by_id(self) -> dict[str | None, LexborNode]:
+        """The first element with each id."""
+        return {node.id: node for node in reversed(self.select("[id]"))}
+
     def anchors(self) -> list[str]:
         """What a fragment can name."""
         ids = {node.id for node in self.select("[id]")}
         names = {node.attributes["name"] for node in self.select("a[name]")}
         return sorted(name for name in ids | names if name)
 
-    def inline_css(self) -> Iterator[str]:
-        yield from (node.text() for node in self._tree.tags("style"))
-        yield from (node.attributes["style"] or "" for node in self.select("[style*='(']"))
+    def inline_css(self) -> Iterator[tuple[LexborNode, str]]:
+        for node in self.select("style,[style*='(']"):
+            yield node, node.text() if node.tag == "style" else node.attributes["style"] or ""
 
     @cached_property
     def scripts(self) -> list[LexborNode]:

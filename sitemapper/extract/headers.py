@@ -2,9 +2,16 @@
 
 import re
 import time
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+Headers = Mapping[str, list[str]]  # names in lower case, and values decoded as Latin-1
+
+# Of Cloudflare, AWS WAF, Vercel and SiteGround.
+CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _MEDIA_TYPE = re.compile(r"\s*([\w!#$&^.+-]+/[\w!#$&^.+-]+)\s*(?:[;,\s]|$)", re.ASCII)
 _REFRESH = re.compile(
     r"\s*(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.ASCII | re.DOTALL
@@ -19,9 +26,17 @@ _LOOKS_LIKE_HTML = re.compile(
 )
 
 
+def last(headers: Headers, name: str) -> str:
+    return values[-1] if (values := headers.get(name)) else ""
+
+
 def media_type(value: str) -> str | None:
     match = _MEDIA_TYPE.match(value)
     return match[1].lower() if match and match[1].lower() not in ("unknown/unknown", "application/unknown") else None
+
+
+def content_type(declared: str, body: bytes) -> str | None:
+    return media_type(declared) or ("text/html" if looks_like_html(body) else None)
 
 
 def looks_like_html(body: bytes) -> bool:
@@ -47,18 +62,34 @@ def canonical(link_header: str) -> str | None:
     return None
 
 
-def forbids_indexing(directives: str, agent: str) -> bool:
-    """Read a robots meta tag or X-Robots-Tag, where `name:` addresses what follows to one crawler."""
+def robots_directives(value: str, agent: str) -> set[str]:
+    """Of noindex and nofollow, those in a robots meta tag or X-Robots-Tag. `name:` addresses one crawler."""
+    found: set[str] = set()
     applies = True
-    for directive in re.split("[,;]", directives.lower()):
+    for directive in re.split("[,;]", value.lower()):
         name, colon, rest = (part.strip() for part in directive.partition(":"))
         if colon and name in _DIRECTIVES_WITH_VALUES:
             continue
         if colon and " " not in name:
             applies, directive = name in (agent, "*"), rest
-        if applies and not {"noindex", "none"}.isdisjoint(directive.split()):
-            return True
-    return False
+        if applies:
+            words = directive.split()
+            found |= {known for known in ("noindex", "nofollow") if known in words or "none" in words}
+    return found
+
+
+def location(status: int, value: str) -> str | None:
+    """The href to which a browser would go on. `value` holds the header's bytes as Latin-1."""
+    if status not in _REDIRECTS or not value.strip():
+        return None
+    try:
+        return value.encode("latin-1").decode()
+    except UnicodeError:  # the server gets its own bytes back
+        return re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", value)
+
+
+def announce_a_challenge(headers: Headers) -> bool:
+    return any(last(headers, name).strip().lower() in ("challenge", "captcha") for name in CHALLENGE_HEADERS)
 
 
 def date(value: str) -> datetime | None:

@@ -4,13 +4,14 @@ import re
 from typing import Self
 
 from protego import Protego
-from scrapy.crawler import Crawler
-from scrapy.robotstxt import RobotParser
-from scrapy.utils.python import to_unicode
+
+from sitemapper.compat.protego import count_octets_as_written
 
 MOST_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 
 _USER_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*([\w-]*|\*)(?![\w*-]).*$", re.I | re.M | re.A)
+_RULE_LINE = re.compile(r"\s*(?:user[- ]?agent|allow|dis+al+[ao]w|diasllow)\b", re.IGNORECASE)  # with common typos
+_DELAY_LINE = re.compile(rf"{_RULE_LINE.pattern}|\s*crawl[- ]?delay", re.IGNORECASE)
 _PARTIAL_BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
 
 
@@ -18,33 +19,41 @@ def product_token(user_agent: str) -> str:
     return re.split(r"[^\w-]", user_agent.strip(), maxsplit=1)[0].lower()
 
 
-class RobotsFile(RobotParser):
-    """Protego, with groups matched by the whole product token: one for `site` must not bind `sitemapper`."""
+class RobotsFile:
+    """Protego, with groups matched by the whole product token: one for `site` must not bind `sitemapper`.
+
+    It has the methods of Scrapy's RobotParser without deriving from it, so that it imports no Scrapy.
+    """
 
     def __init__(self, body: bytes) -> None:
         self._text = _decode(body)
-        self._rules: dict[str, Protego] = {}
+        self._parsed: dict[tuple[str | bytes, re.Pattern[str]], Protego] = {}
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
+    def from_crawler(cls, crawler: object, robotstxt_body: bytes) -> Self:
         return cls(robotstxt_body)
 
     def allowed(self, url: str | bytes, user_agent: str | bytes) -> bool:
-        return self._rules_for(user_agent).can_fetch(to_unicode(url), "us")
+        return self._parse(user_agent, _RULE_LINE).can_fetch(_text(url), "us")
 
     def crawl_delay(self, user_agent: str | bytes) -> float | None:
-        return self._rules_for(user_agent).crawl_delay("us")
+        return self._parse(user_agent, _DELAY_LINE).crawl_delay("us")
 
     def sitemaps(self) -> list[str]:
-        return list(self._rules_for("").sitemaps)
+        return list(Protego.parse(self._text).sitemaps)
 
-    def _rules_for(self, user_agent: str | bytes) -> Protego:
-        user_agent = to_unicode(user_agent)
-        if user_agent not in self._rules:
-            names = {product_token(user_agent): "us", "": "other", "*": "*"}
+    def _parse(self, user_agent: str | bytes, wanted: re.Pattern[str]) -> Protego:
+        """Only the `wanted` lines, since to Protego any other line would end a run of User-agent lines."""
+        if (user_agent, wanted) not in self._parsed:
+            names = {product_token(_text(user_agent)): "us", "": "other", "*": "*"}
             text = _USER_AGENT_LINE.sub(lambda line: f"user-agent: {names.get(line[1].lower(), 'other')}", self._text)
-            self._rules[user_agent] = Protego.parse(text)
-        return self._rules[user_agent]
+            parser = self._parsed[user_agent, wanted] = Protego.parse("\n".join(filter(wanted.match, text.split("\n"))))
+            count_octets_as_written(parser)
+        return self._parsed[user_agent, wanted]
+
+
+def _text(value: str | bytes) -> str:
+    return value if isinstance(value, str) else value.decode()
 
 
 def _decode(body: bytes) -> str:

@@ -1,14 +1,15 @@
 """Sitemaps as people publish them: sloppy XML, feeds or plain text, gzipped or not, under any type."""
 
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
+from typing import NamedTuple
 
 from lxml import etree
 
 from sitemapper import urls
+from sitemapper.extract.compression import decompress
 from sitemapper.extract.encoding import decode
 
 MOST_BYTES = 50 * 2**20  # the protocol's limit
@@ -21,40 +22,43 @@ _WEB_LINE = re.compile(rb"(?:^|(?<=[\r\n]))[ \t]*(https?://[^\r\n]+)", re.IGNORE
 _ENTRIES = {("url", "loc"): False, ("item", "link"): False, ("entry", "link"): False, ("sitemap", "loc"): True}
 
 
-class TooLargeError(ValueError):
-    pass
+class Listing(NamedTuple):
+    pages: list[str]
+    sitemaps: list[str]
+    fault: str | None  # why it is only the beginning
 
 
-def read(body: bytes, url: str) -> tuple[list[str], list[str]]:
-    """The pages that it lists, and the sitemaps."""
-    body = _as_utf8(_gunzip(body))
-    pages: list[str] = []
-    sitemaps: list[str] = []
+def read(body: bytes, url: str, fault: str | None = None) -> Listing:
+    """`fault` is that of the download, where it was cut short."""
+    body, unpacking_fault = _gunzip(body)
+    fault = fault or unpacking_fault or ("too_large" if len(body) > MOST_BYTES else None)
+    body = _as_utf8(body[:MOST_BYTES])
+    listing = Listing([], [], fault)
     resolver = urls.Resolver(url)
+    # Half a URL would be a page that the site never named.
     if root := _ROOT.search(body):
-        entries = _xml_entries(body[root.start() :])
+        entries = _xml_entries(body[root.start() : _last_end_tag(body)])
     elif body.lstrip().startswith(b"<"):
         entries = iter(())  # an error page that answered 200
     else:
-        entries = ((False, line[1].decode()) for line in _WEB_LINE.finditer(body))
+        lines = body[: body.rfind(b"\n") + 1] if fault else body
+        entries = ((False, line[1].decode()) for line in _WEB_LINE.finditer(lines))
     for is_sitemap, href in entries:
         if href.strip() and (target := resolver.web_url(href.strip())):
-            (sitemaps if is_sitemap else pages).append(target)
-    return pages, sitemaps
+            (listing.sitemaps if is_sitemap else listing.pages).append(target)
+    return listing
 
 
-def _gunzip(body: bytes) -> bytes:
+def _last_end_tag(xml: bytes) -> int:
+    closed = xml.rfind(b">")
+    return max(xml.find(b">", max(xml.rfind(b"</", 0, closed), 0)), xml.rfind(b"/>") + 1) + 1
+
+
+def _gunzip(body: bytes) -> tuple[bytes, str | None]:
+    """A damaged file still gives its first entries."""
     if not body.startswith(b"\x1f\x8b"):
-        return body
-    unpacked = bytearray()
-    with suppress(zlib.error):  # a damaged file still gives its first entries
-        while body.startswith(b"\x1f\x8b"):
-            member = zlib.decompressobj(wbits=31)
-            unpacked += member.decompress(body, MOST_BYTES + 1 - len(unpacked))
-            if len(unpacked) > MOST_BYTES:
-                raise TooLargeError
-            body = member.unused_data
-    return bytes(unpacked)
+        return body, None
+    return decompress(body, "gzip", MOST_BYTES)
 
 
 def _as_utf8(body: bytes) -> bytes:

@@ -1,44 +1,55 @@
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from sitemapper import urls
+from sitemapper.entries import ASSET_RANK, EXTERNAL_RANK, RANKS_PER_LEVEL, RECORD_KINDS, Entry, Kind, State
+from sitemapper.facts import BAD_CERTIFICATE, Reference, Visit
 from sitemapper.frontier.lanes import Lanes
 from sitemapper.frontier.leads import MOST_REDIRECTS, Leads
 from sitemapper.frontier.variants import VariantWatch
-from sitemapper.items import BAD_CERTIFICATE, Visit
-from sitemapper.store.queue import CHECKS, LEVEL, Entry, Kind, State
 from sitemapper.store.run import Run
 
 logger = logging.getLogger(__name__)
 
 
 class Frontier:
-    """Take an entry, request it, record the visit. An entry stays ready in the file until it is recorded."""
+    """Take an entry, request it, record the visit. An entry stays ready in the file until it is recorded.
+
+    `window` is how many URLs of one host may be out at once. `also_visit` gives hrefs to visit like sitemap entries.
+    """
 
     def __init__(self, run: Run, window: int, also_visit: Callable[[], Iterable[str]] = tuple) -> None:
         self._run, self._queue, self._window, self._also_visit = run, run.queue, window, also_visit
         self._variants = VariantWatch(run.queue)
         if run.queue.get(run.start):
             self._begin()
+            self._add_what_is_now_wanted()
         else:
             self._restart(by_level=run.plan.max_depth is not None or run.plan.max_pages is not None)
 
     def take(self) -> Entry | None:
         while entry := self._lanes.take():
-            stored = self._run.visits.get(entry.url, entry.kind)
-            if stored is None:
+            if (stored := self._stored_answer(entry)) is None:
                 return entry
-            self._complete(stored)
+            self._complete(entry, stored)
         return None
 
-    def record(self, visit: Visit, encoded: bytes | None = None) -> None:
-        self._run.visits.put(visit, encoded)
-        self._complete(visit)
+    def record(self, visit: Visit, references: list[Reference]) -> None:
+        entry = self._queue.get(visit.url, visit.kind)
+        if entry and entry.state == State.DONE:
+            return  # workers may repeat a request, and the first answer counts
+        self._run.visits.put(visit, references)
+        if entry and entry.state == State.READY:  # else another worker is ahead, and `take` will find the visit
+            self._complete(entry, visit)
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
         """Whether the URL is still without a record."""
         entry = self._queue.get(url, kind)
         return entry is None or entry.state != State.DONE
+
+    def taken(self) -> list[Entry]:
+        """The entries that are out, and not yet recorded."""
+        return self._lanes.taken()
 
     def is_drained(self) -> bool:
         return not self._queue.has_ready()
@@ -47,7 +58,7 @@ class Frontier:
         self._queue.clear()
         self._run.by_level = by_level
         self._begin()
-        self._add([self._leads.start()])
+        self._add(self._leads.first())
 
     def _begin(self) -> None:
         self._leads = Leads(self._run, self._also_visit)
@@ -55,34 +66,48 @@ class Frontier:
         self._requested = self._run.visits.count_requested_pages() if self._run.plan.max_pages else 0
         self._wake_lanes()
 
-    def _complete(self, visit: Visit) -> None:
-        kind = Kind.of(visit.kind)
-        entry = self._queue.get(visit.url, kind)
-        if entry is None or entry.state != State.READY or entry.kind != kind:
-            return  # Another worker is ahead. `take` finds the visit when its turn comes.
-        if kind == Kind.PAGE and entry.rank < LEVEL and self._moves_start(visit):
+    def _add_what_is_now_wanted(self) -> None:
+        """On resume, the URLs to visit besides may be more than they were."""
+        hops = self._run.start_hops()
+        if self._run.plan.is_listing or self._run.plan.folder:
+            self._add(self._leads.first())
+        elif hops and hops[-1].facts.outcome == "ok":
+            self._add(self._leads.asked_for(hops[-1].url))
+        if self.is_drained():
+            self._open_next_stage()
+
+    def _stored_answer(self, entry: Entry) -> Visit | None:
+        """Its own visit, or one of the same URL as an earlier kind of record."""
+        for kind in () if entry.kind.is_support else RECORD_KINDS[: entry.kind]:
+            earlier = self._queue.get(entry.url, kind)
+            visit = self._run.visits.get(entry.url, kind) if earlier and earlier.state == State.DONE else None
+            if visit and visit.facts.outcome != "skipped":
+                return visit
+        return self._run.visits.get(entry.url, entry.kind)
+
+    def _complete(self, entry: Entry, visit: Visit) -> None:
+        if entry.is_start and not self._run.plan.is_listing and self._moves_start(visit):
             return
         self._queue.set_state(entry, State.DONE)
         self._lanes.finish(entry)
-        self._requested += kind == Kind.PAGE and visit.outcome != "skipped"
+        self._requested += entry.kind == Kind.PAGE and visit.facts.outcome != "skipped"
         self._add(self._leads.of(entry, visit))
-        if visit.redirect_to:
-            self._repeat_after_bounce(visit, kind)
+        if visit.facts.redirect_to and visit.kind == entry.kind:
+            self._repeat_after_bounce(visit)
         if self.is_drained():
             self._open_next_stage()
 
     def _moves_start(self, visit: Visit) -> bool:
         """Settle the start URL's host and scheme. True where the crawl has begun anew over http."""
-        run = self._run
-        if visit.redirect_to and visit.redirect_to.startswith(urls.WEB_SCHEMES):
-            if urls.authority(visit.redirect_to) == run.scope.twin:
-                run.twin = True
-                run.scope.admit_twin()
+        run, facts = self._run, visit.facts
+        if facts.redirect_to and facts.redirect_to.startswith(urls.WEB_SCHEMES):
+            if urls.authority(facts.redirect_to) == run.scope.twin:
+                run.admit_twin()
             return False
-        unreachable = visit.outcome == "failed" and visit.status is None
+        unreachable = facts.outcome == "failed" and facts.status is None
         if not (unreachable and run.plan.scheme_guessed and visit.url == run.start == run.plan.start):
             return False
-        if BAD_CERTIFICATE in (visit.detail or ""):
+        if BAD_CERTIFICATE in (facts.detail or ""):
             return False
         run.visits.forget(visit.url, Kind.PAGE)
         run.start = urls.Resolver(run.start).resolve("http" + run.start.removeprefix("https")) or run.start
@@ -90,57 +115,62 @@ class Frontier:
         self._restart(by_level=run.by_level)
         return True
 
-    def _add(self, entries: Iterable[Entry]) -> None:
-        def noticed() -> Iterator[Entry]:
-            for entry in entries:
-                if entry.state == State.READY:
-                    self._lanes.wake(entry.lane)
-                if "?" in entry.url and entry.kind == Kind.PAGE and entry.state <= State.HELD:
-                    self._variants.notice(entry.url)
-                yield entry
-
-        self._queue.add(noticed())
+    def _add(self, found: Iterable[Entry]) -> None:
+        if not (entries := list(found)):
+            return
+        for entry in entries:
+            if entry.state == State.READY:
+                self._lanes.wake(entry.lane)
+            if "?" in entry.url and entry.kind == Kind.PAGE and not entry.state.is_refusal:
+                self._variants.notice(entry.url)
+        self._queue.add(entries)
         self._variants.warn()
 
-    def _repeat_after_bounce(self, visit: Visit, kind: Kind) -> None:
+    def _repeat_after_bounce(self, visit: Visit) -> None:
         """Go once more round a redirect loop that set a cookie, as consent and login pages expect."""
         loop: list[tuple[Entry, Visit]] = []
-        url = visit.redirect_to
+        url = visit.facts.redirect_to
         while url and len(loop) <= MOST_REDIRECTS:
-            entry = self._queue.get(url, kind)
-            if entry is None or entry.state != State.DONE or not (hop := self._run.visits.get(url, entry.kind)):
+            entry = self._queue.get(url, visit.kind)
+            if entry is None or entry.state != State.DONE or not (hop := self._run.visits.get(url, visit.kind)):
                 return
             loop.append((entry, hop))
             if url == visit.url:
                 break
-            url = hop.redirect_to
+            url = hop.facts.redirect_to
         else:
             return
         entry, first = loop[0]
-        if not first.repeated and any(hop.sets_cookie or hop.repeated for _, hop in loop):
+        if not first.repeated and any(hop.facts.sets_cookie or hop.repeated for _, hop in loop):
             self._run.visits.forget(entry.url, entry.kind)
             self._queue.set_state(entry, State.READY, again=True)
             self._requested -= entry.kind == Kind.PAGE
             self._lanes.wake(entry.lane)
 
     def _open_next_stage(self) -> None:
-        """Linked pages come first, then unlinked ones, then checks."""
+        """Linked pages come first, then unlinked ones, then assets, then external links.
+
+        So a URL that is wanted as several kinds is settled as one before its turn as the next.
+        """
         if not self._admit_pages():
-            if not self._run.by_level and self._queue.has_traps():
+            if not self._run.by_level and self._queue.has_trapped_pages():
                 # Where a trap is cut depends on how it was reached. Going over the stored visits
                 # again, nearest first, makes that independent of the order of the responses.
                 self._restart(by_level=True)
                 return
-            self._queue.admit(CHECKS, CHECKS)
+            if not self._queue.admit(ASSET_RANK, ASSET_RANK):
+                self._queue.admit(EXTERNAL_RANK, EXTERNAL_RANK)
         self._wake_lanes()
 
     def _admit_pages(self) -> int:
         if not self._run.by_level:
-            return self._queue.admit(0, CHECKS - 1)
-        plan, rank = self._run.plan, self._queue.lowest_held_rank()
-        if rank is None or rank == CHECKS or (plan.max_depth is not None and rank // LEVEL > plan.max_depth):
+            return self._queue.admit(0, ASSET_RANK - 1)
+        plan, rank = self._run.plan, self._queue.lowest_deferred_rank()
+        if rank is None or rank >= ASSET_RANK:
             return 0
-        return self._queue.admit(rank, rank, max(plan.max_pages - self._requested, 0) if plan.max_pages else -1)
+        if plan.max_depth is not None and rank // RANKS_PER_LEVEL > plan.max_depth:
+            return 0
+        return self._queue.admit(rank, rank, max(plan.max_pages - self._requested, 0) if plan.max_pages else None)
 
     def _wake_lanes(self) -> None:
         for lane in self._queue.ready_lanes():

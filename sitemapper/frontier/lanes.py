@@ -3,19 +3,20 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from sitemapper.store.queue import Entry, Queue
+from sitemapper.entries import Entry, Kind
+from sitemapper.store.queue import Queue
 
 SUPPORT_LANE = ""
 _SUPPORT_WINDOW = 2  # a sitemap may weigh 50 MB
 _READ_AHEAD = 64
 
-Key = tuple[str, int]
+Key = tuple[str, Kind]
 
 
 @dataclass(slots=True)
 class _Lane:
     waiting: dict[Key, Entry] = field(default_factory=dict)
-    taken: set[Key] = field(default_factory=set)
+    taken: dict[Key, Entry] = field(default_factory=dict)
     awake: bool = False  # the queue may hold more for it
 
 
@@ -42,20 +43,23 @@ class Lanes:
                 continue
             if not lane.waiting:
                 ready = self._queue.ready(name, len(lane.taken) + _READ_AHEAD)
-                lane.waiting = {entry[:2]: entry for entry in ready if entry[:2] not in lane.taken}
+                lane.waiting = {entry.key: entry for entry in ready if entry.key not in lane.taken}
             if lane.waiting:
                 key = next(iter(lane.waiting))
-                lane.taken.add(key)
-                return lane.waiting.pop(key)
+                lane.taken[key] = lane.waiting.pop(key)
+                return lane.taken[key]
             lane.awake = False
             self._turns.pop()
             self._forget_if_idle(name)
         return None
 
+    def taken(self) -> list[Entry]:
+        return [entry for lane in self._lanes.values() for entry in lane.taken.values()]
+
     def finish(self, entry: Entry) -> None:
         if lane := self._lanes.get(entry.lane):
-            lane.taken.discard(entry[:2])
-            lane.waiting.pop(entry[:2], None)  # another worker had it
+            lane.taken.pop(entry.key, None)
+            lane.waiting.pop(entry.key, None)  # another worker had it
             self._forget_if_idle(entry.lane)
 
     def _forget_if_idle(self, name: str) -> None:

@@ -8,16 +8,16 @@ from scrapy.downloadermiddlewares.retry import RetryMiddleware
 from scrapy.exceptions import ResponseDataLossError
 from scrapy.http import Response
 
-from sitemapper.crawl import Crawl
 from sitemapper.download.failures import explain
-from sitemapper.download.handler import LONGEST_PAUSE, retry_after
-from sitemapper.download.hosts import Hosts
+from sitemapper.download.handler import retry_after
+from sitemapper.hosts.health import LONGEST_PAUSE
+from sitemapper.parts import Parts
 
 
 class BackoffMiddleware(RetryMiddleware):
     async def process_request(self, request: Request) -> None:
         if (wait := request.meta.pop("retry_at", 0) - monotonic()) > 0:
-            with Hosts.of(self.crawler).in_flight.cancellable():
+            with Parts.of(self.crawler).hosts.in_flight.cancellable():
                 await asyncio.sleep(wait)
 
     def process_response(
@@ -37,7 +37,8 @@ class BackoffMiddleware(RetryMiddleware):
     def _later(self, retry: Request | Response | None) -> Request | None:
         if not isinstance(retry, Request):
             return None
-        options = Crawl.of(self.crawler).options
+        options = Parts.of(self.crawler).options
+        retry.meta["dont_cache"] = True  # or HTTPCACHE_ENABLED could serve the same failure again
         growth = options.backoff_multiplier ** min(retry.meta["retry_times"] - 1, 32)
         retry.meta["retry_at"] = monotonic() + min(options.backoff * growth, max(LONGEST_PAUSE, options.backoff))
         return retry

@@ -8,7 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 
-from sitemapper.crawl import Crawl
+from sitemapper.options import Options
+from sitemapper.parts import Parts
+from sitemapper.store.run import Run
 
 _WITHOUT_SECRETS = "headers_without_secrets"
 
@@ -16,23 +18,23 @@ _WITHOUT_SECRETS = "headers_without_secrets"
 class CredentialsMiddleware:
     """Adds them last and takes them off first, so no redirect, cache or queue ever holds them."""
 
-    def __init__(self, crawl: Crawl) -> None:
-        self._crawl = crawl
+    def __init__(self, options: Options, run: Run) -> None:
+        self._run = run
         self._secrets = Headers()
-        for name, value in crawl.options.header:
+        for name, value in options.header:
             self._secrets.appendlist(name, value)
-        if crawl.options.start.login:
-            self._secrets.setdefault("Authorization", b"Basic " + b64encode(crawl.options.start.login))
+        if options.start.login:
+            self._secrets.setdefault("Authorization", b"Basic " + b64encode(options.start.login))
         if not self._secrets:
             raise NotConfigured
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
+        return cls((parts := Parts.of(crawler)).options, parts.file.run)
 
     def process_request(self, request: Request) -> None:
-        downgraded = self._crawl.run.start.startswith("https:") and not request.url.startswith("https:")
-        if downgraded or not self._crawl.scope.trusts(request.url):
+        downgraded = self._run.start.startswith("https:") and not request.url.startswith("https:")
+        if downgraded or not self._run.scope.trusts(request.url):
             return
         plain = request.meta[_WITHOUT_SECRETS] = request.headers
         request.headers = plain.copy()

@@ -7,8 +7,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitemapper import urls
-from sitemapper.crawl import Crawl
+from sitemapper.download.meta import ENTRY
 from sitemapper.download.redirects import location
+from sitemapper.parts import Parts
+from sitemapper.scope import Scope
 
 _MOST_RESPELLINGS = 3
 
@@ -19,20 +21,20 @@ class RespellingMiddleware:
     That is no loop and no other page, so it is followed within the one request.
     """
 
-    def __init__(self, crawl: Crawl) -> None:
-        self._scope = crawl.scope
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
+        return cls(Parts.of(crawler).scope)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if "entry" not in request.meta or not (target := location(response)):
+        if ENTRY not in request.meta or not (target := location(response)):
             return response
         followed = request.meta.get("respellings", 0)
         if not target.startswith(urls.WEB_SCHEMES) or followed >= _MOST_RESPELLINGS:
             return response
-        if self._scope.normalize(target) != request.meta["entry"].url:
+        if self._scope.normalize(target) != request.meta[ENTRY].url:
             return response
         spelling = urls.origin(request.url) + urls.local_part(target).partition("#")[0]
         if spelling == request.url.partition("#")[0]:

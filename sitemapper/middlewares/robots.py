@@ -14,17 +14,19 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from sitemapper import urls
-from sitemapper.crawl import Crawl
 from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.failures import NotRequested, explain
-from sitemapper.download.hosts import Hosts
-from sitemapper.download.in_flight import Cancelled
+from sitemapper.download.failures import NotRequested, facts_of_failure
+from sitemapper.download.meta import IS_PROBE, WANTS_ROBOTS_FILE
+from sitemapper.download.pages import fault_of
 from sitemapper.download.redirects import location
 from sitemapper.extract.robots import MOST_BYTES
+from sitemapper.facts import Facts
+from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.parts import Parts
 
 logger = logging.getLogger(__name__)
 
-WANTS_ROBOTS_FILE = "wants_robots_file"  # in Request.meta: answer with the file, which is fetched once
+_PRIORITY = 1000
 _MOST_HOPS = 5
 
 
@@ -32,7 +34,7 @@ _MOST_HOPS = 5
 class _Answer:
     parser: RobotParser | None = None
     body: bytes = b""
-    refusal: tuple[str, str, str] | None = None  # the outcome, reason and detail for all of the host's URLs
+    refusal: Facts | None = None  # for all of the host's URLs
 
 
 class RobotsMiddleware(RobotsTxtMiddleware):
@@ -41,28 +43,34 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self.crawler = crawler
         self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
-        self._hosts = Hosts.of(crawler)
+        parts = Parts.of(crawler)
+        self._hosts, self._scope = parts.hosts, parts.scope
         self._answers: dict[str, asyncio.Task[_Answer | None]] = {}
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:  # type: ignore[override]
         if request.meta.get(WANTS_ROBOTS_FILE):
-            return Response(request.url, body=(await self._answer(request)).body)
+            answer = await self._answer(request)
+            if answer.refusal:
+                raise NotRequested(answer.refusal)
+            return Response(request.url, body=answer.body)
         if not self._obeys or request.meta.get("dont_obey_robotstxt"):
             return None
         answer = await self._answer(request)
         if answer.refusal:
-            raise NotRequested(*answer.refusal)
+            raise NotRequested(answer.refusal)
         if answer.parser and not answer.parser.allowed(request.url, self._agent):
             self.crawler.stats.inc_value("robotstxt/forbidden")
-            raise NotRequested("skipped", "robots", "robots.txt forbids it")
+            raise NotRequested(Facts("skipped", reason="robots", detail="robots.txt forbids it"))
         return None
 
     async def _answer(self, request: Request) -> _Answer:
         parts = urlparse_cached(request)
         origin = f"{parts.scheme}://{parts.netloc}"
-        if origin not in self._answers:
+        known = self._answers.get(origin)
+        has_failed = known and known.done() and (earlier := known.result()) and earlier.refusal
+        if not known or (has_failed and request.meta.get(IS_PROBE)):
             self._answers[origin] = asyncio.create_task(self._read(origin, request))
-        if (answer := await self._answers[origin]) is None:
+        if (answer := await asyncio.shield(self._answers[origin])) is None:
             raise Cancelled
         return answer
 
@@ -72,10 +80,11 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         except Cancelled:
             return None
         except Exception as error:
-            return _Answer(refusal=("failed", *explain(error)))
+            return _Answer(refusal=facts_of_failure(error))
         self.crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
-        if 500 <= response.status < 600:
-            return _Answer(refusal=("skipped", "robots", f"robots.txt answered {response.status}, which forbids it"))
+        if problem := _why_unusable(response):
+            detail = f"robots.txt {problem}, which forbids it"
+            return _Answer(refusal=Facts("skipped", reason="robots", detail=detail, robots_failed=True))
         if not 200 <= response.status < 300:
             return _Answer()
         body = response.body[:MOST_BYTES]
@@ -84,7 +93,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         if self._obeys and (delay := parser.crawl_delay(self._agent)):
             gate = self._hosts.gate(urlparse_cached(request).hostname or "")
             gate.delay = max(gate.delay, delay)
-            if Crawl.of(self.crawler).scope.names(request.url):
+            if self._scope.names(request.url):
                 logger.info("%s/robots.txt asks for %g s between requests", origin, delay)
         return _Answer(parser, body)
 
@@ -93,7 +102,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             # More than is parsed, so that a large compressed file still gives its beginning.
             limit = BodyLimit(32 * MOST_BYTES)
             meta = {"dont_obey_robotstxt": True, "dont_redirect": True, "verbatim_url": True, BODY: limit}
-            request = Request(url, NO_CALLBACK, meta=meta, priority=self.DOWNLOAD_PRIORITY)
+            request = Request(url, NO_CALLBACK, meta=meta, priority=_PRIORITY)
             self.crawler.stats.inc_value("robotstxt/request_count")
             response = await self.crawler.engine.download_async(request)
             target = location(response)
@@ -101,3 +110,12 @@ class RobotsMiddleware(RobotsTxtMiddleware):
                 break
             url = urls.normalize(target)
         return response
+
+
+def _why_unusable(response: Response) -> str | None:
+    """A 429 is a 4xx, but it says "not now" rather than "there is none"."""
+    if response.status == 429 or 500 <= response.status < 600:
+        return f"answered {response.status}"
+    if 200 <= response.status < 300 and len(response.body) < MOST_BYTES and (fault := fault_of(response)):
+        return "could not be decoded" if fault == "decode" else "was cut off"
+    return None

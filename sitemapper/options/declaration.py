@@ -3,12 +3,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, Self
 
-from sitemapper import __version__, urls
 from sitemapper.errors import UsageError
 from sitemapper.options import values
+from sitemapper.options.selectors import parse_selectors
 from sitemapper.scope import Scope
+from sitemapper.urls import Resolver
+from sitemapper.version import __version__
 
-CHECK_NAMES = ("assets", "external", "fragments", "soft-404")
+CHECK_NAMES = ("assets", "external", "fragments", "soft-404", "content")
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,30 @@ class Options:
     db: str | None = option(None, values.line, "FILE", "keep the crawl file: to resume, re-crawl, export or diff")
     redis: str | None = option(None, values.redis_url, "URL", "share the crawl between workers", secret=True)
     job: str | None = option(None, values.line, "NAME", "the shared crawl's name in Redis")
+    keep: int = option(5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
+    patience: float = option(60, values.duration, "TIME", "how long to wait for a site that is out")
+    retry_failed: bool = option(False, values.boolean, None, "repeat only the transient failures of the last crawl")
+    urls: str | None = option(None, values.line, "FILE", "also visit the URLs in this text, CSV or xlsx file")
+    url_column: str | None = option(None, values.line, "NAME", "the column of such a file that holds the URLs")
+    extract: tuple[tuple[str, str], ...] = option(
+        (), parse_selectors, "NAME=SELECTOR", "add a column, by CSS or xpath:; repeatable", repeats=True
+    )
+    login: str | None = option(None, values.line, "URL", "log in first, through the form on this page")
+    login_field: tuple[tuple[str, str], ...] = option(
+        (), values.pairs, "NAME=VALUE", "a field of that form, or NAME=env:VAR; repeatable", repeats=True, secret=True
+    )
+    cookies: str = option("all", values.line, "all|start|FILE", "which cookies last, or a cookies.txt to start with")
+    nofollow: str = option("follow", values.one_of("follow", "obey"), "follow|obey", "what to do about rel=nofollow")
+    unsafe_links: bool = option(False, values.boolean, None, "with credentials, follow links that log out or delete")
+    base_url: str | None = option(None, values.web_url, "URL", "where a folder is published")
+    clean_urls: bool | None = option(None, values.boolean, None, "in a folder, /about finds about.html")
+    source_dir: str | None = option(None, values.line, "FOLDER", "where a folder's Markdown or templates are")
+    external_cache: str | None = option(None, values.line, "FILE", "remember the external links that worked")
+    external_cache_age: float = option(7 * 86400, values.duration, "TIME", "for this long")
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.start.login or self.header or self.login or self.cookies not in ("all", "start"))
 
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
@@ -87,24 +113,38 @@ class Options:
             raise UsageError("hosts: * is the open web, so it needs max_depth, max_pages or max_time")
         if (self.redis is None) != (self.job is None):
             raise UsageError("redis and job: give both, as in redis=redis://localhost:6379/0 job=NAME")
+        if self.retry_failed and self.redis:
+            raise UsageError("retry_failed: it works on a crawl file, without redis")
+        if self.login_field and not self.login:
+            raise UsageError("login_field: needs login, the URL of the page with the form")
         if self.sitemaps not in ("auto", "off"):
-            sitemap, scope = urls.Resolver(self.start.url).resolve(self.sitemaps), self.scope()
+            sitemap, scope = Resolver(self.start.url).resolve(self.sitemaps), self.scope()
             if not sitemap or not (sitemap in scope or scope.trusts(sitemap)):
                 raise UsageError("sitemaps: expected a URL in scope; add its host to hosts")
 
 
 SPECS: dict[str, Spec] = {declared.name: declared.metadata["spec"] for declared in fields(Options)}
 
+# The options of the first release. A user's spider may have an attribute that is named as a later one.
+FIRST_OPTIONS = frozenset(list(SPECS)[: list(SPECS).index("job") + 1])
 
-def read_option(name: str, value: object) -> Any:
+
+def option_text(name: str, value: object) -> str:
+    """A value from Python or a config file, as it would be typed."""
     if name not in SPECS:
         close = difflib.get_close_matches(name, SPECS, n=1)
         hint = f"did you mean {close[0]}?" if close else "`sitemapper crawl --help` lists them"
         raise UsageError(f"{name}: no such option; {hint}")
-    spec = SPECS[name]
-    if isinstance(value, list | tuple):
-        value = ("\n" if spec.repeats else ",").join(map(str, value))
+    if isinstance(value, Mapping):
+        value = [f"{key}{': ' if name == 'header' else '='}{each}" for key, each in value.items()]
+    if isinstance(value, list | tuple | set):
+        value = ("\n" if SPECS[name].repeats else ",").join(map(str, value))
+    return str(value)
+
+
+def read_option(name: str, value: object) -> Any:
+    text = option_text(name, value)
     try:
-        return spec.read(str(value))
+        return SPECS[name].read(text)
     except ValueError as error:
         raise UsageError(f"{name}: {error}") from None

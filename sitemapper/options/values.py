@@ -10,8 +10,8 @@ import ada_url
 
 from sitemapper import urls
 
-_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h|)", re.IGNORECASE)
-_SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600}
+_DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|m|h|d|)", re.IGNORECASE)
+_SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _HEADER = re.compile(r"([!#$%&'*+.^_`|~0-9A-Za-z-]+):[ \t]*([^\x00-\x08\x0a-\x1f\x7f]*)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/|(?:https?|mailto|tel|javascript|data|about):", re.IGNORECASE)
 
@@ -77,6 +77,17 @@ def headers(text: str) -> tuple[tuple[str, str], ...]:
     if not all(matches):
         raise ValueError("expected 'Name: value'")
     return tuple((match[1], match[2]) for match in matches if match)
+
+
+def pairs(text: str) -> tuple[tuple[str, str], ...]:
+    parts = [line.partition("=") for line in text.splitlines() if line.strip()]
+    if not all(name.strip() and equals for name, equals, _ in parts):
+        raise ValueError("expected NAME=VALUE")
+    return tuple((name.strip(), value) for name, _, value in parts)
+
+
+def web_url(text: str) -> str:
+    return start(text).url
 
 
 def line(text: str) -> str:

@@ -1,24 +1,14 @@
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any
 
-from scrapy.crawler import Crawler
-
-from sitemapper.crawl import Crawl
-from sitemapper.items import Visit
+from sitemapper.pipelines.arrival import ArrivingPage
 
 
-class VisitPipeline(ABC):
-    def __init__(self, crawl: Crawl) -> None:
-        self.crawl = crawl
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Crawl.of(crawler))
-
+class PagePipeline(ABC):
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, Visit):
-            self.process_visit(item)
+        if isinstance(item, ArrivingPage):
+            self.process_page(item)
         return item
 
     @abstractmethod
-    def process_visit(self, visit: Visit) -> None: ...
+    def process_page(self, page: ArrivingPage) -> None: ...

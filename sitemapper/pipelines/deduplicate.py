@@ -1,32 +1,33 @@
-from collections import Counter
-from hashlib import sha256
+from typing import Self
 
-from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from sitemapper.items import Visit
-from sitemapper.pipelines.base import VisitPipeline
-from sitemapper.store.queue import Kind
+from sitemapper.extract.targets import fold
+from sitemapper.parts import Parts
+from sitemapper.pipelines.arrival import ArrivingPage
+from sitemapper.pipelines.base import PagePipeline
+from sitemapper.recorder import Recorder
+from sitemapper.scope import Scope
 
 
 class SecondRecord(DropItem):
     pass
 
 
-class DeduplicatePipeline(VisitPipeline):
-    """Drops a second record of one URL, folds repeated links into counts, and fingerprints the body."""
+class DeduplicatePipeline(PagePipeline):
+    """Drops a second record of one URL, and folds repeated links into counts."""
 
-    def process_visit(self, visit: Visit) -> None:
-        page = ItemAdapter(visit)
-        if not self.crawl.frontier.awaits(page["url"], Kind.of(page["kind"])):
-            raise SecondRecord(f"{page['url']} has a record already", log_level="DEBUG")
-        for name in ("links", "external_links"):
-            counts = Counter(found := page[name])
-            if len(counts) < len(found):
-                page["repeats"].update({url: count for url, count in counts.items() if count > 1})
-                page[name] = list(counts)
-        for name in ("invalid_links", "stylesheets", "scripts", "media", "css_assets"):
-            if found := page[name]:
-                page[name] = list(dict.fromkeys(found))
-        if body := page["body"]:
-            page["digest"], page["body"] = sha256(body).hexdigest()[:32], b""
+    def __init__(self, recorder: Recorder, scope: Scope, *, mark_unsafe: bool) -> None:
+        self._recorder, self._scope, self._mark_unsafe = recorder, scope, mark_unsafe
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        parts = Parts.of(crawler)
+        return cls(parts.recorder, parts.scope, mark_unsafe=parts.file.run.plan.skips_unsafe)
+
+    def process_page(self, page: ArrivingPage) -> None:
+        visit = page.evidence.visit
+        if not self._recorder.awaits(visit.url, visit.kind):
+            raise SecondRecord(f"{visit.url} has a record already", log_level="DEBUG")
+        visit.targets = fold(page.evidence.reading, self._scope, mark_unsafe=self._mark_unsafe)

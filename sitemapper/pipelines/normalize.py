@@ -1,30 +1,24 @@
-from itemadapter import ItemAdapter
+from typing import Self
 
-from sitemapper import urls
-from sitemapper.items import Visit
-from sitemapper.pipelines.base import VisitPipeline
+from scrapy.crawler import Crawler
+
+from sitemapper.extract.targets import normalize
+from sitemapper.parts import Parts
+from sitemapper.pipelines.arrival import ArrivingPage
+from sitemapper.pipelines.base import PagePipeline
+from sitemapper.scope import Scope
 
 
-class NormalizePipeline(VisitPipeline):
-    """Gives every URL of an item its one spelling, and parts the links into those in and out of scope."""
+class NormalizePipeline(PagePipeline):
+    """Gives every URL of a page its one spelling."""
 
-    def process_visit(self, visit: Visit) -> None:
-        page, scope = ItemAdapter(visit), self.crawl.scope
-        normalize = scope.normalize
-        links = list(map(normalize, page["links"] + page["external_links"]))
-        outside = {url for url in set(links) if url not in scope}
-        page["links"] = [url for url in links if url not in outside] if outside else links
-        page["external_links"] = [url for url in links if url in outside] if outside else []
-        for name in ("stylesheets", "scripts", "media", "css_assets"):
-            if found := page[name]:
-                page[name] = list(map(normalize, found))
-        for name in ("redirect_to", "canonical"):
-            if (url := page[name]) and url.startswith(urls.WEB_SCHEMES):
-                page[name] = normalize(url)
-        # Reversed, so that the first spelling's text is the one kept.
-        page["texts"] = {normalize(url): text for url, text in reversed(page["texts"].items())}
-        fragments: dict[str, dict[str, str]] = {}
-        for url, named in page["fragments"].items():
-            if url.startswith(urls.WEB_SCHEMES):
-                fragments.setdefault(normalize(url), {}).update(named)
-        page["fragments"] = fragments
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Parts.of(crawler).scope)
+
+    def process_page(self, page: ArrivingPage) -> None:
+        page.take_over_edits()
+        normalize(page.evidence.reading, self._scope)

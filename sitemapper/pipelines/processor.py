@@ -3,21 +3,24 @@
 from contextlib import suppress
 from typing import Any
 
-from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
-from scrapy.extensions.corestats import CoreStats
 from scrapy.pipelines import ItemPipelineManager
 
+from sitemapper.compat import scrapy as compat
 from sitemapper.errors import UsageError
-from sitemapper.items import Visit
-from sitemapper.pipelines.base import VisitPipeline
+from sitemapper.parts import Parts
+from sitemapper.pipelines.arrival import ArrivingPage
+from sitemapper.pipelines.base import PagePipeline
 from sitemapper.pipelines.deduplicate import SecondRecord
-from sitemapper.pipelines.store import Held, StorePipeline
+from sitemapper.pipelines.store import StoredForLater, StorePipeline
 
 
 class ReleasingProcessor(ItemPipelineManager):
-    """Scrapy closes all pipelines at once. This releases the finished items first, while later ones are open."""
+    """Scrapy closes all pipelines at once. This releases the finished items first, while later ones are open.
+
+    A pipeline that raises anything but DropItem fails the crawl, since the output would lack its items.
+    """
 
     crawler: Crawler
 
@@ -26,49 +29,46 @@ class ReleasingProcessor(ItemPipelineManager):
         stores = [pipeline for pipeline in pipelines if isinstance(pipeline, StorePipeline)]
         if not stores:
             raise UsageError("ITEM_PIPELINES: the site spider cannot work without its StorePipeline")
-        self._store = stores[0]
+        self._store, self._outcome = stores[0], Parts.of(crawler).outcome
+        self._own = [pipeline for pipeline in pipelines if isinstance(pipeline, PagePipeline)]
         self._later = ItemPipelineManager(*pipelines[pipelines.index(self._store) + 1 :], crawler=crawler)
         self._releasing = False
-        # The statistics hear of real drops from here, and of held items not at all.
-        self._core_stats = crawler.get_extension(CoreStats)
-        if self._core_stats:
-            crawler.signals.disconnect(self._core_stats.item_dropped, signals.item_dropped)
+        self._count_drop = compat.count_only_drops(crawler)
 
     async def process_item_async(self, item: Any) -> Any:
         try:
-            return await self._process(item)
+            if self._releasing:
+                return await self._later.process_item_async(item)
+            result = await super().process_item_async(item)
+        except StoredForLater:
+            raise
         except DropItem as drop:
-            if self._core_stats and self.crawler.spider and not isinstance(drop, Held):
-                self._core_stats.item_dropped(item, self.crawler.spider, drop)
-            raise
-
-    async def _process(self, item: Any) -> Any:
-        if self._releasing:
-            return await self._later.process_item_async(item)
-        try:
-            return await super().process_item_async(item)
-        except (Held, SecondRecord):
-            raise
-        except Exception:
-            if isinstance(item, Visit):
+            self._count_drop(item, drop)
+            if isinstance(item, ArrivingPage) and not isinstance(drop, SecondRecord):
                 self._store_unexported(item)
             raise
+        except Exception as error:
+            self._outcome.fail(f"a pipeline raised {error!r}")
+            raise
+        if isinstance(item, ArrivingPage):  # or it would have been stored
+            self._outcome.fail(f"a pipeline under 10 returned {type(result).__name__} for {item.url}; return the item")
+        return result
 
     async def close_spider_async(self) -> None:
         self._releasing = True
         try:
-            for item in self._store.finished_items():
-                await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+            try:
+                for item in self._store.finished_items():
+                    await compat.process_late_item(self.crawler, item)
+            finally:
+                await super().close_spider_async()
         except Exception as error:
-            self._store.crawl.fail(f"the map could not be finished: {error!r}")
+            self._outcome.fail(f"the map could not be finished: {error!r}")
             raise
-        finally:
-            await super().close_spider_async()
 
-    def _store_unexported(self, visit: Visit) -> None:
+    def _store_unexported(self, page: ArrivingPage) -> None:
         """An earlier pipeline dropped the page. As in any Scrapy project, its links are still followed."""
-        visit.dropped = True
+        page.evidence.visit.dropped = True
         with suppress(DropItem):
-            for pipeline in self.middlewares:
-                if isinstance(pipeline, VisitPipeline):
-                    pipeline.process_visit(visit)
+            for pipeline in self._own:
+                pipeline.process_page(page)

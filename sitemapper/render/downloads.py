@@ -11,10 +11,10 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitemapper import urls
 from sitemapper.download.body import BODY, BodyLimit, header
-from sitemapper.download.in_flight import Cancelled
 from sitemapper.download.redirects import location
 from sitemapper.extract.headers import media_type
 from sitemapper.frontier.leads import MOST_REDIRECTS
+from sitemapper.hosts.in_flight import Cancelled
 
 _SHOWN_TYPE = re.compile(r"text/(?:html|plain|css)|(?:image|audio|video)/.+|.+[/+](?:xml|json|javascript)")
 _DOWNLOAD_NAME = re.compile(

@@ -13,24 +13,25 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitemapper.crawl import Crawl
-from sitemapper.download.hosts import Hosts
-from sitemapper.download.in_flight import Cancelled
-from sitemapper.download.pages import RENDERING, Rendering, document_of, fault_of, media_type_of
+from sitemapper.download.meta import ENTRY, RENDERING
+from sitemapper.download.pages import Rendering, document_of, fault_of, media_type_of
+from sitemapper.entries import Kind
 from sitemapper.errors import CrawlError
 from sitemapper.extract.document import Document, TooDeepError
 from sitemapper.extract.html import HtmlReader
-from sitemapper.items import HTML_TYPES, Visit
+from sitemapper.facts import HTML_TYPES
+from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.parts import Parts
 from sitemapper.render.kinds import SAMPLES, PageKind, kind_of
 from sitemapper.render.renderer import Renderer
-from sitemapper.store.queue import Kind
 
 logger = logging.getLogger(__name__)
 
 
 class RenderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawl, self._hosts = Crawl.of(crawler), Hosts.of(crawler)
+        parts = Parts.of(crawler)
+        self._options, self._scope, self._outcome, self._hosts = parts.options, parts.scope, parts.outcome, parts.hosts
         self._renderer = Renderer(crawler)
         self._kinds: defaultdict[int, PageKind] = defaultdict(PageKind)
         crawler.signals.connect(self._renderer.close, signals.engine_stopped)
@@ -40,18 +41,18 @@ class RenderMiddleware:
         return cls(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        entry = request.meta.get("entry")
+        entry = request.meta.get(ENTRY)
         if not entry or entry.kind not in (Kind.PAGE, Kind.PROBE) or response.status != 200:
             return response
         if media_type_of(response) not in HTML_TYPES or fault_of(response):
             return response
         response.request = request
         try:
-            document = document_of(response, keep=True)
+            document = document_of(response)
         except TooDeepError:
             return response
         with self._hosts.in_flight.cancellable():
-            if self._crawl.options.render == "always" or "#" in entry.url or document.is_empty_shell():
+            if self._options.render == "always" or "#" in entry.url or document.is_empty_shell():
                 request.meta[RENDERING] = await self._render(response, document)
             elif document.scripts:
                 request.meta[RENDERING] = await self._render_if_it_helps(response, document)
@@ -76,13 +77,13 @@ class RenderMiddleware:
         return rendering if gained else None
 
     async def _render(self, response: Response, document: Document) -> Rendering | None:
-        reader = self._read(document, visit := Visit(document.url))
-        if visit.redirect_to:
+        reader = self._read(document)
+        if reader.redirects_to:
             return None  # a meta refresh
         try:
             return await self._renderer.render(response, document, reader.refreshes_to)
         except CrawlError as error:
-            self._crawl.fail(str(error))
+            self._outcome.fail(str(error))
             raise Cancelled from None
         except (TimeoutError, TooDeepError, Error) as error:
             why = "timed out" if isinstance(error, TimeoutError) else "failed"
@@ -91,11 +92,11 @@ class RenderMiddleware:
             return None
 
     def _links(self, document: Document) -> set[str]:
-        self._read(document, visit := Visit(document.url))
-        return set(map(self._crawl.scope.normalize, visit.links)) - {document.url}
+        links = (found.target for found in self._read(document).references if found.role == "link")
+        return set(map(self._scope.normalize, links)) - {document.url}
 
     @staticmethod
-    def _read(document: Document, visit: Visit) -> HtmlReader:
-        reader = HtmlReader(document, visit, fragments=False, routes=True, agent="")
+    def _read(document: Document) -> HtmlReader:
+        reader = HtmlReader(document, routes=True)
         reader.read()
         return reader

@@ -16,10 +16,10 @@ from scrapy.http import Response
 
 from sitemapper import urls
 from sitemapper.compat.playwright import BrowserHandler
-from sitemapper.crawl import Crawl
-from sitemapper.download.hosts import Hosts
+from sitemapper.compat.scrapy import slot_load
 from sitemapper.download.pages import Rendering
 from sitemapper.extract.document import Document
+from sitemapper.parts import Parts
 from sitemapper.render.browser import ChromiumProvider, launch_options
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.downloads import Downloads
@@ -34,12 +34,12 @@ _TABS_PER_CORE = 4  # a page spends most of its time waiting to be quiet
 
 class Renderer:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._crawl, self._hosts = crawler, Crawl.of(crawler), Hosts.of(crawler)
-        self._options = self._crawl.options
+        parts = Parts.of(crawler)
+        self._crawler, self._options, self._scope, self._hosts = crawler, parts.options, parts.scope, parts.hosts
         self._handler = BrowserHandler(crawler, launch_options(crawler.settings), ChromiumProvider)
         most_tabs = min(self._options.concurrency, _TABS_PER_CORE * (os.cpu_count() or 1))
         self._tabs = Tabs(self._handler, self._options.user_agent, most_tabs)
-        self._subresources = Subresources(crawler, self._crawl.scope)
+        self._subresources = Subresources(crawler, self._scope)
         self._downloads = Downloads(crawler, self._may_request)
 
     async def render(self, response: Response, plain: Document, refreshes_to: str | None) -> Rendering:
@@ -89,15 +89,14 @@ class Renderer:
     async def _fetch(self, asked: BrowserRequest, deadline: Deadline) -> Answer | None:
         # Time that a request spends queueing behind our own delay is not the page's fault.
         host = urlsplit(asked.url).hostname or ""
-        slot = self._crawler.engine.downloader.slots.get(host)
-        spacing = max(self._hosts.gate(host).spacing, slot.delay if slot else 0)
-        deadline.extend(spacing * (len(slot.active) + 1 if slot else 1))
+        delay, queued = slot_load(self._crawler, host)
+        deadline.extend(max(self._hosts.gate(host).spacing, delay) * (queued + 1))
         return await self._subresources.fetch(asked)
 
     def _may_request(self, url: str) -> bool:
         """Whether the crawl would go there. robots.txt is left to its middleware."""
-        url, include, exclude = self._crawl.scope.normalize(url), self._options.include, self._options.exclude
-        if url not in self._crawl.scope or any(re.search(pattern, url) for pattern in exclude):
+        url, include, exclude = self._scope.normalize(url), self._options.include, self._options.exclude
+        if url not in self._scope or any(re.search(pattern, url) for pattern in exclude):
             return False
         return not include or any(re.search(pattern, url) for pattern in include)
 
@@ -105,7 +104,7 @@ class Renderer:
         """A router's move to another path or route is a redirect. State kept in the query is not."""
 
         def place(of: str) -> tuple[str, str]:
-            normal = self._crawl.scope.normalize(of)
+            normal = self._scope.normalize(of)
             return urls.without_query(normal), urls.without_query(normal.partition("#")[2])
 
         return now_at.startswith(urls.WEB_SCHEMES) and place(url) != place(now_at)

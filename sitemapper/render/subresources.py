@@ -93,6 +93,6 @@ class Subresources:
         return None
 
     def _explain(self, url: str, error: Exception) -> None:
-        if isinstance(error, NotRequested) and error.reason == "robots" and not self._warned:
+        if isinstance(error, NotRequested) and error.facts.reason == "robots" and not self._warned:
             self._warned = True
             logger.warning("robots.txt forbids %s, which a page asked for; pages may render incompletely", url)

@@ -1,6 +1,5 @@
 """The spider: a response or a failure becomes a PageItem."""
 
-import sys
 from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self
@@ -13,20 +12,24 @@ from scrapy.spiders import CrawlSpider, Rule
 from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
-from sitemapper import urls
-from sitemapper.addon import SitemapperAddon
-from sitemapper.crawl import Crawl
-from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.in_flight import Cancelled
-from sitemapper.extract import sitemaps
+from sitemapper.addon import Order, SitemapperAddon
+from sitemapper.download.failures import facts_of_failure
+from sitemapper.download.meta import EARLIER, ELAPSED, ENTRY
+from sitemapper.download.pages import headers_of
+from sitemapper.entries import Entry, Kind
 from sitemapper.extract.links import SiteLinkExtractor
+from sitemapper.extract.page import needs_the_body
 from sitemapper.extract.robots import product_token
-from sitemapper.items import HTML_TYPES, Visit
-from sitemapper.middlewares.robots import WANTS_ROBOTS_FILE
-from sitemapper.options import SPECS, Options
-from sitemapper.spiders.reading import Reader
-from sitemapper.spiders.rules import Rules
-from sitemapper.store.queue import LEVEL, Entry, Kind
+from sitemapper.extract.targets import normalize_support_file
+from sitemapper.facts import Facts, Targets, Visit
+from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.options import FIRST_OPTIONS, Options
+from sitemapper.parts import Parts
+from sitemapper.pipelines.arrival import ArrivingPage
+from sitemapper.spiders.following import LinkFollower
+from sitemapper.spiders.reading import ResponseReader
+from sitemapper.spiders.requests import RequestDetails
+from sitemapper.store.plan import Purpose
 
 
 class SiteSpider(CrawlSpider):
@@ -40,21 +43,24 @@ class SiteSpider(CrawlSpider):
     name = "site"
     rules = (Rule(SiteLinkExtractor(), follow=True),)
 
-    crawl: Crawl  # opened by the add-on
+    _purpose = Purpose()  # the commands pass another
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         own = {key: arguments.pop(key) for key in list(arguments) if self._is_own_argument(key)}
         super().__init__(name, **own)
         if self.start_urls:
             arguments.setdefault("start", self.start_urls[0])
-        self.options = Options.parse(arguments)
-        self.given_options = frozenset(key for key, value in arguments.items() if value is not None)
+        given = frozenset(key for key, value in arguments.items() if value is not None)
+        self._order = Order(Options.parse(arguments), given, self._purpose, self.also_visit)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         # Not in update_settings, whose changes `scrapy crawl` overwrites. Last, to see other add-ons' settings.
         crawler.settings.setdefault_in_component_priority_dict("ADDONS", SitemapperAddon, 1000)
         return super().from_crawler(crawler, *args, **kwargs)
+
+    def crawl_order(self) -> Order:
+        return self._order
 
     async def start(self) -> AsyncIterator[Any]:
         """Nothing: the frontier holds the start URL, and knows whether a resumed crawl still needs it."""
@@ -65,66 +71,54 @@ class SiteSpider(CrawlSpider):
         """URLs or paths to visit like sitemap entries, though nothing may link to them."""
         return self.start_urls[1:]
 
-    def request_for(self, entry: Entry) -> Request:
-        meta = {
-            "entry": entry,
-            "verbatim_url": True,
-            "dont_redirect": True,  # each hop is a record, and is checked against scope and robots.txt
-            "handle_httpstatus_all": True,
-            BODY: self._body_limit(entry),
-        }
-        conditions = None
-        if entry.kind == Kind.ROBOTS:
-            meta[WANTS_ROBOTS_FILE] = True
-        elif earlier := self.crawl.earlier_visit(entry):
-            meta["earlier"] = earlier
-            conditions = {name: value.encode("latin-1") for name, value in earlier.validators.items()}
-        request = Request(
-            entry.url, self.parse_page, headers=conditions, meta=meta, errback=self.parse_failure, dont_filter=True
-        )
-        if processed := self._following.processed.pop(entry.url, None):
-            request.headers.update(processed.headers)
-            request = request.replace(
-                meta=processed.meta | meta, cookies=processed.cookies, cb_kwargs=processed.cb_kwargs
-            )
-        return request
+    def request_for(self, entry: Entry, *, needs_body: bool = False) -> Request:
+        # A 304 has no body for a user's callback or link extractor to read.
+        needs_body |= entry.kind == Kind.PAGE and bool(self._follower.needs_responses or self._callback_of(entry))
+        headers, meta = self._details.of(entry, needs_body=needs_body)
+        more: dict[str, Any] = {"url": entry.url, "headers": headers, "meta": meta}
+        if entry.kind == Kind.PAGE and (processed := self._follower.take_processed(entry.url)):
+            more = {"url": processed.url, "headers": {**headers, **processed.headers}, "meta": processed.meta | meta}
+            more |= {"cookies": processed.cookies, "cb_kwargs": processed.cb_kwargs}
+        return Request(callback=self.parse_page, errback=self.parse_failure, dont_filter=True, **more)
 
     async def parse_page(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:
-        entry, visit = response.meta["entry"], self._reader.response(response)
-        is_fresh = visit is not response.meta.get("earlier")
-        if entry.kind > Kind.EXTERNAL:
+        assert response.request
+        entry, earlier = response.meta[ENTRY], response.meta.get(EARLIER)
+        if response.status == 304 and earlier and needs_the_body(earlier.facts, headers_of(response)):
+            yield self.request_for(entry, needs_body=True)
+            return
+        reading = await self._reader.read(response)
+        visit, outcome = _visit(response.request, reading.facts), reading.facts.outcome
+        if entry.kind.is_support:
             self._submit_support_file(visit)
             return
-        if entry.kind == Kind.PAGE and is_fresh:
-            visit.follow = self._following.links_to_follow(response, visit)
-        outcome = visit.outcome
-        yield visit
-        if entry.kind != Kind.PAGE or not is_fresh:
-            return
-        if outcome == "http_error":
+        if entry.kind == Kind.PAGE:
+            visit.follow, raised = self._follower.links_to_follow(response, reading)
+            if raised:
+                visit.rule_failed = True
+                self._parts.outcome.mark_flawed(f"a rule that raised {raised!r} on {entry.url}")
+        yield ArrivingPage.of(visit, reading.references)
+        if entry.kind == Kind.PAGE and outcome == "http_error":
             failure = Failure(HttpError(response, "Ignoring non-200 response"))  # type: ignore[no-untyped-call]
             failure.request = response.request  # type: ignore[attr-defined]
             for result in self._call_errback(entry, failure):
                 yield result
-        elif outcome == "ok":
-            rule = self._following.get(entry.rule)
-            callback = self.parse_start_url if entry.rank < LEVEL else rule and self._following.method(rule.callback)
-            if callback:
-                cb_kwargs = (rule.cb_kwargs if rule else {}) | cb_kwargs
-                async for result in self.parse_with_rules(response, callback, cb_kwargs):
-                    yield result
+        elif entry.kind == Kind.PAGE and outcome == "ok" and (callback := self._callback_of(entry)):
+            rule = self._follower.rule_of(entry)
+            async for result in self.parse_with_rules(response, callback, (rule.cb_kwargs if rule else {}) | cb_kwargs):
+                yield result
 
     def parse_failure(self, failure: Failure) -> Iterator[Any]:
         request: Request = failure.request  # type: ignore[attr-defined]
         assert failure.value
         if isinstance(failure.value, Cancelled):
             return
-        visit = self._reader.failure(request, failure.value)
-        if request.meta["entry"].kind > Kind.EXTERNAL:
+        visit = _visit(request, facts_of_failure(failure.value))
+        if visit.kind.is_support:
             self._submit_support_file(visit)
         else:
-            yield visit
-            yield from self._call_errback(request.meta["entry"], failure)
+            yield ArrivingPage.of(visit, [])
+            yield from self._call_errback(request.meta[ENTRY], failure)
 
     def parse_with_rules(
         self, response: Response, callback: Any, cb_kwargs: dict[str, Any], follow: bool = True
@@ -133,40 +127,48 @@ class SiteSpider(CrawlSpider):
         return super().parse_with_rules(response, callback, cb_kwargs, follow=False)
 
     @cached_property
-    def _following(self) -> Rules:
-        return Rules(self.rules, self, self.crawl)
+    def _parts(self) -> Parts:
+        return Parts.of(self.crawler)
 
     @cached_property
-    def _reader(self) -> Reader:
-        return Reader(self.crawl, product_token(self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"]))
+    def _follower(self) -> LinkFollower:
+        return LinkFollower(self.rules, self, self._parts.scope, self._parts.recorder)
+
+    @cached_property
+    def _details(self) -> RequestDetails:
+        return RequestDetails(self._parts.file, self.settings.getint("DOWNLOAD_MAXSIZE"))
+
+    @cached_property
+    def _reader(self) -> ResponseReader:
+        agent = product_token(self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"])
+        return ResponseReader(self._parts.file, agent)
 
     def _is_own_argument(self, name: str) -> bool:
-        """scrapyd's `_job`, or an attribute that a subclass declares."""
-        return name.startswith("_") or (
-            name not in SPECS and hasattr(type(self), name) and not hasattr(SiteSpider, name)
-        )
+        """scrapyd's `_job`, or an attribute that a subclass declares, which wins over a later option of its name."""
+        is_declared = name in vars(self) or (hasattr(type(self), name) and not hasattr(SiteSpider, name))
+        return name.startswith("_") or (name not in FIRST_OPTIONS and is_declared)
 
-    def _body_limit(self, entry: Entry) -> BodyLimit:
-        if entry.kind == Kind.SITEMAP:
-            return BodyLimit(sitemaps.MOST_BYTES)
-        wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE) else frozenset()
-        if "assets" in self.options.check and entry.url in self.crawl.scope:
-            wanted |= {"text/css"}
-        return BodyLimit(self.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize, wanted)
+    def _callback_of(self, entry: Entry) -> Any:
+        if not entry.is_start:
+            rule = self._follower.rule_of(entry)
+            return rule and self._follower.method(rule.callback)
+        hooks = ("parse_start_url", "process_results")
+        is_overridden = any(getattr(type(self), name) is not getattr(CrawlSpider, name) for name in hooks)
+        return self.parse_start_url if is_overridden else None
 
     def _call_errback(self, entry: Entry, failure: Failure) -> Iterable[Any]:
-        rule = self._following.get(entry.rule)
-        errback = rule and self._following.method(rule.errback)
+        rule = self._follower.rule_of(entry)
+        errback = rule and self._follower.method(rule.errback)
         return iterate_spider_output(errback(failure) or ()) if errback else ()
 
     def _submit_support_file(self, visit: Visit) -> None:
         """robots.txt, sitemaps and probes are no records, so they pass no pipeline."""
-        scope = self.crawl.scope
-        listed = dict.fromkeys(map(scope.normalize, visit.links)) if visit.kind == "sitemap" else {}
-        visit.links = [url for url in listed if url in scope]
-        visit.follow = self._following.entries_to_follow(visit.links)
-        # A sitemap's parameters choose its part, so drop_params does not apply.
-        visit.sitemaps = list(dict.fromkeys(map(urls.normalize, visit.sitemaps)))
-        if visit.redirect_to and visit.redirect_to.startswith(urls.WEB_SCHEMES):
-            visit.redirect_to = urls.normalize(visit.redirect_to)
-        self.crawl.submit(visit)
+        normalize_support_file(visit.facts, self._parts.scope)
+        visit.follow = self._follower.entries_to_follow(visit.facts.listed)
+        self._parts.recorder.submit(visit, [])
+
+
+def _visit(request: Request, facts: Facts) -> Visit:
+    entry, elapsed = request.meta[ENTRY], request.meta.get(ELAPSED)
+    elapsed_ms = None if elapsed is None else round(elapsed * 1000)
+    return Visit(entry.url, entry.kind, facts, Targets(), elapsed_ms=elapsed_ms, repeated=entry.again)

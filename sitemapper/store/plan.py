@@ -1,20 +1,37 @@
 """The options that shape a map. They are stored with it, so none is a secret."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Self
 
+import msgspec
+
+from sitemapper.entries import Kind
 from sitemapper.options import CHECK_NAMES, Options
 from sitemapper.scope import Scope
+from sitemapper.wanted import Wanted
 
-_SITE = ("start", "hosts", "include", "exclude", "drop_params")
+_SITE = ("start", "hosts", "include", "exclude", "drop_params", "is_listing")
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a command asks of a crawl, beyond its options."""
+
+    folder: str | None = None  # the site is read from there
+    is_listing: bool = False  # request `more_urls` on any host, and follow redirects but no links
+    asked_old_paths: bool = False  # `more_urls` are the paths of an earlier site
+    more_urls: Collection[str] = field(default=(), repr=False)  # hrefs, to visit like sitemap entries
 
 
 @dataclass(frozen=True)
 class Plan:
     start: str
     scheme_guessed: bool = False
-    folder: str | None = None  # where the site is a folder, served for the run
+    folder: str | None = None
     hosts: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -25,32 +42,66 @@ class Plan:
     sitemaps: str = "auto"
     check: tuple[str, ...] = ()
     render: str = "never"
+    extract: tuple[tuple[str, str], ...] = ()
+    nofollow: str = "follow"
+    skips_unsafe: bool = False
+    base_url: str | None = None
+    clean_urls: bool | None = None
+    is_listing: bool = False
+    asked_old_paths: bool = False
 
     @classmethod
-    def of(cls, options: Options, folder: str | None = None) -> Self:
-        start = options.scope().normalize(options.start.url)
+    def of(cls, options: Options, purpose: Purpose) -> Self:
         same = {field.name: getattr(options, field.name) for field in fields(cls) if hasattr(options, field.name)}
-        same |= {"start": start, "scheme_guessed": options.start.scheme_guessed, "folder": folder}
+        same |= {field.name: getattr(purpose, field.name) for field in fields(cls) if hasattr(purpose, field.name)}
+        same |= {
+            "start": options.scope().normalize(options.start.url),
+            "scheme_guessed": options.start.scheme_guessed,
+            "skips_unsafe": options.has_credentials and not options.unsafe_links,
+        }
         return cls(**same)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        stored = json.loads(text)
-        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()})  # type: ignore[arg-type]
+        try:
+            return msgspec.convert(json.loads(text), cls)
+        except (ValueError, TypeError, msgspec.ValidationError) as error:
+            raise sqlite3.DatabaseError(f"its options cannot be read: {error}") from None
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self))
 
     def checks_not_made(self) -> list[str]:
         return [name for name in CHECK_NAMES if name not in self.check]
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
     def scope(self) -> Scope:
-        return Scope(self.start, self.hosts, self.drop_params, routes=self.render != "never")
+        hosts = (*self.hosts, "*") if self.is_listing else self.hosts
+        return Scope(self.start, hosts, self.drop_params, routes=self.render != "never")
 
     def other_site(self, other: "Plan") -> str | None:
         """The first option by which `other` maps something else."""
+        if self.folder and self.folder == other.folder:  # version 1 gave a folder's URLs a port of the moment
+            return next((name for name in _SITE[1:] if getattr(self, name) != getattr(other, name)), None)
         return next((name for name in _SITE if getattr(self, name) != getattr(other, name)), None)
 
     def reads_like(self, other: "Plan") -> bool:
         """Whether a page stored under `other` holds all that this plan would read from it."""
-        return self.render == other.render and set(self.check) - {"external"} <= set(other.check)
+        same = ("start", "render", "extract", "skips_unsafe", "base_url", "clean_urls")
+        has_all = set(self.check) - {"external"} <= set(other.check)
+        return has_all and all(getattr(self, name) == getattr(other, name) for name in same)
+
+    @lru_cache(maxsize=64)  # noqa: B019 (a process has a few plans at most)
+    def wanted(self, kind: Kind, *, in_scope: bool = True, is_start: bool = False, agent: str = "sitemapper") -> Wanted:
+        is_page = kind == Kind.PAGE
+        return Wanted(
+            kind,
+            is_start,
+            agent,
+            routes=self.render != "never",
+            css="assets" in self.check and in_scope,
+            inline_css="assets" in self.check and is_page,
+            anchors="fragments" in self.check and is_page,
+            phrases="soft-404" in self.check,
+            content="content" in self.check and is_page,
+            selectors=self.extract if is_page else (),
+        )

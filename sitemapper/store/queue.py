@@ -2,135 +2,118 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from enum import IntEnum
-from typing import NamedTuple
+from typing import Any
 
-# A rank is depth * LEVEL, plus the redirects followed at that depth. Lower ranks go first.
-LEVEL = 1024
-UNLINKED = 1 << 40
-CHECKS = 1 << 50
-NO_RULE = -1
+from sitemapper.entries import RANKS_PER_LEVEL, Entry, Kind, State
+from sitemapper.store.url_ids import UrlIds
 
-
-class Kind(IntEnum):
-    """Where one URL is wanted as several kinds of record, the lowest wins."""
-
-    PAGE = 0
-    ASSET = 1
-    EXTERNAL = 2
-    ROBOTS = 3
-    SITEMAP = 4
-    PROBE = 5
-
-    @property
-    def label(self) -> str:
-        return self.name.lower()
-
-    @classmethod
-    def of(cls, label: str) -> "Kind":
-        return cls[label.upper()]
+_KINDS, _STATES = tuple(Kind), tuple(State)
+_COLUMNS = ", ".join(("u.url", *Entry._fields[1:]))
+_WITH_URLS = "CROSS JOIN urls u ON u.id = q.url"
+_IS_RECORD = f"kind <= {Kind.EXTERNAL:d}"
+_BEST = ", ".join(f"{name} = min({name}, excluded.{name})" for name in ("state", "rank", "hops", "chain"))
 
 
-class State(IntEnum):
-    """Where a URL is discovered several times, the lowest wins."""
-
-    DONE = 0
-    READY = 1
-    HELD = 2
-    TRAP = 3
-    EXCLUDED = 4
-    TOO_LONG = 5
-
-
-class Entry(NamedTuple):
-    url: str
-    kind: int
-    lane: str
-    state: int
-    rank: int
-    hops: int = 0  # redirects in a row
-    chain: int = 0  # pages, each discovered on the one before
-    rule: int = NO_RULE
-    listed: bool = False
-    again: bool = False
-
-
-_COLUMNS = ", ".join(Entry._fields)
-_BEST = ", ".join(
-    f"{name} = iif(excluded.kind < kind, excluded.{name}, min({name}, excluded.{name}))"
-    for name in ("state", "rank", "hops", "chain")
-)
+def _entry(row: Any) -> Entry:
+    return Entry._make((row[0], _KINDS[row[1]], row[2], _STATES[row[3]], *row[4:8], bool(row[8]), bool(row[9])))
 
 
 class Queue:
-    def __init__(self, connection: sqlite3.Connection, run: int) -> None:
+    def __init__(self, connection: sqlite3.Connection, ids: UrlIds, run: int) -> None:
         self._execute, self._execute_many = connection.execute, connection.executemany
-        self._run = run
+        self._ids, self._run = ids, run
         self._mine = f"run = {run:d}"
+        self._ready = f"{self._mine} AND state = {State.READY:d}"
+        self._deferred = f"{self._mine} AND state = {State.DEFERRED:d}"
 
     def add(self, entries: Iterable[Entry]) -> None:
         """Insert, or keep the best of what each discovery says. A URL that is done stays done."""
+        ids = self._ids
+        # Plain integers, which sqlite3 binds several times faster than enums and booleans.
+        rows = [(ids[e.url], int(e.kind), e.lane, int(e.state), *e[4:8], int(e.listed), int(e.again)) for e in entries]
         self._execute_many(
-            f"INSERT INTO urls (run, support, {_COLUMNS}) "
-            f"VALUES ({self._run:d}, ?2 > {Kind.EXTERNAL:d}, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "
-            f"ON CONFLICT DO UPDATE SET {_BEST}, kind = excluded.kind, listed = listed OR excluded.listed, "
+            f"INSERT INTO queue VALUES ({self._run:d}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+            f"ON CONFLICT (run, url, kind) DO UPDATE SET {_BEST}, listed = listed OR excluded.listed, "
             "rule = iif(rule < 0, excluded.rule, rule) "
-            "WHERE (excluded.kind < kind AND state > 0) OR (excluded.kind = kind AND (excluded.listed > listed "
-            "OR (state > 0 AND (excluded.state < state OR excluded.rank < rank OR excluded.hops < hops "
-            "OR excluded.chain < chain))))",
-            entries,
+            "WHERE excluded.listed > listed OR (state > 0 AND (excluded.state < state OR excluded.rank < rank "
+            "OR excluded.hops < hops OR excluded.chain < chain))",
+            rows,
         )
 
-    def get(self, url: str, kind: int = Kind.PAGE) -> Entry | None:
-        sql = f"SELECT {_COLUMNS} FROM urls WHERE {self._mine} AND url = ? AND support = ?"
-        row = self._execute(sql, (url, kind > Kind.EXTERNAL)).fetchone()
-        return Entry(*row) if row else None
+    def get(self, url: str, kind: Kind = Kind.PAGE) -> Entry | None:
+        sql = f"SELECT ?1, {', '.join(Entry._fields[1:])} FROM queue WHERE {self._mine} AND url = ?2 AND kind = ?3"
+        row = self._execute(sql, (url, self._ids.find(url), int(kind))).fetchone()
+        return _entry(row) if row else None
+
+    def get_record(self, url: str) -> Entry | None:
+        """Its entry as the first kind of record that it is wanted as."""
+        sql = f"SELECT {_COLUMNS} FROM queue q {_WITH_URLS} WHERE {self._mine} AND q.url = ? AND {_IS_RECORD}"
+        row = self._execute(f"{sql} ORDER BY kind", (self._ids.find(url),)).fetchone()
+        return _entry(row) if row else None
 
     def set_state(self, entry: Entry, state: State, *, again: bool = False) -> None:
-        sql = f"UPDATE urls SET state = {state:d}, again = ? WHERE {self._mine} AND url = ? AND support = ?"
-        self._execute(sql, (again, entry.url, entry.kind > Kind.EXTERNAL))
+        sql = f"UPDATE queue SET state = {state:d}, again = {again:d} WHERE {self._mine} AND url = ? AND kind = ?"
+        self._execute(sql, (self._ids[entry.url], int(entry.kind)))
 
     def ready(self, lane: str, limit: int) -> list[Entry]:
-        sql = f"SELECT {_COLUMNS} FROM urls WHERE {self._mine} AND state = 1 AND lane = ? ORDER BY rank LIMIT ?"
-        return [Entry(*row) for row in self._execute(sql, (lane, limit))]
+        sql = f"SELECT {_COLUMNS} FROM queue q INDEXED BY ready_entries {_WITH_URLS} WHERE {self._ready} AND lane = ?"
+        return list(map(_entry, self._execute(f"{sql} ORDER BY rank LIMIT ?", (lane, limit))))
 
     def ready_lanes(self) -> list[str]:
-        return [lane for (lane,) in self._execute(f"SELECT DISTINCT lane FROM {self._ready}")]
+        sql = f"SELECT DISTINCT lane FROM queue INDEXED BY ready_entries WHERE {self._ready}"
+        return [lane for (lane,) in self._execute(sql)]
 
     def has_ready(self) -> bool:
-        return self._execute(f"SELECT 1 FROM {self._ready} LIMIT 1").fetchone() is not None
+        sql = f"SELECT 1 FROM queue INDEXED BY ready_entries WHERE {self._ready} LIMIT 1"
+        return self._execute(sql).fetchone() is not None
 
-    def has_traps(self) -> bool:
-        sql = f"SELECT 1 FROM urls WHERE {self._mine} AND state = {State.TRAP:d} AND NOT support LIMIT 1"
+    def has_trapped_pages(self) -> bool:
+        sql = f"SELECT 1 FROM queue WHERE {self._mine} AND state = {State.TRAP:d} AND kind = {Kind.PAGE:d} LIMIT 1"
         return self._execute(sql).fetchone() is not None
 
     def count_waiting(self) -> int:
-        sql = f"SELECT (SELECT count(*) FROM {self._ready}) + (SELECT count(*) FROM {self._held})"
-        return int(self._execute(sql).fetchone()[0])
+        ready = f"SELECT count(*) FROM queue INDEXED BY ready_entries WHERE {self._ready}"
+        deferred = f"SELECT count(*) FROM queue INDEXED BY deferred_entries WHERE {self._deferred}"
+        return int(self._execute(f"SELECT ({ready}) + ({deferred})").fetchone()[0])
 
     def count_variants(self, path: str) -> int:
-        sql = f"SELECT count(*) FROM urls WHERE {self._mine} AND url >= ?1 || '?' AND url < ?1 || '@'"
-        return int(self._execute(sql, (path,)).fetchone()[0])
+        sql = (
+            f"SELECT count(*) FROM urls u CROSS JOIN queue q ON q.url = u.id AND {self._mine} AND kind = {Kind.PAGE:d}"
+        )
+        return int(self._execute(f"{sql} WHERE u.url >= ?1 || '?' AND u.url < ?1 || '@'", (path,)).fetchone()[0])
 
-    def lowest_held_rank(self) -> int | None:
-        rank: int | None = self._execute(f"SELECT min(rank) FROM {self._held}").fetchone()[0]
+    def lowest_deferred_rank(self) -> int | None:
+        sql = f"SELECT min(rank) FROM queue INDEXED BY deferred_entries WHERE {self._deferred}"
+        rank: int | None = self._execute(sql).fetchone()[0]
         return rank
 
-    def admit(self, lowest: int, highest: int, limit: int = -1) -> int:
-        """Make held URLs of those ranks ready, nearest first and then by URL."""
-        chosen = f"SELECT id FROM {self._held} AND rank BETWEEN ? AND ? ORDER BY rank, url LIMIT ?"
-        return self._execute(f"UPDATE urls SET state = 1 WHERE id IN ({chosen})", (lowest, highest, limit)).rowcount
+    def admit(self, lowest: int, highest: int, limit: int | None = None) -> int:
+        """Make deferred URLs of those ranks ready, nearest first and then by URL."""
+        wanted = f"{self._deferred} AND rank BETWEEN {lowest:d} AND {highest:d}"
+        if limit is None:
+            return self._execute(f"UPDATE queue INDEXED BY deferred_entries SET state = 1 WHERE {wanted}").rowcount
+        chosen = f"SELECT q.url, kind FROM queue q INDEXED BY deferred_entries {_WITH_URLS} WHERE {wanted}"
+        rows = self._execute(f"{chosen} ORDER BY rank, u.url LIMIT ?", (limit,)).fetchall()
+        self._execute_many(f"UPDATE queue SET state = 1 WHERE {self._mine} AND url = ? AND kind = ?", rows)
+        return len(rows)
 
-    def records(self) -> Iterator[Entry]:
-        """Every URL that is or could be a record, by URL."""
-        sql = f"SELECT {_COLUMNS} FROM urls WHERE {self._mine} AND NOT support ORDER BY url"
-        return (Entry(*row) for row in self._execute(sql))
+    def entries(self, *, kind: Kind | None = None, state: State | None = None) -> Iterator[Entry]:
+        """By URL, then kind."""
+        given = {"kind": kind, "state": state}
+        wanted = "".join(f" AND {name} = {value:d}" for name, value in given.items() if value is not None)
+        sql = f"SELECT {_COLUMNS} FROM queue q {_WITH_URLS} WHERE {self._mine}{wanted} ORDER BY u.url, kind"
+        return map(_entry, self._execute(sql))
 
     def tally_unrequested(self) -> Iterator[tuple[Entry, int]]:
-        """A sample and a count for each group of URLs that were not requested for one reason."""
-        groups = f"kind, state, rank / {LEVEL}"
-        sql = f"SELECT {_COLUMNS}, count(*) FROM urls WHERE {self._mine} AND state > 0 GROUP BY {groups}"
-        return ((Entry(*row[:-1]), row[-1]) for row in self._execute(sql))
+        """For each group of entries that wait or were refused for one reason: a sample, and how many are records.
+
+        The count leaves out a URL that was requested as another kind, or that also waits as an earlier one.
+        """
+        other = f"queue o WHERE o.run = q.run AND o.url = q.url AND o.{_IS_RECORD} AND o.kind != q.kind"
+        stands_alone = f"q.{_IS_RECORD} AND NOT EXISTS (SELECT 1 FROM {other} AND (o.state = 0 OR o.kind < q.kind))"
+        sql = f"SELECT {_COLUMNS}, sum({stands_alone}) FROM queue q {_WITH_URLS} WHERE {self._mine} AND state > 0"
+        rows = self._execute(f"{sql} GROUP BY kind, state, rank / {RANKS_PER_LEVEL}")
+        return ((_entry(row), row[-1]) for row in rows)
 
     def add_shape(self, shape: str, folder: str) -> None:
         self._execute("INSERT OR IGNORE INTO shapes VALUES (?, ?, ?)", (self._run, shape, folder))
@@ -141,13 +124,5 @@ class Queue:
         return int(self._execute(sql, (shape, *folders)).fetchone()[0])
 
     def clear(self) -> None:
-        self._execute(f"DELETE FROM urls WHERE {self._mine}")
+        self._execute(f"DELETE FROM queue WHERE {self._mine}")
         self._execute(f"DELETE FROM shapes WHERE {self._mine}")
-
-    @property
-    def _ready(self) -> str:
-        return f"urls INDEXED BY ready_urls WHERE {self._mine} AND state = 1"
-
-    @property
-    def _held(self) -> str:
-        return f"urls INDEXED BY held_urls WHERE {self._mine} AND state = 2"

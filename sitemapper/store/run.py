@@ -1,23 +1,24 @@
 """One crawl in a crawl file."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Self
 
-from sitemapper.errors import UsageError
-from sitemapper.items import Visit
-from sitemapper.store import database
+from sitemapper.facts import Visit
+from sitemapper.items import PageItem
 from sitemapper.store.plan import Plan
 from sitemapper.store.queue import Queue
+from sitemapper.store.records import write_records
+from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
+
+_OWN_TABLES = ("visits", "queue", "shapes", "weights", "records", "aliases")
 
 
 class Run:
-    def __init__(self, connection: sqlite3.Connection, number: int) -> None:
-        self._connection, self._number = connection, number
+    def __init__(self, connection: sqlite3.Connection, ids: UrlIds, number: int) -> None:
+        self._connection, self._ids, self.id = connection, ids, number
         sql = "SELECT plan, start, twin, by_level, began, seconds, ended FROM runs WHERE id = ?"
         plan, start, twin, by_level, began, seconds, ended = connection.execute(sql, (number,)).fetchone()
         self.plan = Plan.from_json(plan)
@@ -28,46 +29,72 @@ class Run:
         self.scope = self.plan.scope()
         if self.twin:
             self.scope.admit_twin()
-        self.queue, self.visits = Queue(connection, number), Visits(connection, number)
+        self.queue, self.visits = Queue(connection, ids, number), Visits(connection, ids, number)
 
     @classmethod
-    def all(cls, connection: sqlite3.Connection) -> list[Self]:
-        """The crawl that ended comes first."""
-        return [cls(connection, number) for (number,) in connection.execute("SELECT id FROM runs ORDER BY id")]
+    def all(cls, connection: sqlite3.Connection, ids: UrlIds) -> list[Self]:
+        """Those that ended, in that order, and then the unfinished ones."""
+        numbers = connection.execute("SELECT id FROM runs ORDER BY ended = 0, ended, id").fetchall()
+        return [cls(connection, ids, number) for (number,) in numbers]
 
     @classmethod
-    def create(cls, connection: sqlite3.Connection, plan: Plan) -> Self:
+    def create(cls, connection: sqlite3.Connection, ids: UrlIds, plan: Plan) -> Self:
         began = datetime.now(UTC).isoformat(timespec="seconds")
-        sql = "INSERT INTO runs (plan, start, began) VALUES (?, ?, ?) RETURNING id"
-        [(number,)] = connection.execute(sql, (plan.to_json(), plan.start, began))
-        return cls(connection, number)
+        sql = "INSERT INTO runs (plan, start, began) VALUES (?, ?, ?)"
+        return cls(connection, ids, connection.execute(sql, (plan.to_json(), plan.start, began)).lastrowid or 0)
 
-    def save(self) -> None:
-        values = (self.plan.to_json(), self.start, self.twin, self.by_level, self.seconds, self.ended, self._number)
-        sql = "UPDATE runs SET plan = ?, start = ?, twin = ?, by_level = ?, seconds = ?, ended = ? WHERE id = ?"
-        self._connection.execute(sql, values)
+    def earlier_runs(self) -> list["Run"]:
+        """The file's crawls that ended before this one, oldest first."""
+        runs = Run.all(self._connection, self._ids)
+        return [run for run in runs[: [run.id for run in runs].index(self.id)] if run.ended]
 
-    def delete(self) -> None:
-        self.queue.clear()
-        self.visits.clear()
-        self._connection.execute("DELETE FROM runs WHERE id = ?", (self._number,))
+    def admit_twin(self) -> None:
+        self.twin = True
+        self.scope.admit_twin()
 
     def start_hops(self) -> list[Visit]:
         """The start URL's visit, and those of the redirects that it led through, as far as they are known."""
         hops: dict[str, Visit] = {}
         url: str | None = self.start
         while url and url not in hops and (visit := self.visits.get(url)):
-            hops[url], url = visit, visit.redirect_to
+            hops[url], url = visit, visit.facts.redirect_to
         return list(hops.values())
 
+    def weights(self) -> dict[str, float]:
+        """The clicks or visits of each URL that the option `urls` gave a figure for, whatever its host."""
+        sql = "SELECT u.url, weight FROM weights w JOIN urls u ON u.id = w.url WHERE run = ?"
+        return dict(self._connection.execute(sql, (self.id,)))
 
-@contextmanager
-def read_runs(path: Path) -> Iterator[list[Run]]:
-    """The crawls in a file, for reading."""
-    try:
-        with closing(database.open_to_read(path)) as connection:
-            if not (runs := Run.all(connection)):
-                raise UsageError(f"{path}: holds no crawl")
-            yield runs
-    except sqlite3.Error as error:
-        raise UsageError(f"{path}: cannot read the crawl file: {error}") from None
+    def set_weights(self, weights: Mapping[str, float]) -> None:
+        rows = [(self.id, self._ids[url], weight) for url, weight in weights.items()]
+        self._connection.execute("DELETE FROM weights WHERE run = ?", (self.id,))
+        self._connection.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
+
+    def write_records(self, records: Iterable[PageItem]) -> None:
+        write_records(self._connection, self._ids, self.id, records)
+
+    def count_outcomes(self) -> dict[str, int]:
+        """Of the records that were written when it ended."""
+        sql = "SELECT outcome, count(*) FROM history WHERE crawl = ? GROUP BY outcome"
+        return dict(self._connection.execute(sql, (self.id,)))
+
+    def save(self) -> None:
+        values = (self.plan.to_json(), self.start, self.twin, self.by_level, self.seconds, self.id)
+        sql = "UPDATE runs SET plan = ?, start = ?, twin = ?, by_level = ?, seconds = ? WHERE id = ?"
+        self._connection.execute(sql, values)
+
+    def end(self) -> None:
+        self.ended = True
+        self._connection.execute("UPDATE runs SET ended = (SELECT max(ended) + 1 FROM runs) WHERE id = ?", (self.id,))
+
+    def delete(self) -> None:
+        """With the rows that no other crawl shares."""
+        execute = self._connection.execute
+        for table in _OWN_TABLES:
+            execute(f"DELETE FROM {table} WHERE run = ?", (self.id,))
+        execute("DELETE FROM runs WHERE id = ?", (self.id,))
+        unused = "FROM readings WHERE id NOT IN (SELECT reading FROM visits)"
+        kept = "SELECT coalesce(link_set, id) FROM readings WHERE id IN (SELECT reading FROM visits)"
+        execute(f"DELETE FROM refs WHERE link_set IN (SELECT coalesce(link_set, id) {unused} EXCEPT {kept})")
+        if execute(f"DELETE {unused}").rowcount:
+            self._ids.delete_unused()

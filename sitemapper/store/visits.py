@@ -1,69 +1,142 @@
-"""The table of what each request showed."""
+"""The tables of what each request showed."""
 
 import sqlite3
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sitemapper.items import Visit
+from sitemapper.content import Outline
+from sitemapper.entries import Kind
+from sitemapper.facts import Reference, Visit
 from sitemapper.store import codec
-from sitemapper.store.queue import Kind
+from sitemapper.store.url_ids import UrlIds
+
+_KINDS = tuple(Kind)
+_NO_OUTLINE = Outline()
+_WITH_READINGS = "visits v CROSS JOIN readings f ON f.id = v.reading"
+_ENCODED = "v.elapsed_ms, f.digest, f.facts, f.targets"
+_EARLIER_READING = (
+    f"SELECT f.id, digest, coalesce(link_set, f.id), link_digest FROM {_WITH_READINGS} "
+    "WHERE run = ? AND url = ? AND kind = ?"
+)
 
 
-class Outline(NamedTuple):
+class Summary(NamedTuple):
     """What the graph needs of a visit, without unpacking it."""
 
     url: str
-    kind: int
+    kind: Kind
+    status: int | None
     outcome: str
     reason: str | None
     redirect_to: str | None
+    listed: bool
 
 
 class Visits:
-    def __init__(self, connection: sqlite3.Connection, run: int) -> None:
-        self._execute, self._run = connection.execute, run
+    def __init__(self, connection: sqlite3.Connection, ids: UrlIds, run: int) -> None:
+        self._execute, self._execute_many = connection.execute, connection.executemany
+        self._ids, self._run = ids, run
+        self._one = f"v.run = {run:d} AND v.url = ? AND v.kind = ?"
         # After a change of limits, a stored visit may lie outside the map.
         self._in_map = (
-            f"visits v CROSS JOIN urls u ON u.run = v.run AND u.url = v.url "
-            f"AND u.support = (v.kind > {Kind.EXTERNAL:d}) "
-            f"WHERE v.run = {run:d} AND u.kind = v.kind AND u.state = 0"
+            "visits v CROSS JOIN queue q ON q.run = v.run AND q.url = v.url AND q.kind = v.kind "
+            "CROSS JOIN readings f ON f.id = v.reading CROSS JOIN urls u ON u.id = v.url "
+            f"WHERE v.run = {run:d} AND q.state = 0"
         )
+        sql = "SELECT id FROM runs WHERE ended AND id != ? ORDER BY ended DESC"
+        self._earlier_run = next((number for (number,) in connection.execute(sql, (run,)).fetchall()), None)
 
-    def put(self, visit: Visit, encoded: bytes | None = None) -> None:
-        columns = (visit.url, int(Kind.of(visit.kind)), visit.outcome, visit.reason, visit.redirect_to, visit.digest)
-        sql = "INSERT OR REPLACE INTO visits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self._execute(sql, (self._run, *columns, encoded or codec.encode(visit)))
+    def put(self, visit: Visit, references: list[Reference]) -> None:
+        """Where the last crawl saw the same facts, or only the same references, its rows serve."""
+        key = self._ids[visit.url], int(visit.kind)
+        encoded, link_digest = codec.encode(visit), codec.digest_of(references)
+        earlier = self._execute(_EARLIER_READING, (self._earlier_run, *key)).fetchone() if self._earlier_run else None
+        if not earlier or earlier[3] != link_digest:
+            reading = self._add_reading(visit, encoded, None, link_digest)
+            self._add_references(reading, references)
+        elif earlier[1] != encoded.digest:
+            reading = self._add_reading(visit, encoded, earlier[2], link_digest)
+        else:
+            reading = earlier[0]
+        sql = f"INSERT OR REPLACE INTO visits VALUES ({self._run:d}, ?, ?, ?, ?)"
+        self._execute(sql, (*key, reading, visit.elapsed_ms))
 
-    def get(self, url: str, kind: int = Kind.PAGE) -> Visit | None:
-        sql = "SELECT facts FROM visits WHERE run = ? AND url = ? AND kind = ?"
-        row = self._execute(sql, (self._run, url, int(kind))).fetchone()
-        return codec.decode(row[0]) if row else None
+    def get(self, url: str, kind: Kind = Kind.PAGE) -> Visit | None:
+        sql = f"SELECT {_ENCODED} FROM {_WITH_READINGS} WHERE {self._one}"
+        row = self._execute(sql, (self._ids.find(url), int(kind))).fetchone()
+        return codec.decode(url, kind, *row) if row else None
 
-    def forget(self, url: str, kind: int) -> None:
-        self._execute("DELETE FROM visits WHERE run = ? AND url = ? AND kind = ?", (self._run, url, kind))
-
-    def forget_skipped(self) -> None:
-        self._execute("DELETE FROM visits WHERE run = ? AND outcome = 'skipped'", (self._run,))
-
-    def clear(self) -> None:
-        self._execute("DELETE FROM visits WHERE run = ?", (self._run,))
-
-    def outlines(self) -> Iterator[Outline]:
-        columns = ", ".join(f"v.{name}" for name in Outline._fields)
-        return (Outline(*row) for row in self._execute(f"SELECT {columns} FROM {self._in_map} AND NOT u.support"))
+    def references(self, url: str, kind: Kind = Kind.PAGE) -> list[Reference]:
+        sql = (
+            f"SELECT u.url, href, text, rel, region, role, ignored FROM {_WITH_READINGS} "
+            "CROSS JOIN refs l ON l.link_set = coalesce(f.link_set, f.id) CROSS JOIN urls u ON u.id = l.target "
+            f"WHERE {self._one} ORDER BY position"
+        )
+        rows = self._execute(sql, (self._ids.find(url), int(kind)))
+        return [Reference(*row[:6], bool(row[6])) for row in rows]  # type: ignore[call-arg]
 
     def of_kind(self, kind: Kind) -> Iterator[Visit]:
-        rows = self._execute(f"SELECT v.facts FROM {self._in_map} AND v.kind = {kind:d}")
-        return (codec.decode(facts) for (facts,) in rows)
+        rows = self._execute(f"SELECT u.url, {_ENCODED} FROM {self._in_map} AND v.kind = {kind:d}")
+        return (codec.decode(url, kind, *encoded) for url, *encoded in rows)
+
+    def summaries(self) -> Iterator[Summary]:
+        """Of the visits that are records."""
+        sql = f"SELECT u.url, v.kind, status, outcome, reason, redirect_to, listed FROM {self._in_map}"
+        for url, kind, *facts, listed in self._execute(f"{sql} AND v.kind <= {Kind.EXTERNAL:d} ORDER BY v.url, v.kind"):
+            yield Summary._make((url, _KINDS[kind], *facts, bool(listed)))
 
     def shared_digests(self) -> Iterator[list[str]]:
         """Groups of pages that answered with the same body."""
         sql = (
-            f"SELECT group_concat(v.url, ' ') FROM {self._in_map} AND v.kind = {Kind.PAGE:d} "
-            "AND v.outcome = 'ok' AND v.digest IS NOT NULL GROUP BY v.digest HAVING count(*) > 1"
+            f"SELECT group_concat(u.url, ' ') FROM {self._in_map} AND v.kind = {Kind.PAGE:d} "
+            "AND outcome = 'ok' AND body_digest IS NOT NULL GROUP BY body_digest HAVING count(*) > 1"
         )
         return (group.split(" ") for (group,) in self._execute(sql))
 
     def count_requested_pages(self) -> int:
-        sql = f"SELECT count(*) FROM {self._in_map} AND v.kind = {Kind.PAGE:d} AND v.outcome != 'skipped'"
+        sql = f"SELECT count(*) FROM {self._in_map} AND v.kind = {Kind.PAGE:d} AND outcome != 'skipped'"
         return int(self._execute(sql).fetchone()[0])
+
+    def working_page(self, origin: str | None = None) -> str | None:
+        """The first page to be discovered of those that answered with content."""
+        sql = f"SELECT u.url FROM {self._in_map} AND v.kind = {Kind.PAGE:d} AND outcome = 'ok'"
+        row = self._execute(f"{sql} AND instr(u.url, ?) = 1 LIMIT 1", (f"{origin}/" if origin else "http",)).fetchone()
+        return row[0] if row else None
+
+    def forget(self, url: str, kind: Kind) -> None:
+        self._execute(f"DELETE FROM visits AS v WHERE {self._one}", (self._ids.find(url), int(kind)))
+
+    def forget_skipped(self) -> int:
+        return self._forget_where("outcome = 'skipped'")
+
+    def forget_transient_failures(self) -> int:
+        return self._forget_where("is_transient")
+
+    def copy_from(self, run: int) -> None:
+        self._execute(
+            "INSERT INTO visits SELECT ?, url, kind, reading, elapsed_ms FROM visits WHERE run = ?", (self._run, run)
+        )
+
+    def _forget_where(self, condition: str) -> int:
+        sql = f"DELETE FROM visits WHERE run = ? AND (SELECT {condition} FROM readings WHERE id = reading)"
+        return self._execute(sql, (self._run,)).rowcount
+
+    def _add_reading(self, visit: Visit, encoded: codec.Encoded, link_set: int | None, link_digest: int) -> int:
+        facts, outline = visit.facts, visit.facts.outline or _NO_OUTLINE
+        shown: tuple[Any, ...] = (
+            facts.status, facts.outcome, facts.reason, facts.redirect_to, facts.digest, facts.content_type, facts.title,
+            int(facts.noindex), facts.last_modified, facts.size, int(facts.rendered), outline.description, outline.h1,
+            outline.lang, int(facts.is_transient or visit.rule_failed),
+        )  # fmt: skip
+        row = (encoded.digest, link_set, link_digest, *shown, encoded.facts, encoded.targets)
+        reading = self._execute(f"INSERT INTO readings VALUES (NULL{', ?' * len(row)})", row).lastrowid
+        assert reading
+        return reading
+
+    def _add_references(self, reading: int, references: list[Reference]) -> None:
+        ids = self._ids
+        rows = [
+            (reading, position, ids[r.target], r.href, r.text, r.rel, r.region, r.role, 1 if r.ignored else 0)
+            for position, r in enumerate(references)
+        ]
+        self._execute_many("INSERT INTO refs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)

@@ -6,8 +6,8 @@ from statistics import median
 
 import pytest
 
-from sitemapper.download.gate import Gate
-from sitemapper.download.slowdown import Slowdown
+from sitemapper.hosts.gate import Gate
+from sitemapper.hosts.slowdown import Slowdown
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.web import Reply, in_turn, moved, page
 
@@ -46,7 +46,7 @@ async def test_retry_after_pauses_the_whole_host(serve):
 async def test_a_long_retry_after_is_not_waited_for(serve):
     site = serve(hub(1, Reply(status=503, headers={"Retry-After": "3600"})))
     assert (await crawl(site))["/0"]["status"] == 503
-    assert site.paths() == ["/", "/0"]
+    assert site.paths() == ["/", "/0", "/"]  # the last shows that only /0 is refused
 
 
 @in_reactor

@@ -17,7 +17,7 @@ def test_retry_after_goes_by_the_servers_clock(value, seconds):
     [("NoIndex", True), ("max-snippet: 0, none", True), ("otherbot: nofollow, noindex", False), ("index", False)],
 )
 def test_robots_directives(value, expected):
-    assert headers.forbids_indexing(value, "sitemapper") is expected
+    assert ("noindex" in headers.robots_directives(value, "sitemapper")) is expected
 
 
 def test_the_canonical_among_several_links():
@@ -28,5 +28,5 @@ def test_css_references():
     sheet = """@import "a.css"; @import url(b.css) print; @namespace svg url(http://www.w3.org/2000/svg);
         /* url(no) */ p { content: "url(no)"; fill: url(#id); background: URL( 'c\\2e png' ), url(data:,) }
         @media print { p { background: image-set("d.png" 1x) } }"""
-    found = css.read(sheet, urls.Resolver("http://s.test/"))
-    assert found == (["http://s.test/a.css", "http://s.test/b.css"], ["http://s.test/c.png", "http://s.test/d.png"])
+    found = {each.target[14:]: each.role for each in css.read(sheet, urls.Resolver("http://s.test/"))}
+    assert found == {"a.css": "stylesheet", "b.css": "stylesheet", "c.png": "media", "d.png": "media"}

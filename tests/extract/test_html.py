@@ -1,18 +1,27 @@
+import subprocess
+import sys
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
-from sitemapper.extract.document import Document, TooDeepError
-from sitemapper.extract.html import HtmlReader
-from sitemapper.items import Visit
+from sitemapper.extract.document import Document
+from sitemapper.extract.page import read_page
+from sitemapper.wanted import Wanted
 
 HERE = "http://site.test/dir/"
 
 
-def read(markup, **options):
-    visit = Visit(HERE, outcome="ok")
-    HtmlReader(Document(HERE, markup, **options), visit, fragments=True, routes=False, agent="sitemapper").read()
-    return visit
+def read(markup, *, xhtml=False):
+    """The facts, with the references and their targets by role."""
+    headers = {"content-type": ["application/xhtml+xml" if xhtml else "text/html; charset=utf-8"]}
+    reading = read_page(HERE, 200, headers, markup.encode(), Wanted(anchors=True, inline_css=True))
+    roles = {"links": "link", "invalid_links": "invalid", "stylesheets": "stylesheet", "scripts": "script"}
+    roles |= {"media": "media", "others": "other"}
+    lists = {name: [found.target for found in reading.references if found.role == role] for name, role in roles.items()}
+    return SimpleNamespace(**structs.asdict(reading.facts), **lists, references=reading.references)
 
 
 def local(found):
@@ -66,7 +75,88 @@ def test_title_hints_texts_and_fragments():
         "<a href=a#one><img alt=Logo></a><a name=old href=#two>Down</a><p id=new>"
     )
     assert (visit.title, visit.canonical, visit.noindex, visit.anchors) == ("A b", f"{HERE}c", True, ["new", "old"])
-    assert visit.fragments == {f"{HERE}a": {"one": "Logo"}, HERE: {"two": "Down"}}
+    named = [(found.target, found.fragment, found.text) for found in visit.references if found.fragment]
+    assert named == [(f"{HERE}a", "one", "Logo"), (HERE, "two", "Down")]
+
+
+def test_reading_a_page_imports_no_scrapy():
+    program = "import sys, sitemapper.extract.page, sitemapper.extract.robots; sys.exit('scrapy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    ("markup", "region"),
+    [
+        ("<link rel=stylesheet href=a>", "head"),
+        ("<p><a href=a>", "body"),
+        ("<header><nav><ul><li><a href=a>", "nav"),
+        ("<div role='Banner'><a href=a>", "header"),
+        ("<main><aside><img src=a>", "aside"),
+        ("<main><article><footer><a href=a>", "main"),
+        ("<nav></nav><footer><span role=note><a href=a>", "footer"),
+    ],
+)
+def test_the_region_is_the_nearest_landmark(markup, region):
+    assert [found.region for found in read(markup).references] == [region]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<a href=a> Green\n<b>tea</b></a>", "Green tea"),
+        ("<a href=a aria-label='Close it'>x</a>", "Close it"),
+        ("<a href=a aria-labelledby='h no' aria-label=x>y</a><h2 id=h>Heading</h2>", "Heading"),
+        ("<a href=a><img src='' alt=Acme>shop</a>", "Acme shop"),
+        ("<a href=a>Next<span aria-hidden=true>→</span></a>", "Next"),
+        ("<a href=a><svg><title>Search</title><style>p{}</style></svg></a>", "Search"),
+        ("<a href=a title=Home></a>", "Home"),
+        ("<map><area href=a alt=Kitchen></map>", "Kitchen"),
+        ("<a href=a>One</a><img alt=Outside>", "One"),
+    ],
+)
+def test_a_links_text_is_its_accessible_name(markup, text):
+    assert read(markup).references[0].text == text
+
+
+def test_marked_elements_and_their_children_are_ignored():
+    markup = "<a href=a data-proofer-ignore></a><p data-sitemapper-ignore><b><img src=b></b></p><a href=c></a>"
+    assert [found.ignored for found in read(markup).references] == [True, True, False]
+
+
+def test_every_file_that_a_page_needs_but_no_connection_hint():
+    visit = read(
+        "<link rel=modulepreload href=m.js><link rel=preload as=style href=s.css><link rel=preload as=font href=f.woff>"
+        "<link rel=manifest href=app.json><link rel=alternate type=application/atom+xml href=feed>"
+        "<link rel=alternate hreflang=de href=de><link rel=preconnect href=no><link rel=dns-prefetch href=no>"
+        "<meta property=og:image content=og.png><img data-src=lazy.png data-srcset='l2.png 2x' data-original='{w}.png'>"
+        "<a href='/cdn-cgi/l/email-protection#1a7b'>mail</a><p style='background: url(bg.png)'>"
+    )
+    assert (local(visit.scripts), local(visit.stylesheets), visit.links) == (["m.js"], ["s.css"], [])
+    assert local(visit.others) == ["f.woff", "app.json", "feed", "og.png", "bg.png"]
+    assert local(visit.media) == ["lazy.png", "l2.png"]
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding", "title", "media_type"),
+    [
+        ("""<meta http-equiv=content-type content="text/html; charset='koi8-r'">""", "koi8-r", "Чай", "text/html"),
+        ("""<meta content='text/html;charset="iso-8859-2"' http-equiv=Content-Type>""", "latin2", "Č", "text/html"),
+        ("", "cp1252", "£5", "text/html"),
+        ("", "cp1252", "Crème brûlée à 5 €", "text/html"),
+        ("", "cp1251", "Съешь же ещё этих мягких французских булок", "text/html"),
+        ("", "utf-8", "£5", "text/html"),
+        ("<meta charset='iso-8859-1'/>", "utf-8", "Café", "application/xhtml+xml"),
+        ("<?xml version='1.0' encoding='iso-8859-2'?>", "latin2", "Č", "application/xhtml+xml"),
+    ],
+)
+def test_encodings_are_chosen_as_by_a_browser(head, encoding, title, media_type):
+    body = f"{head}<title>{title}</title>".encode(encoding)
+    assert read_page(HERE, 200, {"content-type": [media_type]}, body, Wanted()).facts.title == title
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(300, "http_error"), (301, "redirect"), (308, "redirect")])
+def test_only_a_redirect_status_makes_location_count(status, outcome):
+    assert read_page(HERE, status, {"location": ["a"]}, b"", Wanted()).facts.outcome == outcome
 
 
 def test_a_self_closed_script_in_xhtml_hides_nothing():
@@ -75,8 +165,7 @@ def test_a_self_closed_script_in_xhtml_hides_nothing():
 
 @pytest.mark.parametrize("tag", ["<div>", "<b>", "<ul><li>", "<span><div></span>"])
 def test_nesting_that_would_stall_the_parser_is_refused(tag):
-    with pytest.raises(TooDeepError):
-        read(tag * 60_000)
+    assert read(tag * 60_000).reason == "too_large"
 
 
 @pytest.mark.parametrize("row", ["<li><a href=a>x</a>", "<tr><td><a href=a>x</a>", "<p><a href=a>x</a><br>"])
@@ -115,8 +204,7 @@ def test_empty_shell(markup, expected):
     ids=["attributes", "formatting"],
 )
 def test_other_markup_that_takes_quadratic_time_is_refused(markup):
-    with pytest.raises(TooDeepError):
-        read(markup)
+    assert read(markup).reason == "too_large"
 
 
 @pytest.mark.parametrize(

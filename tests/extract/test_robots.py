@@ -51,3 +51,13 @@ def test_a_rule_cut_by_the_size_limit_is_dropped():
 @given(st.binary(max_size=40))
 def test_a_damaged_line_does_not_undo_an_earlier_rule(noise):
     assert not allows(b"User-agent: *\nDisallow: /private\n" + noise, "/private")
+
+
+@pytest.mark.parametrize("line", ["Noindex: /x", "Crawl-delay: 1", "Sitemap: /map.xml", "Clean-param: ref"])
+def test_another_line_between_two_user_agents_does_not_end_the_group(line):
+    assert not allows(f"User-agent: sitemapper\n{line}\nUser-agent: other\nDisallow: /".encode(), "/")
+
+
+@pytest.mark.parametrize(("allowed", "forbidden", "expected"), [("/a?", "/a*b", False), ("/a*bc", "/a?&", True)])
+def test_a_delimiter_counts_as_one_octet(allowed, forbidden, expected):
+    assert allows(f"User-agent: *\nAllow: {allowed}\nDisallow: {forbidden}".encode(), "/a?&bc") is expected

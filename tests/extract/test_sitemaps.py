@@ -31,16 +31,16 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_variants_read_like_the_clean_file(variant):
-    assert sitemaps.read(VARIANTS[variant], HERE) == (LISTED, [])
+    assert sitemaps.read(VARIANTS[variant], HERE) == (LISTED, [], None)
 
 
 def test_an_index_lists_sitemaps():
     index = b"<sitemapindex><sitemap><loc>/part.xml</loc></sitemap></sitemapindex>"
-    assert sitemaps.read(index, HERE) == ([], ["http://site.test/part.xml"])
+    assert sitemaps.read(index, HERE) == ([], ["http://site.test/part.xml"], None)
 
 
 def test_an_html_page_lists_nothing():
-    assert sitemaps.read(b"<html>\nhttp://site.test/a\n</html>", HERE) == ([], [])
+    assert sitemaps.read(b"<html>\nhttp://site.test/a\n</html>", HERE) == ([], [], None)
 
 
 def test_entities_are_not_expanded():
@@ -48,12 +48,15 @@ def test_entities_are_not_expanded():
     assert sitemaps.read(xml, HERE)[0] == ["http://site.test/&e;"]
 
 
-def test_a_gzip_bomb_is_refused():
-    with pytest.raises(sitemaps.TooLargeError):
-        sitemaps.read(gzip.compress(bytes(sitemaps.MOST_BYTES + 1), 1), HERE)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("variant", ["clean", "text"])
+def test_past_the_size_limit_the_whole_entries_before_it_are_read(monkeypatch, variant, pack):
+    body = VARIANTS[variant]
+    monkeypatch.setattr(sitemaps, "MOST_BYTES", body.rindex(b"site.test/") + 11)
+    assert sitemaps.read(pack(body), HERE) == (LISTED[:1], [], "too_large")
 
 
 @given(st.sampled_from(list(VARIANTS.values())), st.integers(0, 300), st.binary(max_size=8))
 def test_a_damaged_file_gives_only_web_urls(body, place, noise):
-    pages, parts = sitemaps.read(body[:place] + noise + body[place + 2 :], HERE)
+    pages, parts, _ = sitemaps.read(body[:place] + noise + body[place + 2 :], HERE)
     assert all(url.startswith(("http://", "https://")) for url in pages + parts)

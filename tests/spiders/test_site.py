@@ -31,13 +31,15 @@ async def test_the_whole_record(serve):
     record = found["/new"]
     assert tuple(record) == RECORD_FIELDS
     assert record.pop("elapsed_ms") >= 0
+    del record["up"], record["link_score"]  # they have tests of their own
     assert {name: found.local(value) for name, value in record.items()} == {
         "url": "/new", "kind": "page", "status": 200, "outcome": "ok", "reason": None, "content_type": "text/html",
         "title": "Guide", "depth": 1, "parent": "/old", "inlinks": 1, "references": 2, "links": ["/", "/old"],
         "external_links": ["http://other.test/"], "invalid_links": ["http://["], "stylesheets": [], "scripts": [],
         "media": ["/i.png"], "redirect_to": None, "aliases": [], "duplicate_of": None, "canonical": "/",
         "noindex": True, "in_sitemap": False, "last_modified": "2021-01-01T10:00:00+00:00", "size": len(body),
-        "rendered": False,
+        "rendered": False, "description": None, "h1": None, "lang": None, "indexability": "noindex", "extracted": None,
+        "word_count": None, "near_duplicate_of": None,
     }  # fmt: skip
     assert found.facts("/old", "outcome", "redirect_to", "inlinks", "references") == ("redirect", "/new", 2, 4)
 

@@ -4,8 +4,7 @@ from base64 import b64encode
 from importlib import resources
 from pathlib import PurePath
 
-from sitemapper.analysis.checks import find_faults
-from sitemapper.analysis.findings import RULES
+from sitemapper.audit.verdict import judge
 from sitemapper.exporters.base import MapExporter, Numbering, Record
 
 _SCRIPTS = ("dom", "data", "summary", "trees", "viewport", "map", "panel", "table", "findings", "main")
@@ -41,9 +40,16 @@ class ReportExporter(MapExporter):
     def finish(self) -> None:
         site_map = self.context.site_map()
         run, totals, numbers = site_map.run, site_map.totals, self._numbers
+        verdict = judge(site_map)
         findings = [
-            [f.rule, numbers[f.url], f.detail, f.count, [[numbers[url], text] for url, text in f.sources.items()]]
-            for f in find_faults(site_map, most_sources=_MOST_SOURCES)
+            [
+                f.rule,
+                numbers[f.url],
+                f.detail,
+                len(f.sources),
+                [[numbers[s.url], s.text] for s in f.sources[:_MOST_SOURCES]],
+            ]
+            for f in verdict.findings
         ]
         facts = {
             "start": run.start,
@@ -52,8 +58,8 @@ class ReportExporter(MapExporter):
             "seconds": run.seconds,
             "complete": totals.complete,
             "skipped": totals.skipped,
-            "unchecked": run.plan.checks_not_made(),
-            "rules": {name: [rule.severity, rule.advice] for name, rule in RULES.items()},
+            "unchecked": verdict.checks_not_made,
+            "rules": {name: [rule.severity, rule.fix] for name, rule in verdict.rules.items()},
             "findings": findings,
             "urls": list(numbers),
         }

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from sitemapper.errors import CrawlError, UsageError
-from sitemapper.store.run import read_runs
+from sitemapper.store.reading import read_runs
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -60,6 +60,6 @@ def _earlier_port(folder: Path, db: str | None) -> int:
     """A crawl file's URLs hold the port, so a second run needs the same one."""
     if db:
         with suppress(UsageError), read_runs(Path(db).expanduser()) as runs:  # the crawl reports a bad file
-            if runs[0].plan.folder == str(folder):
-                return urlsplit(runs[0].start).port or 0
+            if runs[-1].plan.folder == str(folder):
+                return urlsplit(runs[-1].start).port or 0
     return 0

@@ -1,0 +1,31 @@
+"""One URL of the map: its record, with the evidence behind it."""
+
+from functools import cached_property
+
+from sitemapper.analysis.graph import Node
+from sitemapper.facts import Reference, Visit
+from sitemapper.items import PageItem
+from sitemapper.store.visits import Visits
+
+
+class Page:
+    """`visit` is as it was stored, so its URLs may be aliases. Those of `record` are merged."""
+
+    def __init__(self, record: PageItem, visit: Visit, node: Node, visits: Visits) -> None:
+        self.record, self.visit, self.node, self._visits = record, visit, node, visits
+        self.url, self.facts, self.targets = record.url, visit.facts, visit.targets
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        """Read only when asked for, since most pages have nothing to report."""
+        return self._visits.references(self.url, self.visit.kind)
+
+    def references_to(self, url: str, *roles: str) -> list[Reference]:
+        return [reference for reference in self._by_target.get(url, ()) if reference.role in roles]
+
+    @cached_property
+    def _by_target(self) -> dict[str, list[Reference]]:
+        grouped: dict[str, list[Reference]] = {}
+        for reference in self.references:
+            grouped.setdefault(reference.target, []).append(reference)
+        return grouped

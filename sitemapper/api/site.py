@@ -1,0 +1,70 @@
+import sqlite3
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from sitemapper import formats
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.audit.verdict import judge
+from sitemapper.exporters.findings import as_dict
+from sitemapper.exporting import destinations, export_map
+from sitemapper.items import RECORD_FIELDS, record_values
+from sitemapper.store.database import explain
+from sitemapper.store.reading import choose_run, read_runs
+
+
+def load(path: str | PathLike[str], crawl: int | None = None) -> "Site":
+    """The last crawl that ended in a crawl file, or the one with that id."""
+    return Site(Path(path).expanduser(), crawl)
+
+
+class Site:
+    """One crawl. It works on a private copy, so the file is free to be crawled into again, or deleted."""
+
+    def __init__(self, path: Path, crawl: int | None = None) -> None:
+        self._path = path
+        with ExitStack() as stack:
+            self._map = SiteMap(choose_run(stack.enter_context(read_runs(path, copy=True)), crawl))
+            weakref.finalize(self, stack.pop_all().close)
+
+    def __repr__(self) -> str:
+        return f"<Site {self._map.run.start}: {self._map.totals.describe_outcomes()}>"
+
+    @property
+    def complete(self) -> bool:
+        """False where `max_pages`, `max_time` or an interruption left URLs out."""
+        return self._map.totals.complete
+
+    def pages(self, *, skipped: bool = False) -> Iterator[dict[str, Any]]:
+        """The records. With `skipped`, those of URLs that were not requested too."""
+        with self._reading():
+            for record in self._map.records(skipped=skipped):
+                yield dict(zip(RECORD_FIELDS, record_values(record), strict=True))
+
+    def links(self) -> Iterator[dict[str, Any]]:
+        """Each reference, repeats included, as in the format `links`."""
+        with self._reading():
+            for record in self._map.records():
+                yield from self._map.links_of(record.url)
+
+    def findings(self) -> Iterator[dict[str, Any]]:
+        """As in the JSON of `check`, or of `audit` where the crawl's checks include `content`."""
+        with self._reading():
+            yield from map(as_dict, judge(self._map).findings)
+
+    def export(self, *outputs: str | PathLike[str], skipped: bool = False) -> None:
+        """Each is `FILE` or `FILE:format`."""
+        with self._reading():
+            export_map(
+                self._map, destinations([formats.split(fspath(o)) for o in outputs], self._path), skipped=skipped
+            )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise explain(self._path, error, writing=False) from None

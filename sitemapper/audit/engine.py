@@ -1,0 +1,85 @@
+"""Applying rules to a map, in one pass over its pages."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sitemapper.analysis.page import Page
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.audit.findings import Finding, Occurrence, Source
+from sitemapper.audit.registry import SEVERITIES, AuditRule, Fault, Subject
+from sitemapper.audit.site import Site
+from sitemapper.facts import ASSET_ROLES, Reference
+
+_Found = tuple[AuditRule, Fault]
+
+
+def find_faults(site_map: SiteMap, rules: Sequence[AuditRule]) -> list[Finding]:
+    """Worst first: by severity, then in the order of the rules, then by the number of sources."""
+    order = {rule.name: (SEVERITIES.index(rule.severity), place) for place, rule in enumerate(rules)}
+    findings = _Engine(Site(site_map), rules).run()
+    return sorted(findings, key=lambda finding: (order[finding.rule], -len(finding.sources), finding.url))
+
+
+class _Engine:
+    def __init__(self, site: Site, rules: Sequence[AuditRule]) -> None:
+        self._site = site
+        self._rules = {subject: [rule for rule in rules if rule.subject is subject] for subject in Subject}
+        self._findings: dict[tuple[str, str], Finding] = {}
+        self._linked: dict[str, list[_Found]] = defaultdict(list)
+        # For links and for assets: the URLs that have been judged, and what is wrong with a few of them.
+        self._judged: dict[bool, set[str]] = {False: set(), True: set()}
+        self._faulty: dict[bool, dict[str, list[_Found]]] = {False: {}, True: {}}
+
+    def run(self) -> Iterable[Finding]:
+        site = self._site
+        for rule in self._rules[Subject.SITE]:
+            for fault in rule.find(site, **rule.thresholds):
+                self._add(rule, fault, fault.source)
+                if fault.linked:
+                    self._linked[fault.url].append((rule, fault))
+        for page in site.map.pages():
+            if page.facts.outcome in ("ok", "failed"):
+                self._check(page)
+        return self._findings.values()
+
+    def _check(self, page: Page) -> None:
+        self._check_targets(page, page.targets.links + page.targets.external_links, is_asset=False)
+        if "assets" in self._site.run.plan.check:
+            self._check_targets(page, page.targets.assets(), is_asset=True)
+        for rule in self._rules[Subject.DOCUMENT]:
+            for fault in rule.find(self._site, page, **rule.thresholds):
+                self._add(rule, fault, page.url, fault.references)
+
+    def _check_targets(self, page: Page, found: list[str], *, is_asset: bool) -> None:
+        judged, faulty = self._judged[is_asset], self._faulty[is_asset]
+        for url in set(found) - judged:
+            judged.add(url)
+            if faults := self._faults_of(url, is_asset):
+                faulty[url] = faults
+        for url in found if faulty else ():
+            if url in faulty and self._site.graph.get(url) is not page.node:
+                references = page.references_to(url, *(ASSET_ROLES if is_asset else ("link",)))
+                for rule, fault in faulty[url]:
+                    self._add(rule, fault, page.url, references)
+
+    def _faults_of(self, url: str, is_asset: bool) -> list[_Found]:
+        if (node := self._site.graph.get(url)) is None:
+            return self._linked.get(url, [])
+        target = self._site.target(node, is_asset)
+        rules = self._rules[Subject.TARGET]
+        faults = [(rule, fault) for rule in rules for fault in rule.find(self._site, target, **rule.thresholds)]
+        return faults + [
+            found for hop in target.hops if not target.never_ends for found in self._linked.get(hop.url, ())
+        ]
+
+    def _add(self, rule: AuditRule, fault: Fault, source: str | None, references: Sequence[Reference] = ()) -> None:
+        """A page's faults are added together, so its source is the finding's last."""
+        occurrences = [Occurrence(r.href or None, r.text, r.region or None) for r in references if not r.ignored]
+        if references and not occurrences:
+            return
+        if (finding := self._findings.get((rule.name, fault.url))) is None:
+            finding = self._findings[rule.name, fault.url] = Finding(rule.name, rule.severity, fault.url, fault.detail)
+        if source is not None:
+            if not finding.sources or finding.sources[-1].url != source:
+                finding.sources.append(Source(source))
+            finding.sources[-1].occurrences += occurrences

@@ -1,0 +1,75 @@
+"""How a rule is declared: one function, whose docstring is its reason, beside its fix and its source."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from sitemapper.facts import Reference
+
+SEVERITIES = ERROR, WARNING, NOTICE = ("error", "warning", "notice")
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Fault(NamedTuple):
+    url: str
+    detail: str
+    references: Sequence[Reference] = ()  # from a document rule: where on the page it is
+    source: str | None = None  # from a site rule: the file that names the URL
+    linked: bool = False  # from a site rule: its sources are the pages that refer to the URL
+
+
+class Subject(Enum):
+    """What a rule's function is given after the site. It yields Faults."""
+
+    SITE = auto()  # nothing more; it is called once
+    TARGET = auto()  # each distinct URL that is referred to; whatever refers to it is a source
+    DOCUMENT = auto()  # each page and style sheet that was read, which is then the source
+
+
+@dataclass(frozen=True)
+class AuditRule:
+    name: str
+    severity: str
+    subject: Subject
+    find: Callable[..., Iterable[Fault]]
+    reason: str
+    fix: str
+    source: str  # the URL of the standard or guideline
+    needs: str | None  # the check without which it cannot be judged
+    in_check: bool  # `check` applies it, and not only `audit`
+    thresholds: Mapping[str, float]
+
+
+_rules: list[AuditRule] = []
+
+
+def registered() -> list[AuditRule]:
+    return list(_rules)
+
+
+def _declare(
+    subject: Subject,
+    name: str,
+    severity: str,
+    *,
+    fix: str,
+    source: str,
+    needs: str | None = None,
+    in_check: bool = False,
+    **thresholds: float,
+) -> Callable[[_Function], _Function]:
+    def register(find: _Function) -> _Function:
+        reason = " ".join((inspect.getdoc(find) or "").split())
+        _rules.append(AuditRule(name, severity, subject, find, reason, fix, source, needs, in_check, thresholds))
+        return find
+
+    return register
+
+
+site_rule = partial(_declare, Subject.SITE)
+target_rule = partial(_declare, Subject.TARGET)
+document_rule = partial(_declare, Subject.DOCUMENT)

@@ -1,0 +1,40 @@
+"""What the crawl could not read, and so cannot vouch for."""
+
+from collections.abc import Iterator
+
+from sitemapper.analysis.sitemaps import unread_sitemaps
+from sitemapper.audit.registry import WARNING, Fault, site_rule
+from sitemapper.audit.site import Site
+from sitemapper.entries import Kind, State
+
+_REFUSALS = {
+    State.TRAP: "not requested: it looks like a trap; max_depth lifts the guard",
+    State.TOO_LONG: "not requested: the URL is too long",
+}
+
+
+@site_rule(
+    "unread",
+    WARNING,
+    in_check=True,
+    fix="Lift the limit that it names, or check it by hand.",
+    source="https://www.rfc-editor.org/rfc/rfc9309#section-2.3.1.4",
+)
+def unread(site: Site) -> Iterator[Fault]:
+    """A page, sitemap or external link could not be judged: it is too large, in a trap, or its robots.txt failed."""
+    for node in site.graph.nodes:
+        if node.reason in ("too_large", "robots", "rate_limited"):
+            facts = site.facts(node)
+            if node.reason != "robots" or facts.robots_failed:  # what a working robots.txt forbids is no fault
+                yield Fault(node.url, facts.describe(), linked=True)
+    for state, detail in _REFUSALS.items():
+        for entry in site.run.queue.entries(state=state):
+            known = site.graph.get(entry.url)
+            is_endless_redirect = state == State.TRAP and entry.hops  # which is a redirect-loop
+            if not (entry.kind.is_support or is_endless_redirect or (known and known.outcome)):
+                yield Fault(entry.url, detail, linked=True)
+    for url, why in unread_sitemaps(site.run):
+        yield Fault(url, f"a sitemap that {why}")
+    for start in site.run.start_hops():
+        if start.facts.may_list_pages and not any(each.facts.listed for each in site.run.visits.of_kind(Kind.SITEMAP)):
+            yield Fault(start.url, "the start URL is no HTML page, and lists none in scope")

@@ -1,0 +1,102 @@
+"""What search engines are told: canonicals, sitemaps and duplicates."""
+
+from collections.abc import Iterator
+
+from sitemapper.analysis.graph import Node
+from sitemapper.analysis.page import Page
+from sitemapper.analysis.soft_404 import find_soft_404s
+from sitemapper.audit.registry import WARNING, Fault, document_rule, site_rule
+from sitemapper.audit.site import Site
+from sitemapper.entries import Kind
+
+_GUIDES = "https://developers.google.com/search/docs/crawling-indexing"
+_CANONICALS = f"{_GUIDES}/consolidate-duplicate-urls"
+_SITEMAPS = f"{_GUIDES}/sitemaps/build-sitemap"
+
+
+@site_rule(
+    "soft-404",
+    WARNING,
+    in_check=True,
+    needs="soft-404",
+    fix="Answer 404 or 410, and correct the links.",
+    source=f"{_GUIDES}/http-network-errors",
+)
+def soft_404(site: Site) -> Iterator[Fault]:
+    """The page answers 200 with the site's "not found" page."""
+    return (Fault(node.url, detail, linked=True) for node, detail in find_soft_404s(site.map))
+
+
+@document_rule(
+    "bad-canonical", WARNING, in_check=True, fix="Name a working, indexable page as canonical.", source=_CANONICALS
+)
+def bad_canonical(site: Site, page: Page) -> Iterator[Fault]:
+    """A canonical target is broken, redirects, is not indexable or has another canonical."""
+    canonical = page.facts.canonical if page.visit.kind == Kind.PAGE else None
+    node = site.graph.get(canonical or "")
+    if canonical and node and node is not page.node and (problem := why_unindexable(site, node)):
+        yield Fault(node.url, f"named as canonical, but {problem}", page.references_to(canonical, "canonical"))
+
+
+@site_rule(
+    "bad-sitemap-entry", WARNING, in_check=True, fix="List only working, indexable, canonical URLs.", source=_SITEMAPS
+)
+def bad_sitemap_entry(site: Site) -> Iterator[Fault]:
+    """A sitemap lists a URL that is broken, redirects, is not indexable or has another canonical."""
+    for sitemap in site.run.visits.of_kind(Kind.SITEMAP):
+        for url in sitemap.facts.listed:
+            if (node := site.graph.get(url)) and (problem := why_unindexable(site, node)):
+                yield Fault(node.url, f"in a sitemap, but {problem}", source=sitemap.url)
+
+
+@site_rule(
+    "duplicate-content",
+    WARNING,
+    in_check=True,
+    fix="Redirect the copy, or name the original as canonical.",
+    source=_CANONICALS,
+)
+def duplicate_content(site: Site) -> Iterator[Fault]:
+    """Two URLs have one body, and no canonical or noindex accounts for it."""
+    copies = site.graph.first_copy
+    soft_404s = {node.url for node, _ in find_soft_404s(site.map)} if copies else set()
+    for url in copies.keys() - soft_404s:
+        copy, first = site.map.page(url), site.map.page(copies[url])
+        if not (copy and first and copy.record.duplicate_of) or copy.facts.noindex or first.facts.noindex:
+            continue
+        if (copy.record.canonical or copy.url) != (first.record.canonical or first.url):
+            yield Fault(url, f"the same page as {first.url}", linked=True)
+
+
+@site_rule(
+    "orphan",
+    WARNING,
+    in_check=True,
+    fix="Link to it, or take it out of the sitemap.",
+    source=f"{_GUIDES}/links-crawlable",
+)
+def orphan(site: Site) -> Iterator[Fault]:
+    """A sitemap lists it, but no path of links leads there."""
+    # A page that the crawl did not get to might have had the link. And from a sitemap no link leads anywhere.
+    if not site.map.totals.complete or any(hop.facts.may_list_pages for hop in site.run.start_hops()):
+        return
+    for node in site.graph.nodes:
+        if node.listed and node.outcome == "ok" and node.depth is None:
+            yield Fault(node.url, "in a sitemap, but no path of links leads to it")
+
+
+def why_unindexable(site: Site, node: Node) -> str | None:
+    if node.outcome is None or not (page := site.map.page(node.url)) or page.facts.is_challenge:
+        return None
+    if site.map.never_ends(node):
+        return "its redirects never end"
+    record = page.record
+    if node.is_broken:
+        return f"broken ({page.facts.describe()})"
+    if record.redirect_to:
+        return f"redirects to {record.redirect_to}"
+    if record.reason == "robots" and not page.facts.robots_failed:
+        return "forbidden by robots.txt"
+    if record.noindex:
+        return "marked noindex"
+    return f"its own canonical is {record.canonical}" if record.canonical not in (None, record.url) else None

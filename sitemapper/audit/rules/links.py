@@ -1,0 +1,89 @@
+"""Links and assets that lead nowhere."""
+
+from collections.abc import Iterator
+
+from sitemapper.analysis.page import Page
+from sitemapper.audit.registry import ERROR, WARNING, Fault, document_rule, target_rule
+from sitemapper.audit.site import Site, Target
+from sitemapper.extract.assets import is_loaded_by_the_page
+from sitemapper.facts import ASSET_ROLES
+
+_STATUS_CODES = "https://www.rfc-editor.org/rfc/rfc9110#section-15"
+_TURNED_AWAY = (401, 403, 429, 999)
+
+
+@target_rule(
+    "broken-link", ERROR, in_check=True, fix="Correct or remove the links, or redirect the URL.", source=_STATUS_CODES
+)
+def broken_link(site: Site, target: Target) -> Iterator[Fault]:
+    """A page in scope gave an error or no answer."""
+    if not target.is_asset and (fault := _failure(site, target)) and fault.url in site.scope:
+        yield fault
+
+
+@target_rule(
+    "broken-asset",
+    ERROR,
+    in_check=True,
+    needs="assets",
+    fix="Restore the file, or correct the references.",
+    source=_STATUS_CODES,
+)
+def broken_asset(site: Site, target: Target) -> Iterator[Fault]:
+    """A file that a page needs gave an error or no answer. One named in CSS has the style sheet as its source."""
+    if target.is_asset and (fault := _failure(site, target)):
+        yield fault
+
+
+@target_rule(
+    "broken-external",
+    ERROR,
+    in_check=True,
+    needs="external",
+    fix="Link to where the page went, or remove the links.",
+    source=_STATUS_CODES,
+)
+def broken_external(site: Site, target: Target) -> Iterator[Fault]:
+    """A page on another site gave an error or no answer."""
+    if not target.is_asset and (fault := _failure(site, target)) and fault.url not in site.scope:
+        yield fault
+
+
+@target_rule(
+    "unverified", WARNING, in_check=True, fix="The site turns crawlers away: try it in a browser.", source=_STATUS_CODES
+)
+def unverified(site: Site, target: Target) -> Iterator[Fault]:
+    """Another site answered 401, 403, 429 or 999, or a CDN answered with a challenge for bots."""
+    if fault := _failure(site, target, turned_away=True):
+        yield fault
+
+
+@document_rule(
+    "invalid-link", ERROR, in_check=True, fix="Correct the href: it is no URL.", source="https://url.spec.whatwg.org/"
+)
+def invalid_link(site: Site, page: Page) -> Iterator[Fault]:
+    """An `href` is no URL, so a browser goes nowhere."""
+    for href in page.targets.invalid_links:
+        yield Fault(href, "not a valid URL", page.references_to(href, "invalid"))
+
+
+@document_rule(
+    "mixed-content", WARNING, in_check=True, fix="Load it over https.", source="https://www.w3.org/TR/mixed-content/"
+)
+def mixed_content(site: Site, page: Page) -> Iterator[Fault]:
+    """An https page loads an asset over http, which browsers block or upgrade."""
+    for url in page.targets.assets() if page.url.startswith("https:") else ():
+        if url.startswith("http:"):
+            loaded = [found for found in page.references_to(url, *ASSET_ROLES) if is_loaded_by_the_page(found.rel)]
+            if loaded:
+                yield Fault(url, "loaded over http by an https page", loaded)
+
+
+def _failure(site: Site, target: Target, *, turned_away: bool = False) -> Fault | None:
+    """Of the URL where its redirects end."""
+    last = target.hops[-1]
+    if not last.is_broken:
+        return None
+    facts = site.facts(last)
+    is_turned_away = facts.is_challenge or (facts.status in _TURNED_AWAY and last.url not in site.scope)
+    return Fault(last.url, facts.describe()) if is_turned_away == turned_away else None

@@ -1,0 +1,76 @@
+"""The recorder of a worker: entries come from Redis, and visits go there before any crawl file gets them."""
+
+import asyncio
+import zlib
+from collections import deque
+from collections.abc import Callable
+
+import msgspec
+
+from sitemapper.cluster.gate import SharedGate
+from sitemapper.cluster.job import Job
+from sitemapper.entries import Entry, Kind
+from sitemapper.facts import Reference, Visit
+from sitemapper.options import Options
+
+
+class VisitMessage(msgspec.Struct, array_like=True):
+    visit: Visit
+    references: list[Reference]
+
+
+read_task = msgspec.json.Decoder(Entry).decode
+_decode_message = msgspec.msgpack.Decoder(VisitMessage).decode
+
+
+def read_message(packed: bytes) -> VisitMessage:
+    return _decode_message(zlib.decompress(packed))
+
+
+class SharedRecorder:
+    """It only keeps the books. The Worker extension exchanges them with Redis."""
+
+    def __init__(self, job: Job, options: Options, fail: Callable[[str], None]) -> None:
+        self.job, self._options, self._fail = job, options, fail
+        self.gates: list[SharedGate] = []
+        self.has_news = asyncio.Event()
+        self._tasks: dict[tuple[str, Kind], tuple[str, Entry]] = {}  # with their ids
+        self._unstarted: deque[Entry] = deque()
+        self._done: list[tuple[str, bytes]] = []
+
+    def make_gate(self, host: str) -> SharedGate:
+        limits = self._options.concurrency, self._options.delay
+        self.gates.append(SharedGate(*limits, job=self.job, host=host, fail=self._fail))
+        return self.gates[-1]
+
+    def take(self) -> Entry | None:
+        return self._unstarted.popleft() if self._unstarted else None
+
+    def submit(self, visit: Visit, references: list[Reference]) -> None:
+        if task := self._tasks.pop((visit.url, visit.kind), None):
+            self._done.append((task[0], zlib.compress(msgspec.msgpack.encode(VisitMessage(visit, references)), 1)))
+            self.has_news.set()
+
+    def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
+        """Redis settles that: of two visits of one task, the first counts."""
+        return True
+
+    def taken(self) -> list[Entry]:
+        return [entry for _, entry in self._tasks.values()]
+
+    def expects_more(self) -> bool:
+        return True
+
+    def assign(self, task_id: str, entry: Entry) -> None:
+        if entry.key not in self._tasks:
+            self._unstarted.append(entry)
+        self._tasks[entry.key] = task_id, entry
+
+    def task_ids(self) -> list[str]:
+        return [task_id for task_id, _ in self._tasks.values()]
+
+    def unsent(self) -> list[tuple[str, bytes]]:
+        return self._done.copy()
+
+    def sent(self, count: int) -> None:
+        del self._done[:count]

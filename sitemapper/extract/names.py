@@ -1,0 +1,43 @@
+"""A link's accessible name: what a screen reader says for it."""
+
+from selectolax.lexbor import LexborNode
+
+from sitemapper.extract.document import Document
+
+_SILENT = frozenset({"script", "style", "template", "desc"})
+_NAMED_BY_ALT = frozenset({"img", "area", "input"})
+_MOST_NODES = 500
+
+
+def link_name(link: LexborNode, document: Document) -> str:
+    """By the first that gives one: `aria-labelledby`, `aria-label`, its content, its `title`."""
+    attributes = link.attributes
+    labels = (document.by_id.get(name) for name in (attributes.get("aria-labelledby") or "").split())
+    name = " ".join(_content(label) for label in labels if label is not None).strip() or _content(link).strip()
+    return " ".join((name or attributes.get("title") or "").split())
+
+
+def _content(root: LexborNode) -> str:
+    parts, waiting = [], [root]
+    for _ in range(_MOST_NODES):
+        if not waiting:
+            break
+        node = waiting.pop()
+        if node.is_text_node:
+            parts.append(node.text_content or "")
+        elif node.is_element_node and (node is root or not _is_silent(node)):
+            if own := _own_name(node):
+                parts.append(f" {own} ")
+            else:
+                waiting += reversed(list(node.iter(include_text=True)))
+    return "".join(parts)
+
+
+def _is_silent(node: LexborNode) -> bool:
+    return node.tag in _SILENT or "hidden" in node.attrs or (node.attrs.get("aria-hidden") or "").lower() == "true"
+
+
+def _own_name(node: LexborNode) -> str | None:
+    get = node.attributes.get
+    by_alt = (get("alt") or get("title")) if node.tag in _NAMED_BY_ALT else None
+    return (get("aria-label") or "").strip() or by_alt

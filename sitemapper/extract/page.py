@@ -1,0 +1,196 @@
+"""From a response to facts. Pure, so the spider, a worker process and the folder reader all call it."""
+
+from contextlib import suppress
+from hashlib import sha256
+
+from msgspec import structs
+
+from sitemapper import urls
+from sitemapper.entries import Kind
+from sitemapper.extract import headers as values
+from sitemapper.extract.document import Document, TooDeepError
+from sitemapper.extract.encoding import decode
+from sitemapper.extract.headers import Headers
+from sitemapper.extract.html import HtmlReader
+from sitemapper.extract.outline import read_outline
+from sitemapper.facts import Facts, Reading, Reference
+from sitemapper.wanted import Wanted
+
+VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+_KEPT_HEADERS = (*VALIDATORS, "x-robots-tag", "link", "refresh")
+_SITEMAP_ROOTS = (b"<urlset", b"<sitemapindex")
+_FAULTS = {
+    "too_large": "it is too large; DOWNLOAD_MAXSIZE raises the limit",
+    "decode": "its Content-Encoding is wrong",
+    "truncated": "the connection closed before the end",
+}
+
+
+def read_page(
+    url: str,
+    status: int,
+    headers: Headers,
+    body: bytes,
+    wanted: Wanted,
+    *,
+    fault: str | None = None,
+    rendered: Document | None = None,
+) -> Reading:
+    """`fault` says why the body is not whole. `rendered` is a browser's DOM, to be read in place of the markup."""
+    reading = Reading(facts := Facts("ok", status))
+    facts.content_type = values.content_type(values.last(headers, "content-type"), body)
+    facts.size = _size(headers, body, fault)
+    facts.sets_cookie = "set-cookie" in headers
+    facts.is_challenge = values.announce_a_challenge(headers)
+    facts.headers = {name: headers[name] for name in _KEPT_HEADERS if name in headers}
+    href = values.location(status, headers["location"][0]) if headers.get("location") else None
+    if facts.is_challenge:
+        facts.outcome = "http_error"
+    elif href and (target := urls.Resolver(url).resolve(href)):
+        redirect(facts, target)
+    elif 200 <= status < 300:
+        try:
+            fault = _read_body(reading, url, headers, body, wanted, fault, rendered)
+        except TooDeepError:
+            fault, facts.detail = "too_large", "its markup would stall the parser"
+        if fault:
+            facts.outcome, facts.reason, facts.detail = "failed", fault, facts.detail or _FAULTS[fault]
+            facts.redirect_to = None
+    else:
+        facts.outcome = "http_error"
+    _apply_headers(reading, url, wanted)
+    return reading
+
+
+def read_again(url: str, earlier: Reading, headers: Headers, wanted: Wanted) -> Reading:
+    """After a 304, whose headers replace the stored ones (RFC 9111, 4.3.4)."""
+    updated = earlier.facts.headers | {name: headers[name] for name in _KEPT_HEADERS if name in headers}
+    facts = structs.replace(earlier.facts, headers=updated, sets_cookie="set-cookie" in headers)
+    reading = Reading(facts, earlier.references)
+    _apply_headers(reading, url, wanted)
+    return reading
+
+
+def needs_the_body(earlier: Facts, headers: Headers) -> bool:
+    """Whether a 304 changed a header whose effect is mixed with the markup's."""
+    mixed = ("refresh", "link") if earlier.content else ("refresh",)
+    return any(name in headers and headers[name] != earlier.headers.get(name) for name in mixed)
+
+
+def redirect(facts: Facts, target: str, reason: str | None = None) -> None:
+    facts.outcome, facts.reason, facts.redirect_to = "redirect", reason, target
+    facts.redirect_fragment = target.partition("#")[2] or None
+
+
+def parse(url: str, content_type: str, body: bytes) -> Document:
+    """Raises TooDeepError."""
+    xhtml = values.media_type(content_type) == "application/xhtml+xml"
+    encoding, markup = decode(body, content_type, xml=xhtml)
+    return Document(url, markup, encoding, xhtml=xhtml)
+
+
+def _size(headers: Headers, body: bytes, fault: str | None) -> int | None:
+    if not fault:
+        return len(body)
+    if fault == "too_large" and "content-encoding" not in headers:
+        with suppress(ValueError):
+            return int(values.last(headers, "content-length"))
+    return None
+
+
+def _apply_headers(reading: Reading, url: str, wanted: Wanted) -> None:
+    facts = reading.facts
+    directives = set(facts.markup_directives)
+    for value in facts.headers.get("x-robots-tag", ()):
+        directives |= values.robots_directives(value, wanted.agent)
+    facts.noindex, facts.nofollow = "noindex" in directives, "nofollow" in directives
+    if value := values.last(facts.headers, "last-modified"):
+        facts.last_modified = modified.isoformat() if (modified := values.date(value)) else None
+    facts.canonical = None
+    if links := facts.headers.get("link"):
+        href = values.canonical(",".join(links).encode("latin-1", "replace").decode(errors="replace"))
+        facts.canonical = urls.Resolver(url).web_url(href) if href is not None else None
+    facts.canonical = facts.canonical or next((r.target for r in reading.references if r.role == "canonical"), None)
+
+
+def _read_body(
+    reading: Reading,
+    url: str,
+    headers: Headers,
+    body: bytes,
+    wanted: Wanted,
+    fault: str | None,
+    rendered: Document | None,
+) -> str | None:
+    """Returns the fault, where it matters for this kind of file."""
+    facts, content_type = reading.facts, values.last(headers, "content-type")
+    if wanted.kind in (Kind.SITEMAP, Kind.ROBOTS):
+        return _read_listing(facts, url, body, wanted.kind, fault)
+    is_page = wanted.kind in (Kind.PAGE, Kind.PROBE) and facts.is_html
+    is_css = wanted.css and facts.content_type == "text/css"
+    if wanted.is_start:
+        facts.may_list_pages = not is_page or any(root in body[:500] for root in _SITEMAP_ROOTS)
+    if fault == "too_large" and not (is_page or is_css):
+        return None  # it was left unread on purpose
+    if fault not in (None, "truncated"):
+        return fault
+    if body:
+        facts.digest = sha256(rendered.markup.encode() if rendered else body).hexdigest()[:32]
+    if is_page:
+        facts.rendered = rendered is not None
+        _read_document(reading, rendered or parse(url, content_type, body), headers, wanted)
+    elif is_css:
+        from sitemapper.extract import css  # a plain crawl does not load the CSS parser
+
+        reading.references = list(css.read(css.decode(body, content_type), urls.Resolver(url)))
+    return fault
+
+
+def _read_listing(facts: Facts, url: str, body: bytes, kind: Kind, fault: str | None) -> str | None:
+    from sitemapper.extract import robots, sitemaps
+
+    if kind == Kind.ROBOTS:
+        facts.sitemaps = list(filter(None, map(urls.Resolver(url).web_url, robots.RobotsFile(body).sitemaps())))
+        return fault
+    facts.listed, facts.sitemaps, fault = sitemaps.read(body, url, fault)
+    facts.detail = "only its first 50 MB were read" if fault == "too_large" else None
+    return fault
+
+
+def _read_document(reading: Reading, document: Document, headers: Headers, wanted: Wanted) -> None:
+    facts = reading.facts
+    reader = HtmlReader(document, fragments=wanted.anchors, routes=wanted.routes, agent=wanted.agent)
+    if value := values.last(headers, "refresh"):
+        reader.refresh(value)
+    reader.read()
+    reading.references = reader.references
+    facts.title, facts.outline, facts.shape = document.title(), read_outline(document), reader.shape()
+    facts.markup_directives = sorted(reader.directives)
+    if reader.redirects_to:
+        redirect(facts, reader.redirects_to, "meta_refresh")
+        reading.references = [found for found in reader.references if not _is_for_visitors(found)]
+        return
+    if wanted.anchors:
+        facts.anchors = document.anchors()
+    if wanted.phrases:
+        facts.phrases = document.phrases()
+    if wanted.is_start and not wanted.routes:
+        facts.empty_shell = document.is_empty_shell()
+    if wanted.inline_css:
+        from sitemapper.extract import css
+
+        reading.references += css.read_inline(document)
+    if wanted.content:
+        from sitemapper.extract.content import read_content
+
+        facts.content = read_content(document, headers)
+    if wanted.selectors:
+        from sitemapper.extract.selectors import extract_values
+
+        facts.extracted = extract_values(document.markup, wanted.selectors)
+
+
+def _is_for_visitors(reference: Reference) -> bool:
+    """None of them gets to follow it on a page that redirects at once."""
+    return reference.role in ("link", "fragment", "invalid")

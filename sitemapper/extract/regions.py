@@ -1,0 +1,62 @@
+"""Where on a page an element stands."""
+
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+_BY_ROLE = {
+    "banner": "header", "navigation": "nav", "main": "main", "complementary": "aside", "contentinfo": "footer",
+}  # fmt: skip
+_LANDMARKS = frozenset({"head", "nav", "main", "aside"})
+_SECTIONS = frozenset({"article", "aside", "main", "nav", "section"})
+_TELLING_TAGS = _LANDMARKS | _SECTIONS | {"header", "footer"}
+_IGNORE_MARKS = ("data-sitemapper-ignore", "data-proofer-ignore")
+
+
+class Place(NamedTuple):
+    region: str = "body"
+    ignored: bool = False
+    in_section: bool = False  # there a header or footer is the section's own, and no landmark
+
+
+class Places:
+    """Remembers each ancestor, since neighbouring links share most of theirs."""
+
+    def __init__(self, markup: str) -> None:
+        self._has_marks = "r-ignore" in markup
+        self._known: dict[int, Place] = {}
+
+    def of(self, node: LexborNode) -> Place:
+        parent = node.parent
+        place = (self._known.get(parent.mem_id) or self._within(parent)) if parent is not None else Place()
+        return place._replace(ignored=True) if self._has_marks and _is_marked(node) else place
+
+    def _within(self, node: LexborNode) -> Place:
+        known, unknown = self._known, [node]
+        place = None
+        while place is None:
+            parent = unknown[-1].parent
+            if parent is None or not parent.is_element_node:
+                place = Place()
+            elif (place := known.get(parent.mem_id)) is None:
+                unknown.append(parent)
+        for element in reversed(unknown):
+            if element.is_element_node:
+                tag, attributes = element.tag, element.attrs
+                if tag in _TELLING_TAGS or "role" in attributes:
+                    place = _entered(place, tag or "", attributes.get("role") or "")
+                if self._has_marks and _is_marked(element):
+                    place = place._replace(ignored=True)
+            known[element.mem_id] = place
+        return place
+
+
+def _is_marked(element: LexborNode) -> bool:
+    return any(mark in element.attrs for mark in _IGNORE_MARKS)
+
+
+def _entered(outer: Place, tag: str, role: str) -> Place:
+    region = next(filter(None, map(_BY_ROLE.get, role.lower().split())), None)
+    if region is None and (tag in _LANDMARKS or (tag in ("header", "footer") and not outer.in_section)):
+        region = tag
+    return Place(region or outer.region, outer.ignored, outer.in_section or tag in _SECTIONS or region in _SECTIONS)

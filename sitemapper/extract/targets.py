@@ -1,0 +1,68 @@
+"""The two steps from a reading to a visit. The pipelines take one each; the folder reader calls both."""
+
+from collections import Counter
+
+from sitemapper import urls
+from sitemapper.extract.unsafe import is_unsafe
+from sitemapper.facts import Facts, Reading, Reference, Targets
+from sitemapper.scope import Scope
+
+_LISTS = {
+    "invalid": "invalid_links", "stylesheet": "stylesheets", "script": "scripts", "media": "media",
+    "other": "other_assets",
+}  # fmt: skip
+
+
+def normalize(reading: Reading, scope: Scope) -> None:
+    """Give every URL its one spelling."""
+    facts, spelling = reading.facts, scope.normalize
+    for reference in reading.references:
+        if reference.role != "invalid":
+            reference.target = spelling(reference.target)
+    if facts.redirect_to and facts.redirect_to.startswith(urls.WEB_SCHEMES):
+        facts.redirect_to = spelling(facts.redirect_to)
+    if facts.canonical and facts.canonical.startswith(urls.WEB_SCHEMES):
+        facts.canonical = spelling(facts.canonical)
+    if facts.outline and facts.outline.up:
+        facts.outline.up = spelling(facts.outline.up)
+
+
+def normalize_support_file(facts: Facts, scope: Scope) -> None:
+    facts.listed = [url for url in dict.fromkeys(map(scope.normalize, facts.listed)) if url in scope]
+    # A sitemap's parameters choose its part, so drop_params does not apply.
+    facts.sitemaps = list(dict.fromkeys(map(urls.normalize, facts.sitemaps)))
+    if facts.redirect_to and facts.redirect_to.startswith(urls.WEB_SCHEMES):
+        facts.redirect_to = urls.normalize(facts.redirect_to)
+
+
+def fold(reading: Reading, scope: Scope, *, mark_unsafe: bool = False) -> Targets:
+    """Repeats become counts, and links are parted into those in and out of scope."""
+    targets, links = Targets(), []
+    others: dict[str, dict[str, None]] = {}
+    for reference in reading.references:
+        if reference.role == "link":
+            links.append(reference)
+        elif reference.role in _LISTS:
+            others.setdefault(reference.role, {})[reference.target] = None
+    for role, found in others.items():
+        setattr(targets, _LISTS[role], list(found))
+    counts = Counter([link.target for link in links])
+    for url in counts:
+        (targets.links if url in scope else targets.external_links).append(url)
+    if len(counts) < len(links):
+        targets.repeats = {url: count for url, count in counts.items() if count > 1}
+    marked = counts if reading.facts.nofollow else Counter([ln.target for ln in links if ln.rel and ln.is_nofollow])
+    targets.nofollow = [url for url, count in marked.items() if count == counts[url]]
+    if mark_unsafe:
+        targets.unsafe = list(dict.fromkeys(link.target for link in links if is_unsafe(link.target, link.text)))
+    if reading.facts.anchors is not None:
+        targets.fragments = _fragments(reading.references)
+    return targets
+
+
+def _fragments(references: list[Reference]) -> dict[str, list[str]]:
+    named: dict[str, dict[str, None]] = {}
+    for reference in references:
+        if "#" in reference.href and reference.role in ("link", "fragment") and (fragment := reference.fragment):
+            named.setdefault(reference.target, {})[fragment] = None
+    return {url: list(fragments) for url, fragments in named.items()}

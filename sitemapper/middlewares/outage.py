@@ -1,0 +1,175 @@
+"""Outages. A transient failure becomes a record only once its host is known to be up."""
+
+import asyncio
+import logging
+from collections import Counter
+from contextlib import suppress
+from time import monotonic
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from sitemapper import urls
+from sitemapper.download.body import BODY, BodyLimit
+from sitemapper.download.failures import NotRequested, facts_of_failure, is_transient
+from sitemapper.download.meta import ENTRY, IS_PROBE, SENT_AT
+from sitemapper.entries import Entry, Kind
+from sitemapper.hosts.health import Health, InDoubt
+from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.parts import Parts
+
+logger = logging.getLogger(__name__)
+
+_MOST_REPEATS = 5  # of one URL, which may be what brings the server down
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 10.0
+_POLL = 0.05
+
+
+class OutageMiddleware:
+    """The outermost, so it sees a failure after its retries. While it holds one, the URL stays in the frontier."""
+
+    def __init__(self, crawler: Crawler, parts: Parts) -> None:
+        self._crawler, self._hosts, self._scope = crawler, parts.hosts, parts.scope
+        self._file, self._recorder, self._outcome = parts.file, parts.recorder, parts.outcome
+        self._patience = parts.options.patience
+        self._waiting: Counter[str] = Counter()  # by origin
+        self._watchers: dict[str, asyncio.Task[None]] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, Parts.of(crawler))
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        if not (entry := request.meta.get(ENTRY)):
+            return response
+        if is_transient(response):
+            return await self._judge(request, entry) or response
+        if entry.kind == Kind.PAGE and response.status in (200, 304):
+            self._hosts.health[urls.origin(entry.url)].works(entry.url)
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if not (entry := request.meta.get(ENTRY)) or isinstance(exception, Cancelled):
+            return None
+        if isinstance(exception, InDoubt):
+            since = monotonic()
+            health = await self._wait_for_verdict(entry.url)
+            return _again(request, afresh=health.recovered_at > since)
+        if not facts_of_failure(exception).is_transient:
+            return None
+        # Where robots.txt failed it was not sent at all, and a probe that works has read that file anew.
+        return await self._judge(request, entry, unsent=isinstance(exception, NotRequested))
+
+    async def _judge(self, request: Request, entry: Entry, *, unsent: bool = False) -> Request | None:
+        """The request to repeat, or None where the failure is real."""
+        origin, repeats = urls.origin(entry.url), request.meta.get("outage_repeats", 0)
+        health, sent_at = self._hosts.health[origin], request.meta.get(SENT_AT, monotonic())
+        if entry.is_start or repeats >= _MOST_REPEATS or not self._pages_to_probe(origin):
+            return None
+        if sent_at >= health.recovered_at:
+            if unsent:
+                health.failed(entry.url)
+            await self._wait_for_verdict(entry.url)
+        if sent_at >= health.recovered_at and not (unsent and not repeats):
+            return None
+        request.meta["outage_repeats"] = repeats + 1
+        return _again(request, afresh=True)
+
+    async def _wait_for_verdict(self, url: str) -> Health:
+        origin = urls.origin(url)
+        health = self._hosts.health[origin]
+        self._waiting[origin] += 1
+        if origin not in self._watchers:
+            self._watchers[origin] = asyncio.create_task(self._watch(origin, health))
+        try:
+            with self._hosts.in_flight.cancellable():
+                await health.decided(url)
+        finally:
+            self._waiting[origin] -= 1
+        return health
+
+    async def _watch(self, origin: str, health: Health) -> None:
+        """Probes after failures in a row, and where no other request is left that could show the host to be up."""
+        try:
+            with suppress(Cancelled), self._hosts.in_flight.cancellable():
+                while self._waiting[origin]:
+                    if health.is_in_doubt or self._is_stalled(origin):
+                        await self._settle(origin, health)
+                    await asyncio.sleep(_POLL)
+        except Exception as error:
+            self._outcome.fail(f"{origin} could not be probed: {error!r}")
+        finally:
+            del self._watchers[origin]
+
+    def _is_stalled(self, origin: str) -> bool:
+        out = sum(entry.url.startswith(f"{origin}/") for entry in self._recorder.taken())
+        return out <= self._waiting[origin] or self._crawler.engine.needs_backout()
+
+    async def _settle(self, origin: str, health: Health) -> None:
+        health.doubt()
+        began, pages = monotonic(), self._pages_to_probe(origin)
+        if not pages and health.asks_for_a_long_pause:
+            health.ban()
+        for page in pages:
+            if not (problem := await self._probe(page)):
+                break
+            if health.asks_for_a_long_pause or page == pages[-1]:
+                await self._sit_out(origin, health, pages, problem)
+                return
+        health.clear(began, was_out=False)
+
+    async def _sit_out(self, origin: str, health: Health, pages: list[str], problem: str | None) -> None:
+        deadline, wait = monotonic() + self._patience, _FIRST_WAIT
+        logger.warning("%s is out (%s); waiting for up to %g s", origin, problem, self._patience)
+        try:
+            while problem and max(monotonic(), health.quiet_until) < deadline:
+                await asyncio.sleep(max(min(wait, deadline - monotonic()), health.quiet_until - monotonic()))
+                wait, pages = min(2 * wait, _LONGEST_WAIT), pages[::-1]
+                problem = await self._probe(pages[0])
+        finally:
+            if problem:  # also where a signal or max_time came first: a map cut by an outage replaces nothing
+                self._outcome.fail(_giving_up(origin, problem, health.quiet_until - monotonic()))
+        if problem:
+            raise Cancelled
+        logger.warning("%s is back; repeating what failed", origin)
+        health.clear(monotonic(), was_out=True)
+
+    async def _probe(self, url: str) -> str | None:
+        """What went wrong, if anything did."""
+        meta = {IS_PROBE: True, BODY: BodyLimit(0, frozenset()), "verbatim_url": True}
+        meta |= dict.fromkeys(("dont_retry", "dont_redirect", "dont_cache"), True)
+        try:
+            response = await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
+        except Cancelled:
+            raise
+        except Exception as error:
+            facts = facts_of_failure(error)
+            return facts.detail if facts.is_transient else None
+        return f"it answers {response.status}" if is_transient(response) else None
+
+    def _pages_to_probe(self, origin: str) -> list[str]:
+        """Up to two that had worked, since one may have broken for good."""
+        health = self._hosts.health[origin]
+        if health.is_banned or not self._scope.names(f"{origin}/"):
+            return []
+        runs = filter(None, (self._file.run, self._file.earlier))
+        stored = next(filter(None, (run.visits.working_page(origin) for run in runs)), None)
+        return list(dict.fromkeys(filter(None, (stored, health.working_page))))
+
+
+def _again(request: Request, *, afresh: bool) -> Request:
+    spent = (SENT_AT, "retry_times") if afresh else (SENT_AT,)
+    return request.replace(
+        meta={key: value for key, value in request.meta.items() if key not in spent}, dont_filter=True
+    )
+
+
+def _giving_up(origin: str, problem: str, quiet_for: float) -> str:
+    pause = f", and asks for a pause of {quiet_for:,.0f} s" if quiet_for >= 1 else ""
+    return (
+        f"{origin} is out: {problem}, even for a page that had worked{pause}. No output or earlier crawl was replaced. "
+        "A longer patience waits longer; if the host is gone for good, use a new db."
+    )

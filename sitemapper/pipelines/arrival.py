@@ -1,0 +1,82 @@
+"""The item that the spider yields: a page as it arrives, before anything is normalized or counted."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import msgspec
+from itemadapter import ItemAdapter
+
+from sitemapper.facts import Facts, Reading, Reference, Visit
+from sitemapper.items import PageItem
+
+_SHOWN_FACTS = (
+    "status", "outcome", "reason", "content_type", "title", "redirect_to", "canonical", "noindex", "last_modified",
+    "size", "rendered", "extracted",
+)  # fmt: skip
+_SHOWN_OUTLINE = ("description", "h1", "lang")
+_FIELDS = {
+    "link": "links",
+    "invalid": "invalid_links",
+    "stylesheet": "stylesheets",
+    "script": "scripts",
+    "media": "media",
+}
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What the pipelines complete and store. The item's own fields only show it to a user's pipeline."""
+
+    visit: Visit
+    references: list[Reference]
+    shown: dict[str, Any]
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.visit.facts, self.references)
+
+
+@dataclass(slots=True)
+class ArrivingPage(PageItem):
+    """`links` holds each occurrence, on any host."""
+
+    evidence: Evidence = field(kw_only=True, repr=False)
+
+    @classmethod
+    def of(cls, visit: Visit, references: list[Reference]) -> Self:
+        facts = visit.facts
+        lists: dict[str, list[str]] = {role: [] for role in _FIELDS}
+        for reference in references:
+            if reference.role in lists:
+                lists[reference.role].append(reference.target)
+        shown = {name: getattr(facts, name) for name in _SHOWN_FACTS}
+        shown |= {name: getattr(facts.outline, name, None) for name in _SHOWN_OUTLINE}
+        copies: dict[str, Any] = {_FIELDS[role]: found.copy() for role, found in lists.items()}
+        evidence = Evidence(visit, references, shown | {_FIELDS[role]: found for role, found in lists.items()})
+        return cls(visit.url, visit.kind.label, elapsed_ms=visit.elapsed_ms, **shown, **copies, evidence=evidence)
+
+    def take_over_edits(self) -> None:
+        """What an earlier pipeline changed in the item is what is stored."""
+        page, evidence = ItemAdapter(self), self.evidence
+        self.links, self.external_links = self.links + self.external_links, []
+        edited = {name: page[name] for name, shown in evidence.shown.items() if getattr(self, name) != shown}
+        if not edited:
+            return
+        visit = evidence.visit
+        facts = msgspec.to_builtins(visit.facts) | {name: edited[name] for name in _SHOWN_FACTS if name in edited}
+        if outline := {name: edited[name] for name in _SHOWN_OUTLINE if name in edited}:
+            facts["outline"] = facts.get("outline", {}) | outline
+        visit.facts, visit.edited = msgspec.convert(facts, Facts, strict=False), True
+        for role, name in _FIELDS.items():
+            if name in edited:
+                evidence.references = _with_targets(evidence.references, role, edited[name])
+
+
+def _with_targets(references: list[Reference], role: str, targets: list[str]) -> list[Reference]:
+    """A URL that was there keeps its href, text and region."""
+    unused: dict[str, list[Reference]] = {}
+    for reference in reversed(references):
+        if reference.role == role:
+            unused.setdefault(reference.target, []).append(reference)
+    chosen = [unused[url].pop() if unused.get(url) else Reference(url, "", region="", role=role) for url in targets]
+    return [reference for reference in references if reference.role != role] + chosen

@@ -1,0 +1,101 @@
+"""Where requests come from and visits go."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.entries import Entry, Kind
+from sitemapper.facts import Reference, Visit
+from sitemapper.frontier import Frontier
+from sitemapper.outcome import CrawlOutcome
+from sitemapper.store.crawl_file import CrawlFile
+from sitemapper.store.database import explain
+
+_VISITS_PER_COMMIT = 64  # with the commit on every tick, the most that a crash can cost
+
+
+class Recorder(Protocol):
+    """Take an entry, request it, submit its visit. LocalRecorder and the cluster's SharedRecorder do this."""
+
+    def take(self) -> Entry | None: ...
+
+    def submit(self, visit: Visit, references: list[Reference]) -> None: ...
+
+    def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
+        """Whether a visit of the URL would be its first."""
+
+    def taken(self) -> list[Entry]:
+        """The entries whose visits have not been submitted."""
+
+    def expects_more(self) -> bool:
+        """Whether entries may come although `take` had none."""
+
+
+class LocalRecorder:
+    """The frontier and its crawl file. An error of the file fails the crawl, and raises nothing."""
+
+    def __init__(self, file: CrawlFile, frontier: Frontier, outcome: CrawlOutcome) -> None:
+        self._file, self._frontier, self._outcome = file, frontier, outcome
+        self._listeners: list[Callable[[Visit], None]] = []
+        self._uncommitted = 0
+        self._site_map: SiteMap | None = None
+        self.is_closed = False
+
+    def listen(self, listener: Callable[[Visit], None]) -> None:
+        self._listeners.append(listener)
+
+    def take(self) -> Entry | None:
+        entry = None
+        if not (self._outcome.failure or self.is_closed):
+            with self.using_file():
+                entry = self._frontier.take()
+        return entry
+
+    def submit(self, visit: Visit, references: list[Reference]) -> None:
+        if self._outcome.failure or self.is_closed:
+            return
+        with self.using_file():
+            self._frontier.record(visit, references)
+        for listener in self._listeners:
+            listener(visit)
+        self._uncommitted += 1
+        if self._uncommitted >= _VISITS_PER_COMMIT:
+            self.commit()
+
+    def taken(self) -> list[Entry]:
+        return self._frontier.taken()
+
+    def expects_more(self) -> bool:
+        return False
+
+    def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
+        return self._frontier.awaits(url, kind)
+
+    def is_drained(self) -> bool:
+        return self._frontier.is_drained()
+
+    def commit(self) -> None:
+        self._uncommitted = 0
+        if not self._outcome.failure:
+            with self.using_file():
+                self._file.commit()
+
+    def close(self) -> None:
+        """Nothing more is recorded, so the counts are final."""
+        self.is_closed = True
+        self.commit()
+
+    def site_map(self) -> SiteMap:
+        assert self.is_closed
+        self._site_map = self._site_map or SiteMap(self._file.run)
+        return self._site_map
+
+    @contextmanager
+    def using_file(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            explained = explain(self._file.path, error, writing=True)
+            self._outcome.fail(str(explained), explained.exit_status)

@@ -1,0 +1,56 @@
+"""From an entry of the frontier to what its request carries."""
+
+import re
+import sys
+from typing import Any
+
+from sitemapper import urls
+from sitemapper.download.body import BODY, BodyLimit
+from sitemapper.download.meta import EARLIER, ENTRY, WANTS_ROBOTS_FILE
+from sitemapper.entries import Entry, Kind
+from sitemapper.extract import sitemaps
+from sitemapper.extract.page import VALIDATORS
+from sitemapper.facts import HTML_TYPES
+from sitemapper.store.crawl_file import CrawlFile
+
+# Hotlink protection guards these also where a link leads to them.
+_MEDIA_FILE = re.compile(r"\.(?:a?png|jpe?g|gif|webp|avif|svg|ico|bmp|mp[34]|webm|ogg|pdf|zip)(?:\?|$)", re.IGNORECASE)
+
+
+class RequestDetails:
+    def __init__(self, file: CrawlFile, largest_page: int) -> None:
+        self._file, self._largest_page = file, largest_page or sys.maxsize
+
+    def of(self, entry: Entry, *, needs_body: bool) -> tuple[dict[str, bytes], dict[str, Any]]:
+        """The headers and the meta. Unless it `needs_body`, the request is conditional where it can be."""
+        headers: dict[str, bytes] = {}
+        meta = {
+            ENTRY: entry,
+            BODY: self._body_limit(entry),
+            "verbatim_url": True,
+            "dont_redirect": True,  # each hop is a record, and is checked against scope and robots.txt
+            "handle_httpstatus_all": True,
+        }
+        if entry.kind == Kind.ROBOTS:
+            meta[WANTS_ROBOTS_FILE] = True
+        elif not needs_body and (earlier := self._file.earlier_visit(entry)):
+            for source, name in VALIDATORS.items():
+                if (value := earlier.facts.headers.get(source, [""])[-1]) and value.isprintable():
+                    headers[name], meta[EARLIER] = value.encode("latin-1"), earlier
+        if (entry.kind == Kind.ASSET or _MEDIA_FILE.search(entry.url)) and self._file.run.scope.names(entry.url):
+            headers["Referer"] = f"{self._site_origin(entry.url)}/".encode()
+        return headers, meta
+
+    def _site_origin(self, url: str) -> str:
+        """The start's, unless the URL is on the same host under another scheme or as its www twin."""
+        run = self._file.run
+        return urls.origin(url if urls.authority(url) in (urls.authority(run.start), run.scope.twin) else run.start)
+
+    def _body_limit(self, entry: Entry) -> BodyLimit:
+        if entry.kind == Kind.SITEMAP:
+            return BodyLimit(sitemaps.MOST_BYTES)
+        run = self._file.run
+        wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE) else frozenset()
+        if "assets" in run.plan.check and entry.url in run.scope:
+            wanted |= {"text/css"}
+        return BodyLimit(self._largest_page, wanted)

@@ -1,0 +1,192 @@
+"""A crawl file that is being written: its lock, the crawl to resume or begin, and the earlier ones that it keeps."""
+
+import logging
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sitemapper.entries import Entry
+from sitemapper.errors import CrawlError, UsageError
+from sitemapper.facts import Reading, Visit
+from sitemapper.items import PageItem
+from sitemapper.options import Options
+from sitemapper.store import database, migration
+from sitemapper.store.plan import Plan
+from sitemapper.store.run import Run
+from sitemapper.store.url_ids import UrlIds
+
+logger = logging.getLogger(__name__)
+
+
+class CrawlFile:
+    """`records_of` computes a crawl's records, which an upgraded file needs for its views."""
+
+    def __init__(self, options: Options, plan: Plan, records_of: Callable[[Run], Iterable[PageItem]]) -> None:
+        self.is_temporary = options.db is None
+        self.path = Path(options.db).expanduser() if options.db else _temporary_file()
+        self.resumed = False
+        self._keep, self._clock = options.keep, time.monotonic()
+        self._is_new, self._is_written = not database.is_crawl_file(self.path), False
+        self._lock = FileLock(f"{self.path.resolve()}.lock", thread_local=False)
+        self._connection = self._connect()
+        self._is_open, self._ids = True, UrlIds(self._connection)
+        try:
+            runs = self._prepare(plan, records_of)
+            self.earlier = next((run for run in reversed(runs) if run.ended), None)
+            self.run = self._resume(runs, plan, options) or self._begin(plan, options)
+            self.commit()
+        except BaseException as error:
+            self.close(keep=not self._is_new)
+            raise (
+                database.explain(self.path, error, writing=True) if isinstance(error, sqlite3.Error) else error
+            ) from None
+
+    def earlier_visit(self, entry: Entry) -> Visit | None:
+        """What the last crawl stored, if that is all that this crawl needs of the URL."""
+        if not (self.earlier and self.run.plan.reads_like(self.earlier.plan) and self.run.twin == self.earlier.twin):
+            return None
+        visit = self.earlier.visits.get(entry.url, entry.kind)
+        if not visit or visit.facts.rendered or visit.edited or visit.dropped or visit.rule_failed:
+            return None
+        return visit if visit.facts.outcome == "ok" or visit.facts.reason == "meta_refresh" else None
+
+    def earlier_reading(self, visit: Visit) -> Reading:
+        assert self.earlier
+        return Reading(visit.facts, self.earlier.visits.references(visit.url, visit.kind))
+
+    def commit(self) -> None:
+        now = time.monotonic()
+        self.run.seconds += now - self._clock
+        self._clock = now
+        self.run.save()
+        self._connection.execute("COMMIT")
+        self._connection.execute("BEGIN")
+
+    def end(self, records: Iterable[PageItem]) -> None:
+        """Make this the file's last crawl. The oldest give way, and so do unfinished ones."""
+        if self.is_temporary:
+            return
+        self.run.write_records(records)
+        self.run.end()
+        runs = Run.all(self._connection, self._ids)
+        for run in [run for run in runs if run.ended][: -self._keep] + [run for run in runs if not run.ended]:
+            run.delete()
+        self.commit()
+
+    def give_up(self) -> None:
+        """For a crawl that never got going: leave the file as it was."""
+        if self.resumed or not self._is_open:
+            self.close(keep=True)
+            return
+        with suppress(sqlite3.Error):
+            self._connection.rollback()
+            self._connection.execute("BEGIN")
+            self.run.delete()
+            self._connection.execute("COMMIT")
+        self.close(keep=not self._is_new)
+
+    def close(self, *, keep: bool) -> None:
+        """Drop what was not committed, and leave one file that opens even from a read-only folder."""
+        if not self._is_open:
+            return
+        self._is_open = False
+        with suppress(sqlite3.Error):  # a reader or a full disk; the write-ahead log then stays
+            self._connection.rollback()
+            if self._is_written and keep:
+                self._connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+        self._connection.close()
+        for suffix in () if keep else ("", "-wal", "-shm", "-journal"):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+        self._unlock()
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+            return sqlite3.connect(self.path, isolation_level=None)
+        except Timeout:
+            raise UsageError(f"{self.path}: in use by another crawl; wait for it, or choose another db") from None
+        except (OSError, sqlite3.Error) as error:
+            self._unlock()
+            raise CrawlError(f"{self.path}: cannot write the crawl file: {error}") from None
+
+    def _unlock(self) -> None:
+        if self._lock.is_locked:
+            with suppress(OSError):
+                Path(self._lock.lock_file).unlink()
+            self._lock.release()
+
+    def _prepare(self, plan: Plan, records_of: Callable[[Run], Iterable[PageItem]]) -> list[Run]:
+        """Refuse a file of another site before anything is written. Then upgrade it, in one transaction."""
+        execute = self._connection.execute
+        version = database.checked_version(self.path, self._connection)
+        for (stored,) in execute("SELECT plan FROM runs").fetchall() if version else ():
+            self._refuse_other_site(Plan.from_json(stored), plan)
+        self._is_written = True
+        execute("BEGIN")
+        migration.upgrade(self._connection, version)
+        runs = Run.all(self._connection, self._ids)
+        for run in runs if version < database.FORMAT_VERSION else ():
+            if run.ended:
+                run.write_records(records_of(run))
+        execute("COMMIT")
+        # A power cut may lose the last commits, but cannot damage the file.
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -12000;"
+            "PRAGMA wal_autocheckpoint = 8000; BEGIN"
+        )
+        return runs
+
+    def _refuse_other_site(self, stored: Plan, plan: Plan) -> None:
+        if name := stored.other_site(plan):
+            was = getattr(stored, name)
+            if isinstance(was, bool):
+                raise UsageError(f"{self.path}: holds {'a list of URLs' if was else 'a site'}; choose another db")
+            shown = was if isinstance(was, str) else ",".join(was) or "(none)"
+            raise UsageError(f"{self.path}: holds a crawl with {name}={shown}; repeat that, or choose another db")
+
+    def _resume(self, runs: list[Run], plan: Plan, options: Options) -> Run | None:
+        # With workers it is Redis that holds the crawl, and refills the file.
+        unfinished = [run for run in runs if not run.ended and not options.redis]
+        if not (run := next((run for run in reversed(unfinished) if plan.reads_like(run.plan)), None)):
+            if unfinished:
+                logger.warning(
+                    "%s: the unfinished crawl read other facts than are now wanted, so it begins anew", self.path
+                )
+            return None
+        self.resumed = True
+        forgotten = run.visits.forget_transient_failures()
+        if plan != run.plan:
+            run.visits.forget_skipped()
+        if forgotten or plan != run.plan:
+            run.plan = plan
+            run.queue.clear()  # to be rebuilt from the visits
+        return run
+
+    def _begin(self, plan: Plan, options: Options) -> Run:
+        """An unfinished crawl stays until this one ends, since this one may not even get going."""
+        if options.retry_failed and self.earlier and not plan.reads_like(self.earlier.plan):
+            raise UsageError("retry_failed: give the check, render and extract of the crawl that is to be mended")
+        run = Run.create(self._connection, self._ids, plan)
+        if options.retry_failed and self.earlier:
+            run.start = self.earlier.start
+            run.visits.copy_from(self.earlier.id)
+            run.visits.forget_transient_failures()
+            if plan != self.earlier.plan:
+                run.visits.forget_skipped()
+        return run
+
+
+def _temporary_file() -> Path:
+    try:
+        descriptor, name = tempfile.mkstemp(prefix="sitemapper-", suffix=".db")
+    except OSError as error:
+        raise CrawlError(f"cannot make a temporary crawl file ({error}); name one with db") from None
+    os.close(descriptor)
+    return Path(name)
