@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from sitemapper.analysis.aliases import find_aliases
 from sitemapper.entries import Kind
-from sitemapper.facts import Visit
+from sitemapper.facts import Facts, Visit
 from sitemapper.store.run import Run
 from sitemapper.store.visits import Summary
 
@@ -15,8 +15,8 @@ _NO_LINKS = array("I")
 
 class Node:
     __slots__ = (
-        "counted_from", "depth", "inlinks", "kind", "links", "listed", "number", "outcome", "parent", "reason",
-        "redirect", "references", "status", "url",
+        "counted_from", "depth", "followed", "inlinks", "is_html", "is_indexable", "kind", "links", "listed",
+        "named_up", "number", "original", "outcome", "parent", "reason", "redirect", "references", "status", "url",
     )  # fmt: skip
 
     def __init__(self, url: str, number: int = -1) -> None:
@@ -26,6 +26,11 @@ class Node:
         self.reason: str | None = None
         self.listed = False  # by a sitemap; known only where it was requested
         self.links = _NO_LINKS  # the numbers of the nodes that it links to
+        self.followed = _NO_LINKS  # those of them that are not nofollow
+        self.is_html = False  # a page that answered with HTML
+        self.is_indexable = False  # and that has neither noindex nor another canonical
+        self.original: Node | None = None  # the working page, other than itself, that it names as canonical
+        self.named_up: Node | None = None  # the page that its markup names as the one above it
         self.redirect: Node | None = None
         self.depth: int | None = None
         self.parent: Node | None = None
@@ -64,6 +69,7 @@ class Graph:
         for visit in run.visits.of_kind(Kind.PAGE):
             if visit.url not in self.merged_into:
                 self._count_links(self._by_url[visit.url], visit)
+                self._note_hints(self._by_url[visit.url], visit.facts)
         self._walk()
         self.first_copy: dict[str, str] = {}
         for group in same_bodies:
@@ -104,7 +110,9 @@ class Graph:
         if not links:
             return
         targets = [by_url.get(url) or self._node(url) for url in links]
-        page.links = array("I", [target.number for target in targets])
+        page.links = page.followed = array("I", [target.number for target in targets])
+        if nofollow := set(visit.targets.nofollow):
+            page.followed = array("I", [by_url[url].number for url in links if url not in nofollow])
         for url, target in zip(links, targets, strict=True):
             for hop in target.hops() if target.redirect else (target,):
                 if hop is not page:
@@ -112,6 +120,16 @@ class Graph:
                     if hop.counted_from is not page:
                         hop.counted_from = page
                         hop.inlinks += 1
+
+    def _note_hints(self, page: Node, facts: Facts) -> None:
+        if facts.outcome != "ok" or not facts.is_html:
+            return
+        canonical = self.get(facts.canonical) if facts.canonical else page
+        page.is_html, page.is_indexable = True, canonical is page and not facts.noindex
+        if canonical and (original := canonical.hops()[-1]) is not page and original.outcome == "ok":
+            page.original = original
+        if facts.outline and facts.outline.up:
+            page.named_up = self.get(facts.outline.up)
 
     def _walk(self) -> None:
         """Breadth first, each level in URL order, so that the first page to reach a URL is its parent."""

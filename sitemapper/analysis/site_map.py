@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sitemapper.analysis.graph import Graph, Node, record_order
 from sitemapper.analysis.page import Page
+from sitemapper.analysis.standing import Standing
+from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
 from sitemapper.analysis.totals import Totals
 from sitemapper.entries import Entry, Kind, State
 from sitemapper.facts import PUBLIC_ROLES, Facts, Targets, Visit
 from sitemapper.items import PageItem
 from sitemapper.store.run import Run
+
+if TYPE_CHECKING:
+    from sitemapper.analysis.near_duplicates import Fingerprint
 
 LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
 
@@ -66,6 +71,19 @@ class SiteMap:
             skipped[reason] += count
         ordered = {name: outcomes[name] for name in ("ok", "redirect", "http_error", "failed") if outcomes[name]}
         return Totals(ordered, dict(sorted((+skipped).items())), complete)
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing(self.graph, self.run.start)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, "Fingerprint"]:
+        """Of each page's main content, by URL, in record order. Empty unless the crawl read the content."""
+        return read_fingerprints(self.run, self.graph) if "content" in self.run.plan.check else {}
+
+    @cached_property
+    def _near_duplicates(self) -> dict[str, str]:
+        return near_duplicates_among(self.fingerprints)
 
     def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
         nodes = self.graph.nodes
@@ -125,6 +143,10 @@ class SiteMap:
         if outline := facts.outline:
             record.description, record.h1, record.lang = outline.description, outline.h1, outline.lang
         record.indexability = _indexability(record)
+        if record.kind == "page":
+            record.up, record.link_score = self.standing.up(node), self.standing.link_score(node)
+        if fingerprint := self.fingerprints.get(node.url):
+            record.word_count, record.near_duplicate_of = fingerprint.words, self._near_duplicates.get(node.url)
         return record
 
     def _spelled(self, url: str) -> str:

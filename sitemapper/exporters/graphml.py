@@ -5,8 +5,9 @@ from sitemapper.exporters.base import MapExporter, Numbering, Record
 from sitemapper.text import xml_safe
 
 _SCALARS = {
-    "string": "url kind outcome reason content_type title parent redirect_to duplicate_of canonical last_modified",
-    "long": "status depth inlinks references size elapsed_ms",
+    "string": "label url kind outcome reason content_type title parent redirect_to duplicate_of canonical "
+    "last_modified description h1 lang indexability up near_duplicate_of",
+    "long": "status depth inlinks references size elapsed_ms link_score word_count",
     "boolean": "noindex in_sitemap rendered",
 }
 _TYPES = {name: kind for kind, names in _SCALARS.items() for name in names.split()}
@@ -26,10 +27,11 @@ class GraphMlExporter(MapExporter):
 
     def add(self, record: Record) -> None:
         number = self._numbers[record["url"]]
+        shown = {**record, "label": record["title"] or record["url"]}  # Gephi and yEd draw the label
         data = "".join(
             f'<data key="{name}">{escape(xml_safe(value)) if kind == "string" else str(value).lower()}</data>'
             for name, kind in _TYPES.items()
-            if (value := record.get(name)) is not None
+            if (value := shown.get(name)) is not None
         )
         self.write(f'<node id="n{number}">{data}</node>\n')
         if record["redirect_to"]:
