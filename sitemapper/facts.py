@@ -64,6 +64,7 @@ class Facts(Struct, omit_defaults=True):
     nofollow: bool = False
     markup_directives: list[str] = []  # of noindex and nofollow, those that no header can take back
     rendered: bool = False
+    render_problem: str | None = None  # why links that its scripts add may be missing
     empty_shell: bool = False
     anchors: list[str] | None = None  # None where they were not read
     shape: str | None = None  # digest of the relative links that deepen the path

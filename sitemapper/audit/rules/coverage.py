@@ -21,12 +21,15 @@ _REFUSALS = {
     source="https://www.rfc-editor.org/rfc/rfc9309#section-2.3.1.4",
 )
 def unread(site: Site) -> Iterator[Fault]:
-    """A page, sitemap or external link could not be judged: it is too large, in a trap, or its robots.txt failed."""
+    """A page, sitemap or external link could not be judged: too large, in a trap, or robots.txt or rendering failed."""
     for node in site.graph.nodes:
         if node.reason in ("too_large", "robots", "rate_limited"):
             facts = site.facts(node)
             if node.reason != "robots" or facts.robots_failed:  # what a working robots.txt forbids is no fault
                 yield Fault(node.url, facts.describe(), linked=True)
+    for visit in site.run.visits.of_kind(Kind.PAGE) if site.run.plan.render != "never" else ():
+        if visit.facts.render_problem:
+            yield Fault(visit.url, visit.facts.render_problem, linked=True)
     for state, detail in _REFUSALS.items():
         for entry in site.run.queue.entries(state=state):
             known = site.graph.get(entry.url)
