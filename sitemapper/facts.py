@@ -74,6 +74,7 @@ class Facts(Struct, omit_defaults=True):
 
     may_list_pages: bool = False  # a start URL that is no web page
     listed: list[str] = []  # by a sitemap
+    hreflang: dict[str, list[tuple[str, str]]] = {}  # by a sitemap: a page -> the code and URL of each version
     sitemaps: list[str] = []  # named by robots.txt or a sitemap index
 
     @property

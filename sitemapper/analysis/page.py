@@ -1,11 +1,15 @@
 """One URL of the map: its record, with the evidence behind it."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from sitemapper.analysis.graph import Node
+from sitemapper.content import Content
 from sitemapper.facts import Reference, Visit
 from sitemapper.items import PageItem
 from sitemapper.store.visits import Visits
+
+_NO_CONTENT = Content()
 
 
 class Page:
@@ -15,6 +19,11 @@ class Page:
         self.record, self.visit, self.node, self._visits = record, visit, node, visits
         self.url, self.facts, self.targets = record.url, visit.facts, visit.targets
 
+    @property
+    def content(self) -> Content:
+        """Empty where it was not read."""
+        return self.facts.content or _NO_CONTENT
+
     @cached_property
     def references(self) -> list[Reference]:
         """Read only when asked for, since most pages have nothing to report."""
@@ -22,6 +31,10 @@ class Page:
 
     def references_to(self, url: str, *roles: str) -> list[Reference]:
         return [reference for reference in self._by_target.get(url, ()) if reference.role in roles]
+
+    def references_written(self, hrefs: Collection[str]) -> list[Reference]:
+        wanted = {href.strip() for href in hrefs}
+        return [reference for reference in self.references if reference.href.strip() in wanted] if wanted else []
 
     @cached_property
     def _by_target(self) -> dict[str, list[Reference]]:

@@ -40,6 +40,9 @@ class _Engine:
         for page in site.map.pages():
             if page.facts.outcome in ("ok", "failed"):
                 self._check(page)
+        if any(node.original for node in site.graph.nodes):
+            for finding in self._findings.values():
+                self._drop_copies(finding)
         return self._findings.values()
 
     def _check(self, page: Page) -> None:
@@ -49,6 +52,22 @@ class _Engine:
         for rule in self._rules[Subject.DOCUMENT]:
             for fault in rule.find(self._site, page, **rule.thresholds):
                 self._add(rule, fault, page.url, fault.references)
+        for rule in self._rules[Subject.PAGE] if page.node.is_indexable else ():
+            if detail := rule.find(page, **rule.thresholds):
+                self._add(rule, Fault(page.url, detail), None)
+
+    def _drop_copies(self, finding: Finding) -> None:
+        """A page and its canonicalised copies are one source: the page itself, or else the first copy."""
+        if len(finding.sources) < 2:
+            return
+        chosen: dict[str, Source] = {}
+        for source in finding.sources:
+            node = self._site.graph.get(source.url)
+            if node and node.original and node.original.url != finding.url:
+                chosen.setdefault(node.original.url, source)
+            else:
+                chosen[source.url] = source
+        finding.sources = list(chosen.values())
 
     def _check_targets(self, page: Page, found: list[str], *, is_asset: bool) -> None:
         judged, faulty = self._judged[is_asset], self._faulty[is_asset]

@@ -15,7 +15,18 @@ from sitemapper.text import counted, shorten
 _FAILING = frozenset({"broken-link", "broken-asset", "broken-external", "unverified", "unread"})
 _MOVED = frozenset({"link-to-redirect", "redirect-chain", "temporary-redirect", "link-to-noncanonical"})
 _BY_HOST = frozenset({"mixed-content", "insecure-link", "local-link"})
-_BY_DETAIL = frozenset({"blocked-asset", "duplicate-content", "tracking-link", "soft-404", "redirect-loop", "unread"})
+_BY_DETAIL = frozenset(
+    {
+        "bad-hreflang-code",
+        "hreflang-no-return",
+        "blocked-asset",
+        "duplicate-content",
+        "tracking-link",
+        "soft-404",
+        "redirect-loop",
+        "unread",
+    }
+)
 # The remedy is one piece of work, though each page shows its own figure or images.
 _AS_ONE = frozenset(
     {"long-title", "thin-content", "deep-page", "slow-page", "heavy-page", "heavy-image", "missing-alt"}

@@ -1,7 +1,7 @@
 """How a rule is declared: one function, whose docstring is its reason, beside its fix and its source."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -10,6 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 from sitemapper.facts import Reference
 
 SEVERITIES = ERROR, WARNING, NOTICE = ("error", "warning", "notice")
+
+SEARCH_CENTRAL = "https://developers.google.com/search/docs"
+WCAG = "https://www.w3.org/WAI/WCAG22/Understanding"
+HTML_STANDARD = "https://html.spec.whatwg.org/multipage"
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -28,6 +32,7 @@ class Subject(Enum):
     SITE = auto()  # nothing more; it is called once
     TARGET = auto()  # each distinct URL that is referred to; whatever refers to it is a source
     DOCUMENT = auto()  # each page and style sheet that was read, which is then the source
+    PAGE = auto()  # each indexable HTML page, without the site; it returns what is wrong with the page, or None
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class AuditRule:
     name: str
     severity: str
     subject: Subject
-    find: Callable[..., Iterable[Fault]]
+    find: Callable[..., Any]
     reason: str
     fix: str
     source: str  # the URL of the standard or guideline
@@ -73,3 +78,4 @@ def _declare(
 site_rule = partial(_declare, Subject.SITE)
 target_rule = partial(_declare, Subject.TARGET)
 document_rule = partial(_declare, Subject.DOCUMENT)
+page_rule = partial(_declare, Subject.PAGE)

@@ -126,7 +126,7 @@ def _read_body(
     """Returns the fault, where it matters for this kind of file."""
     facts, content_type = reading.facts, values.last(headers, "content-type")
     if wanted.kind in (Kind.SITEMAP, Kind.ROBOTS):
-        return _read_listing(facts, url, body, wanted.kind, fault)
+        return _read_listing(facts, url, body, wanted, fault)
     is_page = wanted.kind in (Kind.PAGE, Kind.PROBE) and facts.is_html
     is_css = wanted.css and facts.content_type == "text/css"
     if wanted.is_start:
@@ -147,13 +147,15 @@ def _read_body(
     return fault
 
 
-def _read_listing(facts: Facts, url: str, body: bytes, kind: Kind, fault: str | None) -> str | None:
+def _read_listing(facts: Facts, url: str, body: bytes, wanted: Wanted, fault: str | None) -> str | None:
     from sitemapper.extract import robots, sitemaps
 
-    if kind == Kind.ROBOTS:
+    if wanted.kind == Kind.ROBOTS:
         facts.sitemaps = list(filter(None, map(urls.Resolver(url).web_url, robots.RobotsFile(body).sitemaps())))
         return fault
     facts.listed, facts.sitemaps, fault = sitemaps.read(body, url, fault)
+    if wanted.content:
+        facts.hreflang = sitemaps.read_hreflang(body, url)
     facts.detail = "only its first 50 MB were read" if fault == "too_large" else None
     return fault
 

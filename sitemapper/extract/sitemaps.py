@@ -49,6 +49,28 @@ def read(body: bytes, url: str, fault: str | None = None) -> Listing:
     return listing
 
 
+def read_hreflang(body: bytes, url: str) -> dict[str, list[tuple[str, str]]]:
+    """For each page that is listed with language versions, the code and URL of each."""
+    body = _as_utf8(_gunzip(body)[0][:MOST_BYTES])
+    if b"hreflang" not in body or not (root := _ROOT.search(body)):
+        return {}
+    resolve, found = urls.Resolver(url).web_url, {}
+    page: str | None = None
+    versions: list[tuple[str, str]] = []
+    for parent, element in _elements(body[root.start() : _last_end_tag(body)]):
+        name = _name(element)
+        if (_name(parent), name) == ("url", "loc"):
+            page = resolve((element.text or "").strip())
+        elif name == "link" and (code := element.get("hreflang")) is not None:
+            if (href := element.get("href", "").strip()) and (version := resolve(href)):
+                versions.append((code.strip(), version))
+        elif name == "url":
+            if page and versions:
+                found[page] = versions
+            page, versions = None, []
+    return found
+
+
 def _last_end_tag(xml: bytes) -> int:
     closed = xml.rfind(b">")
     return max(xml.find(b">", max(xml.rfind(b"</", 0, closed), 0)), xml.rfind(b"/>") + 1) + 1
@@ -68,15 +90,21 @@ def _as_utf8(body: bytes) -> bytes:
 
 
 def _xml_entries(xml: bytes) -> Iterator[tuple[bool, str]]:
+    for parent, element in _elements(xml):
+        is_sitemap = _ENTRIES.get((_name(parent), _name(element)))
+        if is_sitemap is not None and element.get("rel", "alternate") == "alternate":
+            yield is_sitemap, element.get("href") or element.text or ""
+
+
+def _elements(xml: bytes) -> Iterator[tuple["etree._Element", "etree._Element"]]:
+    """Each element as it ends, after its parent. Those that have been seen are freed."""
     xml = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", xml)
     events = etree.iterparse(BytesIO(xml), recover=True, resolve_entities=False, remove_comments=True)
     with suppress(etree.XMLSyntaxError):
         for _, element in events:
             if (parent := element.getparent()) is None:
                 continue
-            is_sitemap = _ENTRIES.get((_name(parent), _name(element)))
-            if is_sitemap is not None and element.get("rel", "alternate") == "alternate":
-                yield is_sitemap, element.get("href") or element.text or ""
+            yield parent, element
             while element.getprevious() is not None:
                 del parent[0]
 

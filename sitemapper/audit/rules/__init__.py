@@ -1,9 +1,27 @@
 """The rules, one topic a file. Importing this package registers them."""
 
 from sitemapper.audit.registry import SEVERITIES, AuditRule, registered
-from sitemapper.audit.rules import coverage, fragments, indexing, links, redirects
+from sitemapper.audit.rules import (
+    accessibility,
+    addresses,
+    canonicals,
+    content,
+    coverage,
+    fragments,
+    hreflang,
+    indexing,
+    links,
+    redirects,
+    speed,
+    structure,
+    structured_data,
+    titles,
+)
 
-__all__ = ["all_rules", "coverage", "fragments", "indexing", "links", "redirects"]
+__all__ = [
+    "accessibility", "addresses", "all_rules", "canonicals", "content", "coverage", "fragments", "hreflang", "indexing",
+    "links", "redirects", "speed", "structure", "structured_data", "titles",
+]  # fmt: skip
 
 # Within a severity these come first, worst first.
 _WORST = (

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.soft_404 import find_soft_404s
-from sitemapper.audit.registry import WARNING, Fault, document_rule, site_rule
+from sitemapper.audit.registry import SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
 from sitemapper.audit.site import Site
 from sitemapper.entries import Kind
 
-_GUIDES = "https://developers.google.com/search/docs/crawling-indexing"
+_GUIDES = f"{SEARCH_CENTRAL}/crawling-indexing"
 _CANONICALS = f"{_GUIDES}/consolidate-duplicate-urls"
 _SITEMAPS = f"{_GUIDES}/sitemaps/build-sitemap"
 

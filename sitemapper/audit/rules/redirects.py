@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from sitemapper.audit.registry import ERROR, WARNING, Fault, target_rule
+from sitemapper.audit.registry import ERROR, NOTICE, SEARCH_CENTRAL, WARNING, Fault, target_rule
 from sitemapper.audit.site import Site, Target
 
-_REDIRECTS = "https://developers.google.com/search/docs/crawling-indexing/301-redirects"
+_REDIRECTS = f"{SEARCH_CENTRAL}/crawling-indexing/301-redirects"
+_TEMPORARY = (302, 303, 307)
 
 
 @target_rule("redirect-loop", ERROR, in_check=True, fix="Make the redirects end at a page.", source=_REDIRECTS)
@@ -25,10 +26,23 @@ def redirect_chain(site: Site, target: Target) -> Iterator[Fault]:
 
 @target_rule("link-to-redirect", WARNING, in_check=True, fix="Link to the final URL.", source=_REDIRECTS)
 def link_to_redirect(site: Site, target: Target) -> Iterator[Fault]:
-    """A link in scope goes through a redirect."""
+    """A link in scope goes through a redirect. The finding says with which status."""
     hops, end = _redirects(site, target)
     if hops:
-        yield Fault(target.node.url, f"redirects to {end}")
+        yield Fault(target.node.url, f"redirects to {end} ({_manner(target)})")
+
+
+@target_rule("temporary-redirect", NOTICE, fix="If the move is for good, answer 301 or 308.", source=_REDIRECTS)
+def temporary_redirect(site: Site, target: Target) -> Iterator[Fault]:
+    """A link in scope goes through a 302, 303 or 307, so search engines tend to keep showing the old URL."""
+    for hop in target.hops if _redirects(site, target)[0] else ():
+        if hop.status in _TEMPORARY and hop.url in site.scope:
+            yield Fault(hop.url, f"redirects to {site.facts(hop).redirect_to} ({hop.status})")
+
+
+def _manner(target: Target) -> str:
+    redirects = [hop for hop in target.hops if hop.outcome == "redirect"]
+    return ", then ".join(hop.reason.replace("_", " ") if hop.reason else str(hop.status) for hop in redirects)
 
 
 def _redirects(site: Site, target: Target) -> tuple[int, str | None]:

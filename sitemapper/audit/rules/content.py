@@ -1,0 +1,45 @@
+"""A page's main content, without the site's template."""
+
+from collections.abc import Iterator
+
+from sitemapper.analysis.page import Page
+from sitemapper.analysis.texts import near_duplicates_among
+from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
+from sitemapper.audit.site import Site
+from sitemapper.text import counted
+
+
+@site_rule(
+    "near-duplicate",
+    WARNING,
+    needs="content",
+    limit=0.9,
+    fix="Merge the pages, name one as canonical, or make them differ.",
+    source=f"{SEARCH_CENTRAL}/crawling-indexing/canonicalization",
+)
+def near_duplicate(site: Site, limit: float) -> Iterator[Fault]:
+    """The main content has the share `limit`, or more, of its phrases in common with an earlier page's. Search
+    engines show only one of them. Versions that hreflang connects are left alone."""
+    known = site.map.fingerprints
+    judged = {node.url: known[node.url] for node in site.indexable() if node.url in known}
+    for url, first_url in near_duplicates_among(judged, limit).items():
+        copy, first = site.graph.get(url), site.graph.get(first_url)
+        if copy and first and not site.are_versions(copy, first):
+            yield Fault(url, f"nearly the same text as {first_url}")
+
+
+@page_rule(
+    "thin-content",
+    NOTICE,
+    needs="content",
+    limit=50,
+    fix="Fill the page, fold it into another, or mark it noindex.",
+    source=f"{SEARCH_CENTRAL}/fundamentals/creating-helpful-content",
+)
+def thin_content(page: Page, limit: float) -> str | None:
+    """The main content has fewer words than `limit`. No length is preferred for its own sake, so the limit is low:
+    it finds stubs and empty listings."""
+    words = page.record.word_count
+    if words is None or words >= limit or page.facts.empty_shell:
+        return None
+    return f"{counted(words, 'word')} of main content"

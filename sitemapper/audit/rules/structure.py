@@ -1,0 +1,73 @@
+"""How well search engines and visitors can reach a page, and all that it needs."""
+
+from collections.abc import Iterator
+
+from sitemapper.analysis.pagination import is_later_page
+from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
+from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
+from sitemapper.audit.site import Site, Target
+from sitemapper.entries import Kind
+
+
+@target_rule(
+    "blocked-asset",
+    WARNING,
+    needs="assets",
+    fix="Allow it in robots.txt, unless the page makes sense without it.",
+    source=f"{SEARCH_CENTRAL}/crawling-indexing/robots/intro",
+)
+def blocked_asset(site: Site, target: Target) -> Iterator[Fault]:
+    """The site's robots.txt forbids a file that a page loads, so crawlers see the page without it. The rules read
+    are those for this crawler; a group for Googlebot may differ."""
+    last = target.hops[-1]
+    if target.is_asset and last.reason == "robots" and last.url in site.scope and not site.facts(last).robots_failed:
+        yield Fault(last.url, "robots.txt forbids it, but pages load it")
+
+
+@site_rule(
+    "not-in-sitemap",
+    NOTICE,
+    fix="List it in the sitemap, or mark it noindex if it should not be found.",
+    source=f"{SEARCH_CENTRAL}/crawling-indexing/sitemaps/overview",
+)
+def not_in_sitemap(site: Site) -> Iterator[Fault]:
+    """The site has a sitemap, and it leaves this indexable page out. The later pages of a listing need no entry.
+    Nothing is judged unless every sitemap was read."""
+    run = site.run
+    lists_pages = any(sitemap.facts.listed for sitemap in run.visits.of_kind(Kind.SITEMAP))
+    if not lists_pages or any(unread_sitemaps(run)) or any(sitemaps_left_out(run)) or not site.map.totals.complete:
+        return
+    # An entry that redirects to the page is a bad-sitemap-entry already.
+    listed = {node.hops()[-1] for node in site.graph.nodes if node.listed}
+    for node in site.indexable():
+        if node not in listed and not is_later_page(node.url):
+            yield Fault(node.url, "indexable, but in no sitemap")
+
+
+@site_rule(
+    "deep-page",
+    NOTICE,
+    limit=4,
+    fix="Link to it from a page nearer the start, if it matters.",
+    source=f"{SEARCH_CENTRAL}/specialty/ecommerce/help-google-understand-your-ecommerce-site-structure",
+)
+def deep_page(site: Site, limit: float) -> Iterator[Fault]:
+    """The page is more than `limit` clicks from the start, from which search engines infer that it matters little.
+    A partial crawl is not judged, since it may have missed a shorter way."""
+    for node in site.indexable() if site.map.totals.complete else ():
+        if node.depth is not None and node.depth > limit and not is_later_page(node.url):
+            yield Fault(node.url, f"{node.depth} clicks from the start")
+
+
+@site_rule(
+    "dead-end",
+    NOTICE,
+    fix="Link to related pages, or at least to the start.",
+    source=f"{SEARCH_CENTRAL}/crawling-indexing/links-crawlable",
+)
+def dead_end(site: Site) -> Iterator[Fault]:
+    """The page links to no other page of the site, so a visitor who lands there has nowhere to go."""
+    nodes, pages = site.graph.nodes, list(site.indexable())
+    for page in pages if len(pages) > 1 else ():
+        if not any(number != page.number and nodes[number].url in site.scope for number in page.links):
+            yield Fault(page.url, "no link to another page of the site")

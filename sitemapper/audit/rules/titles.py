@@ -1,0 +1,72 @@
+"""What a search result shows of a page: its title, its description and its heading."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from sitemapper.analysis.graph import Node
+from sitemapper.analysis.page import Page
+from sitemapper.analysis.pagination import first_page
+from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
+from sitemapper.audit.site import Site
+from sitemapper.facts import Facts
+from sitemapper.text import counted, shorten
+
+_TITLES = f"{SEARCH_CENTRAL}/appearance/title-link"
+_SNIPPETS = f"{SEARCH_CENTRAL}/appearance/snippet"
+
+
+@page_rule("missing-title", WARNING, fix="Give the page a title element that says what it is about.", source=_TITLES)
+def missing_title(page: Page) -> str | None:
+    """With no title, search engines make one up, and tabs and bookmarks show the URL."""
+    return None if page.record.title else "no title"
+
+
+@page_rule("long-title", NOTICE, limit=60, fix="Shorten it, or put the distinctive words first.", source=_TITLES)
+def long_title(page: Page, limit: float) -> str | None:
+    """The title has more characters than `limit`. Search results cut it to the width of the screen."""
+    title = page.record.title or ""
+    return f'a title of {len(title):,} characters, "{shorten(title, 120)}"' if len(title) > limit else None
+
+
+@site_rule("duplicate-title", WARNING, fix="Give each page a title of its own.", source=_TITLES)
+def duplicate_title(site: Site) -> Iterator[Fault]:
+    """Pages with one title cannot be told apart in search results. The pages of one listing may share it, and so
+    may versions that hreflang connects."""
+    return _shared(site, "title", lambda facts: facts.title)
+
+
+@page_rule("missing-description", NOTICE, fix="Add a meta description that sums the page up.", source=_SNIPPETS)
+def missing_description(page: Page) -> str | None:
+    """With no meta description, the snippet in search results can come only from the page's text."""
+    return "no meta description" if page.facts.outline and not page.record.description else None
+
+
+@site_rule("duplicate-description", WARNING, fix="Describe each page on its own.", source=_SNIPPETS)
+def duplicate_description(site: Site) -> Iterator[Fault]:
+    """A description that several pages share does not help to choose among them. The exceptions are those of
+    `duplicate-title`."""
+    return _shared(site, "description", lambda facts: facts.outline.description if facts.outline else None)
+
+
+@page_rule("missing-h1", NOTICE, fix="Put the page's main heading in an h1 element.", source=_TITLES)
+def missing_h1(page: Page) -> str | None:
+    """No `h1` with text marks the main heading, which search engines use for titles and screen readers jump to."""
+    has_one = page.record.h1 or any(level == 1 and text for level, text in page.content.headings)
+    return "no h1 heading" if page.facts.outline and not has_one and not page.facts.empty_shell else None
+
+
+def _shared(site: Site, name: str, read: Callable[[Facts], str | None]) -> Iterator[Fault]:
+    by_text: dict[str, list[Node]] = defaultdict(list)
+    for node in site.indexable():
+        if text := read(site.facts(node)):
+            by_text[text].append(node)
+    for text, nodes in by_text.items():
+        if len(nodes) < 2:
+            continue
+        listings: dict[str, Node] = {}
+        for node in nodes:
+            listings.setdefault(first_page(node.url), node)
+        first, *others = rivals = list(listings.values())
+        if not all(site.are_versions(other, first) for other in others):
+            detail = f'the {name} "{shorten(text, 120)}" is on {counted(len(rivals), "page")}'
+            yield from (Fault(node.url, detail) for node in rivals)
