@@ -17,6 +17,7 @@ class Rendering:
 
     document: Document | None = None
     navigated_to: str | None = None
+    problem: str | None = None  # why links may be missing
 
 
 def fault_of(response: Response) -> str | None:

@@ -70,18 +70,23 @@ class RenderMiddleware:
         gained = False
         try:
             if rendering := await self._render(response, document):
-                gained = not rendering.document or not self._links(rendering.document) <= self._links(document)
+                gained = self._gains(rendering, document)
         finally:
             if is_sample:
                 kind.sampled(gained=gained)
-        return rendering if gained else None
+        return rendering if gained or rendering is None else Rendering(problem=rendering.problem)
+
+    def _gains(self, rendering: Rendering, plain: Document) -> bool:
+        if rendering.document:
+            return not self._links(rendering.document) <= self._links(plain)
+        return bool(rendering.navigated_to)
 
     async def _render(self, response: Response, document: Document) -> Rendering | None:
         reader = self._read(document)
         if reader.redirects_to:
             return None  # a meta refresh
         try:
-            return await self._renderer.render(response, document, reader.refreshes_to)
+            rendering = await self._renderer.render(response, document, reader.refreshes_to)
         except CrawlError as error:
             self._outcome.fail(str(error))
             raise Cancelled from None
@@ -89,7 +94,10 @@ class RenderMiddleware:
             why = "timed out" if isinstance(error, TimeoutError) else "failed"
             logger.warning("Rendering %s %s; its plain HTML is used", document.url, why)
             logger.debug("The cause: %r", error)
-            return None
+            return Rendering(problem=f"rendering {why}, so only its plain HTML was read")
+        if rendering.problem:
+            logger.warning("%s may lack links, since %s", document.url, rendering.problem)
+        return rendering
 
     def _links(self, document: Document) -> set[str]:
         links = (found.target for found in self._read(document).references if found.role == "link")

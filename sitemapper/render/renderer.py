@@ -19,6 +19,7 @@ from sitemapper.compat.playwright import BrowserHandler
 from sitemapper.compat.scrapy import slot_load
 from sitemapper.download.pages import Rendering
 from sitemapper.extract.document import Document
+from sitemapper.extract.unsafe import is_unsafe
 from sitemapper.parts import Parts
 from sitemapper.render.browser import ChromiumProvider, launch_options
 from sitemapper.render.cookies import CookieBridge
@@ -36,6 +37,7 @@ class Renderer:
     def __init__(self, crawler: Crawler) -> None:
         parts = Parts.of(crawler)
         self._crawler, self._options, self._scope, self._hosts = crawler, parts.options, parts.scope, parts.hosts
+        self._skips_unsafe = parts.options.has_credentials and not parts.options.unsafe_links
         self._handler = BrowserHandler(crawler, launch_options(crawler.settings), ChromiumProvider)
         most_tabs = min(self._options.concurrency, _TABS_PER_CORE * (os.cpu_count() or 1))
         self._tabs = Tabs(self._handler, self._options.user_agent, most_tabs)
@@ -44,7 +46,8 @@ class Renderer:
 
     async def render(self, response: Response, plain: Document, refreshes_to: str | None) -> Rendering:
         """Raises TimeoutError, or Playwright's Error."""
-        show = partial(self._show, response, plain, refreshes_to)
+        troubles: dict[str, str | None] = {}  # by URL; a later answer replaces an earlier
+        show = partial(self._show, response, plain, refreshes_to, troubles)
         shown = await show(holds_navigations=False)
         if shown.markup is None and await self._downloads.keeps_page(shown.url):
             shown = await show(holds_navigations=True)
@@ -58,14 +61,21 @@ class Renderer:
                 return Rendering(navigated_to=url)
         # As links, the downloads are visited and checked.
         links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, downloads))
-        return Rendering(Document(plain.url, shown.markup + links, plain.encoding))
+        problems = (f"its scripts did not get {url}: {why}" for url, why in sorted(troubles.items()) if why)
+        return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=next(problems, None))
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(self._handler.close(), CLOSING_TIME)
 
     async def _show(
-        self, response: Response, plain: Document, refreshes_to: str | None, *, holds_navigations: bool
+        self,
+        response: Response,
+        plain: Document,
+        refreshes_to: str | None,
+        troubles: dict[str, str | None],
+        *,
+        holds_navigations: bool,
     ) -> Shown:
         scrapy_loop, deadline = asyncio.get_running_loop(), Deadline(self._options.timeout)
 
@@ -73,7 +83,7 @@ class Renderer:
             load = PageLoad(
                 response,
                 plain,
-                lambda asked: run_on(scrapy_loop, self._fetch(asked, deadline)),
+                lambda asked: run_on(scrapy_loop, self._fetch(asked, deadline, troubles)),
                 CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware)),
                 deadline,
                 refreshes_to=refreshes_to,
@@ -86,17 +96,23 @@ class Renderer:
         except Error:  # another page may have brought the browser down
             return await attempt()
 
-    async def _fetch(self, asked: BrowserRequest, deadline: Deadline) -> Answer | None:
+    async def _fetch(self, asked: BrowserRequest, deadline: Deadline, troubles: dict[str, str | None]) -> Answer | None:
         # Time that a request spends queueing behind our own delay is not the page's fault.
         host = urlsplit(asked.url).hostname or ""
         delay, queued = slot_load(self._crawler, host)
         deadline.extend(max(self._hosts.gate(host).spacing, delay) * (queued + 1))
-        return await self._subresources.fetch(asked)
+        answer, trouble = await self._subresources.fetch(asked)
+        # Other hosts' failures are mostly those of adverts and counters.
+        if asked.url in self._scope and asked.resource_type in ("script", "xhr", "fetch"):
+            troubles[asked.url] = trouble
+        return answer
 
     def _may_request(self, url: str) -> bool:
         """Whether the crawl would go there. robots.txt is left to its middleware."""
         url, include, exclude = self._scope.normalize(url), self._options.include, self._options.exclude
         if url not in self._scope or any(re.search(pattern, url) for pattern in exclude):
+            return False
+        if self._skips_unsafe and is_unsafe(url, ""):
             return False
         return not include or any(re.search(pattern, url) for pattern in include)
 

@@ -12,8 +12,9 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitemapper import urls
 from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.failures import NotRequested
+from sitemapper.download.failures import NotRequested, facts_of_failure
 from sitemapper.download.redirects import location
+from sitemapper.facts import is_transient_status
 from sitemapper.frontier.leads import MOST_REDIRECTS
 from sitemapper.scope import Scope
 
@@ -40,34 +41,38 @@ class Answer(NamedTuple):
         return cls(response.status, headers, response.body)
 
 
+class Fetched(NamedTuple):
+    answer: Answer | None = None  # None where it failed or is forbidden
+    trouble: str | None = None  # a failure that says more about the moment than about the URL
+
+
 class Subresources:
     def __init__(self, crawler: Crawler, scope: Scope) -> None:
         self._crawler, self._scope = crawler, scope
         # Every page of an app loads the same bundle, and the browser keeps no cache of routed requests.
-        self._cache: dict[str, asyncio.Task[Answer | None]] = {}
+        self._cache: dict[str, asyncio.Task[Fetched]] = {}
         self._cached_bytes = 0
         self._warned = False
 
-    async def fetch(self, asked: BrowserRequest) -> Answer | None:
-        """None where it failed or is forbidden."""
+    async def fetch(self, asked: BrowserRequest) -> Fetched:
         if asked.method != "GET" or asked.resource_type not in _CACHED_TYPES:
             return await self._download(asked)
         if asked.url not in self._cache:
             self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked))
         return await asyncio.shield(self._cache[asked.url])
 
-    async def _download_to_keep(self, asked: BrowserRequest) -> Answer | None:
-        answer = await self._download(asked)
-        if answer is None or answer.status >= 500:
+    async def _download_to_keep(self, asked: BrowserRequest) -> Fetched:
+        answer, trouble = fetched = await self._download(asked)
+        if answer is None or trouble:
             self._cache.pop(asked.url, None)
-            return answer
+            return fetched
         answer.headers.pop("set-cookie", None)  # the crawl has it; repeating it would undo later ones
         self._cached_bytes += len(answer.body) + 2000
         if self._cached_bytes > _MOST_CACHED_BYTES:
             self._cache, self._cached_bytes = {}, 0
-        return answer
+        return fetched
 
-    async def _download(self, asked: BrowserRequest) -> Answer | None:
+    async def _download(self, asked: BrowserRequest) -> Fetched:
         url, method, body = asked.url, asked.method, asked.post_data_buffer
         headers = {name: value for name, value in asked.headers.items() if name not in _NOT_SENT}
         for _ in range(MOST_REDIRECTS + 1):
@@ -78,10 +83,12 @@ class Subresources:
                 response = await self._crawler.engine.download_async(request)
             except Exception as error:
                 self._explain(url, error)
-                return None
+                facts = facts_of_failure(error)
+                return Fetched(trouble=facts.detail if facts.is_transient else None)
             # Followed here, since the browser would follow a redirect without asking.
             if not (target := location(response)):
-                return Answer.of(response)._replace(redirected_to=None if url == asked.url else url)
+                answer = Answer.of(response)._replace(redirected_to=None if url == asked.url else url)
+                return Fetched(answer, _trouble_with(response))
             if not target.startswith(urls.WEB_SCHEMES):
                 break
             target = urls.without_login(target)
@@ -90,9 +97,16 @@ class Subresources:
             if response.status not in (307, 308):
                 method, body = "GET", None
             url = target
-        return None
+        return Fetched()
 
     def _explain(self, url: str, error: Exception) -> None:
         if isinstance(error, NotRequested) and error.facts.reason == "robots" and not self._warned:
             self._warned = True
             logger.warning("robots.txt forbids %s, which a page asked for; pages may render incompletely", url)
+
+
+def _trouble_with(response: Response) -> str | None:
+    if "dataloss" in response.flags:
+        return "it was cut short"
+    # A 403 is also how an API tells a page that its visitor has not logged in.
+    return f"it answered {response.status}" if is_transient_status(response.status) and response.status != 403 else None

@@ -44,6 +44,7 @@ class ResponseReader:
             return Reading(Facts("failed", response.status, "decode", "it could not be parsed"))
         if rendering and rendering.navigated_to:
             return _navigated(reading.facts, rendering.navigated_to)
+        reading.facts.render_problem = rendering and rendering.problem
         return reading
 
 

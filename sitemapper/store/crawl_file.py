@@ -52,7 +52,9 @@ class CrawlFile:
         if not (self.earlier and self.run.plan.reads_like(self.earlier.plan) and self.run.twin == self.earlier.twin):
             return None
         visit = self.earlier.visits.get(entry.url, entry.kind)
-        if not visit or visit.facts.rendered or visit.edited or visit.dropped or visit.rule_failed:
+        if not visit or visit.facts.rendered or visit.facts.render_problem:
+            return None
+        if visit.edited or visit.dropped or visit.rule_failed:
             return None
         return visit if visit.facts.outcome == "ok" or visit.facts.reason == "meta_refresh" else None
 

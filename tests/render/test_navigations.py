@@ -30,6 +30,14 @@ async def test_a_page_that_starts_a_download_stays_a_page_and_links_to_it(serve)
 
 
 @in_reactor
+async def test_a_navigation_that_would_log_out_is_not_asked_about(serve):
+    site = serve({"/": page("/idle"), "/idle": app("location = '/logout'")})
+    found = await crawl(site, render="always", header="Key: secret")
+    assert found.facts("/idle", "redirect_to") == ("/logout",)
+    assert "/logout" not in site.paths()
+
+
+@in_reactor
 async def test_a_script_behind_a_redirect_knows_its_last_url(serve):
     module = javascript("import {href} from './menu.js'; link(href); export default '/default'")
     menu = "export const href = '{}'".format

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from pathlib import Path
@@ -109,6 +110,23 @@ async def test_a_page_that_hangs_keeps_its_plain_links(serve, caplog):
     found = await crawl(site, render="always", timeout=6)
     assert found.column("rendered") == {"/": False, "/next": True, "/last": True}
     assert f"Rendering {site.url()} timed out" in caplog.text
+
+
+def test_check_says_which_pages_were_not_rendered_whole(serve):
+    pages = {
+        "/leaves": Reply(app("history.back()"), headers={"ETag": "1"}),
+        "/no-data": app("fetch('/busy')"),
+        "/visitor": app("fetch('/who-am-i')"),
+    }
+    site = serve({"/": page(*pages), **pages, "/busy": Reply(status=503), "/who-am-i": Reply(status=403)})
+    words = ("check", site.url(), "--render", "always", "--retries", 0, "--db", "site.db", "--format", "json")
+    findings = json.loads(sitemapper(*words).stdout)["findings"]
+    assert {each["url"]: each["detail"] for each in findings if each["rule"] == "unread"} == {
+        site.url("/leaves"): "rendering failed, so only its plain HTML was read",
+        site.url("/no-data"): f"its scripts did not get {site.url('/busy')}: it answered 503",
+    }
+    sitemapper(*words)
+    assert not any(asked.headers["If-None-Match"] for asked in site.asked)
 
 
 def test_the_crawl_goes_on_when_the_browser_dies(serve, chromium):
