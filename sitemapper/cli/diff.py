@@ -1,104 +1,156 @@
-"""Show what changed between two crawls, or check a migration.
+"""Show what changed between two crawls, or plan and prove a migration.
 
 examples:
-  sitemapper diff site.db                                        its last two crawls
+  sitemapper diff site.db                                   its last two crawls
   sitemapper diff monday.db friday.db
-  sitemapper diff production.db https://staging.example.com/     also asks there for every old path
+  sitemapper diff before.db https://staging.example.com/    also asks there for every old path
+  sitemapper diff before.db after.db -o redirects.conf:nginx -o review.xlsx
 """
 
 import argparse
-import json
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sitemapper.cli import flags
 from sitemapper.errors import Exit, UsageError
-from sitemapper.text import counted, printable
+from sitemapper.options import read_option
+from sitemapper.text import counted
 
 if TYPE_CHECKING:
-    from sitemapper.analysis.diff import Diff
     from sitemapper.analysis.site_map import SiteMap
+    from sitemapper.exporting import Destination
+    from sitemapper.lists.reader import UrlList
+    from sitemapper.migration.comparison import Diff
+
+_RULE_FORMATS = ("nginx", "apache", "netlify", "csv")
+_PRINTED_FORMATS = ("text", "json", *_RULE_FORMATS)
+_FORMAT_BY_NAME = {".json": "json", ".csv": "csv", ".xlsx": "xlsx", "_redirects": "netlify"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s OLD.db [NEW.db|URL] [options]"
-    parser.add_argument("old", metavar="OLD.db", help="the earlier crawl file")
-    parser.add_argument(
-        "new", nargs="?", metavar="NEW.db|URL", help="the later crawl file, or a site or folder to crawl now"
-    )
-    parser.add_argument("--format", default="text", choices=("text", "json"), help="(default: text)")
-    flags.add_crawl_flags(parser, leave_out=("check", "skipped", "all_edges"))
+    add = parser.add_argument
+    add("old", metavar="OLD.db", help="the earlier crawl file")
+    add("new", nargs="?", metavar="NEW.db|URL", help="the later crawl file, or a site or folder to crawl now")
+    add("--format", default="text", choices=_PRINTED_FORMATS, metavar="FORMAT",
+        help="text or json; or redirect rules: nginx, apache, netlify or csv (default: text)")  # fmt: skip
+    add("-o", "-O", "--output", action="append", default=[], metavar="FILE",
+        help="also write FILE; repeatable. The extension, or FILE:format, chooses one of those or xlsx")  # fmt: skip
+    add("--fail-on", default="error", choices=("error", "warning"),
+        help="error: a lost page gives exit status 1 (default). warning: a harmful redirect does too")  # fmt: skip
+    add("--crawl", type=int, metavar="ID", help="which of the crawls in OLD.db is the earlier one")
+    flags.add_crawl_flags(parser, leave_out=("skipped", "all_edges"))
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.analysis.diff import compare
-    from sitemapper.cli.reading import names_crawl_file, note, open_map, write
+    from sitemapper.cli.reading import names_crawl_file, open_map
+    from sitemapper.migration.comparison import Diff
 
-    old_id, new_id = _last_two(arguments.old) if arguments.new is None else (None, None)
+    outputs = _outputs(arguments)
+    old_id, new_id = _two_of_one_file(arguments) if arguments.new is None else (arguments.crawl, None)
     with open_map(arguments.old, old_id, copy=bool(arguments.db)) as old:
+        listed = _read_list(arguments, old)
         if arguments.new is None or names_crawl_file(arguments.new):
             with open_map(arguments.new or arguments.old, new_id) as new:
-                diff: Diff | None = compare(old, new)
+                diff: Diff | None = Diff(old, new, listed.weights() if listed else None)
         else:
-            diff = _check_migration(old, arguments)
-        if not old.totals.saw_everything:
-            note(f"{arguments.old} is incomplete, so an added page may have been there before.")
-    if diff is None:
-        return Exit.FAILED
-    write(json.dumps(diff.sections, indent=2) + "\n" if arguments.format == "json" else _as_text(diff))
-    if diff.unreached or not diff.complete:
-        why = "skipped" if diff.complete else "is incomplete, and did not reach"
-        example = f", such as {diff.unreached[0]}" if diff.unreached else ""
-        note(f"The new crawl {why} {counted(len(diff.unreached), 'old page')}{example}. None counts as removed.")
-    if diff.has_regressions:
-        return Exit.FINDINGS
-    return Exit.DONE if diff.complete else Exit.FAILED
+            diff = _check_migration(old, listed, arguments)
+    return _report(diff, outputs, arguments) if diff else Exit.FAILED
 
 
-def _last_two(name: str) -> tuple[int, int]:
+def _outputs(arguments: argparse.Namespace) -> "list[Destination]":
+    """A file whose name shows no format takes that of --format, and then text is printed."""
+    from sitemapper.exporting import destinations
+
+    printed, chosen = arguments.format, []
+    for output in arguments.output:
+        name, _, suffix = output.rpartition(":")
+        if name and suffix.isalnum():
+            if suffix not in (*_PRINTED_FORMATS, "xlsx"):
+                raise UsageError(f"{output}: unknown format; use one of {', '.join(_PRINTED_FORMATS)}, xlsx")
+            chosen.append((name, suffix))
+        elif by_name := _FORMAT_BY_NAME.get(Path(output).suffix.lower() or Path(output).name):
+            chosen.append((output, by_name))
+        elif arguments.format != "text" or output == "-" or output.lower().endswith(".txt"):
+            printed = "text"
+            chosen.append((output, arguments.format))
+        else:
+            raise UsageError(f"{output}: its name shows no format; add one, as in {output}:nginx")
+    crawl_files = {
+        Path(name).resolve() for name in (arguments.old, arguments.new, arguments.db) if name and "://" not in name
+    }
+    if clash := next((name for name, _ in chosen if Path(name).resolve() in crawl_files), None):
+        raise UsageError(f"{clash}: the output would replace the crawl file")
+    return destinations(chosen if "-" in dict(chosen) else [*chosen, ("-", printed)])
+
+
+def _two_of_one_file(arguments: argparse.Namespace) -> tuple[int, int]:
     from sitemapper.store.reading import read_runs
 
-    with read_runs(Path(name)) as runs:
+    with read_runs(Path(arguments.old)) as runs:
         ended = [run.id for run in runs if run.ended]
     if len(ended) < 2:
-        raise UsageError(
-            f"{name}: holds {counted(len(ended), 'ended crawl')}; crawl into it again, or name a second file"
-        )
-    return ended[-2], ended[-1]
+        held = counted(len(ended), "ended crawl")
+        raise UsageError(f"{arguments.old}: holds {held}; crawl into it again, or name a second file")
+    return ended[-2] if arguments.crawl is None else arguments.crawl, ended[-1]
 
 
-def _check_migration(old: "SiteMap", arguments: argparse.Namespace) -> "Diff | None":
-    from sitemapper.analysis.diff import compare, old_paths
+def _read_list(arguments: argparse.Namespace, old: "SiteMap") -> "UrlList | None":
+    from sitemapper.lists.reader import read_list
+
+    return read_list(Path(arguments.urls).expanduser(), arguments.url_column, old.run.start) if arguments.urls else None
+
+
+def _check_migration(old: "SiteMap", listed: "UrlList | None", arguments: argparse.Namespace) -> "Diff | None":
+    from sitemapper import urls
     from sitemapper.cli.launching import launch_of
+    from sitemapper.migration.comparison import Diff
+    from sitemapper.migration.old_urls import old_paths
     from sitemapper.running import crawl_site
     from sitemapper.store.plan import Purpose
 
+    # A site that answers 200 to everything would otherwise seem to have lost nothing.
+    checks = {"soft-404", *({"content"} & set(old.run.plan.check))}
+    arguments.check = sorted(checks.union(read_option("check", arguments.check) if arguments.check else ()))
+    hrefs = old_paths(old, listed.urls() if listed else ())
+    if arguments.hosts and urls.authority(old.run.start) == arguments.new.split("://")[-1].partition("/")[0].lower():
+        # A change of domain. Paths would be asked of the host that the start redirects to.
+        hrefs = [urls.Resolver(old.run.start).resolve(href) or href for href in hrefs]
+    purpose = Purpose(asked_old_paths=True, more_urls=hrefs)
     diffs: list[Diff] = []
 
     def on_map(site_map: "SiteMap") -> None:
-        diffs.append(compare(old, site_map))
+        diffs.append(Diff(old, site_map))
 
-    purpose = Purpose(asked_old_paths=True, more_urls=old_paths(old))
     crawl_site(launch_of(arguments.new, arguments, purpose=purpose), on_map)
     return diffs[0] if diffs else None
 
 
-def _as_text(diff: "Diff") -> str:
-    lines = []
-    for name in ("removed", "broken", "moved", "changed", "fixed", "added"):
-        if entries := diff.sections[name]:
-            lines += [f"{name} ({len(entries):,})", *(f"  {_describe(entry)}" for entry in entries), ""]
-    counts = ", ".join(f"{len(entries):,} {name}" for name, entries in diff.sections.items() if entries)
-    return "".join(f"{printable(line)}\n" for line in [*lines, f"{counts or 'No differences'}."])
+def _report(diff: "Diff", outputs: "list[Destination]", arguments: argparse.Namespace) -> Exit:
+    from sitemapper.cli.reading import note
+    from sitemapper.exporters.diff import DiffWriter, caveats
+    from sitemapper.exporting import fail
+    from sitemapper.output import OutputFile
+
+    writer, notes = DiffWriter(diff), caveats(diff)
+    for path, chosen in outputs:
+        if path and path.is_file() and chosen in _RULE_FORMATS and not diff.new.saw_everything:
+            notes.append(f"{path} is left as it was, as rules from an incomplete crawl may lack some of its own.")
+            continue
+        file = OutputFile(path, fail)
+        file.write(writer.render(chosen))
+        file.publish()
+    if diff.not_asked_for:
+        notes.append(f"To ask for them: {_command_that_asks(diff, arguments)}")
+    for line in notes:
+        note(line)
+    if diff.lost or (arguments.fail_on == "warning" and diff.has_problems):
+        return Exit.FINDINGS
+    return Exit.DONE if diff.new.saw_everything else Exit.FAILED
 
 
-def _describe(entry: dict[str, Any]) -> str:
-    parts = [entry["url"]]
-    if "to" in entry:
-        parts.append(f"-> {entry['to']}")
-    if "detail" in entry:
-        parts.append(f"[{entry['detail']}]")
-    if entry.get("suggestion"):
-        parts.append(f"redirect it to {entry['suggestion']}?")
-    parts += [f"{name}: {pair['old']!r} -> {pair['new']!r}" for name, pair in entry.get("changes", {}).items()]
-    return "  ".join(parts)
+def _command_that_asks(diff: "Diff", arguments: argparse.Namespace) -> str:
+    old, new = diff.old.site_map.run, diff.new.site_map.run
+    choice = ["--crawl", str(old.id)] if arguments.new is None or arguments.crawl is not None else []
+    return shlex.join(["sitemapper", "diff", arguments.old, new.plan.folder or new.start, *choice])

@@ -93,7 +93,7 @@ def _winners(bids: list[_Bid]) -> Iterator[_Bid]:
 def match_pages(old: Sequence[Page], new: Sequence[Page], reached: Mapping[str, str]) -> dict[str, Match]:
     """`reached` names the new page at which an old URL ends. The other old pages are lost.
 
-    The result has a match for each lost page that has one, and for each page that ends far from a much closer one.
+    A page that ends somewhere is matched to that place if it is clearly the same page, or else to a much closer one.
     """
     return dict(_Matcher(old, new).matches(reached))
 
@@ -114,6 +114,8 @@ class _Matcher:
         for bid in bids:
             made[bid.old].append(bid)
             received[bid.new].append(bid)
+            if bid.stays and bid.is_strong:
+                yield self._old_pages[bid.old].url, Match(self._new_pages[bid.new].url, "high")
         for won in _winners(bids):
             others = (bid for bid in (*made[won.old][:2], *received[won.new][:2]) if bid is not won)
             is_sure = won.is_strong and all(won.score - other.score >= _LEAD for other in others)
@@ -131,7 +133,7 @@ class _Matcher:
             if any(evidence.is_strong and evidence.score > 2 * here.score for _, evidence in found):
                 yield from (_bid(old, new, evidence) for new, evidence in found if new != arrival)
             else:
-                yield _Bid(old, arrival, here.score, stays=True)
+                yield _Bid(old, arrival, here.score, is_strong=here.is_strong, stays=True)
 
     def _indexable(self, candidates: dict[int, _Evidence]) -> list[tuple[int, _Evidence]]:
         """None at all where the page itself lives on but is not indexable: the next best would be another page."""
@@ -143,13 +145,17 @@ class _Matcher:
         traits = self._old[old]
         positions, index = self._texts
         texts = {positions[at]: alike for at, alike in index.nearest(traits.text, 3)} if traits.text else {}
-        found = {*texts, *self._sharing_traits(traits)}
+        found = {*texts, *self._sharing_a_name(traits)}
+        if max(texts.values(), default=0) < 0.8:  # beside such a text, a few words in common would not matter
+            found.update(self._sharing_words(traits))
         return {new: self._compare(old, new, texts.get(new)) for new in found}
 
-    def _sharing_traits(self, traits: Traits) -> Iterator[int]:
+    def _sharing_a_name(self, traits: Traits) -> Iterator[int]:
         for key in _whole_keys(traits):
             pages = self._having.get(key, [])
             yield from pages if len(pages) <= _CROWD else pages[:2]
+
+    def _sharing_words(self, traits: Traits) -> Iterator[int]:
         holders = (self._having.get(word, []) for word in sorted(traits.name_words | traits.path_words))
         votes = Counter(new for pages in holders if len(pages) <= _CROWD for new in pages)
         yield from (new for new, _ in votes.most_common(2))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sitemapper.migration.redirects import PERMANENT, Redirect, RedirectPlan
 from sitemapper.migration.spelling import literal_regex
+from sitemapper.urls import without_query
 
 _FEWEST_REDIRECTS = 5
 _MOST_SLOTS = 9  # servers number captures from $1 to $9
@@ -50,6 +51,7 @@ Adaptation = Callable[[Pattern], Pattern | None]
 def find_patterns(plan: RedirectPlan, adapt: Adaptation = lambda pattern: pattern) -> list[Pattern]:
     """Patterns that catch no working address, and lead each known one to its own target or name it as an exception.
 
+    Those with a query come first.
     `adapt` gives a pattern as a server with a simpler syntax would read it, or None if that server cannot.
     """
     shapes: defaultdict[_Shape, list[list[str]]] = defaultdict(list)
@@ -58,7 +60,7 @@ def find_patterns(plan: RedirectPlan, adapt: Adaptation = lambda pattern: patter
             parts = _SEPARATOR.split(redirect.source)
             shapes[_shape(parts, redirect)].append(parts)
     search = _Search(plan, adapt)
-    groups = sorted(shapes.items(), key=lambda group: -len(group[1]))
+    groups = sorted(shapes.items(), key=lambda group: ("?" not in group[0].separators, -len(group[1])))
     return [pattern for shape, sources in groups for pattern in search.patterns(shape, sources)]
 
 
@@ -114,11 +116,14 @@ class _Search:
             if (found := exactly.fullmatch(address)) is None:
                 continue
             target = "".join(part if isinstance(part, str) else found[part] for part in pattern.target)
-            carries_query = "?" in address and not pattern.has_query
-            if self._plan.redirects.get(address) != Redirect(address, target) or carries_query:
+            if "?" in address and not pattern.has_query and address in self._plan.redirects:
+                continue  # a rule that names its query comes first
+            if self._plan.redirects.get(address) != Redirect(address, target):
                 exceptions.append(address)
             elif address not in self._covered:
                 covers.append(address)
+        paths = {address for address in exceptions if "?" not in address}  # each stands for all its queries
+        exceptions = [address for address in exceptions if address in paths or without_query(address) not in paths]
         pattern = replace(pattern, covers=tuple(covers), exceptions=tuple(exceptions))
         return self._adapt(pattern) if len(covers) >= max(_FEWEST_REDIRECTS, 2 * len(exceptions)) else None
 
@@ -151,8 +156,8 @@ def _narrowest_regex(values: set[str]) -> str:
 
 
 def _is_specific(pattern: Pattern) -> bool:
-    """`/NAME/` and `/NAME.php` would also catch what works though nothing links to it, such as a login page."""
-    slots = [part for part in pattern.source if isinstance(part, Slot)]
-    marks = [part for part in pattern.source if isinstance(part, str) and part not in ("/", ".php")]
-    has_number = any(slot.regex.startswith(r"\d") for slot in slots)
-    return bool(marks or has_number) and len(slots) <= _MOST_SLOTS
+    """Any name at the root would also be one that works though nothing links to it, such as /admin/ or /login.php."""
+    _, first, after, *_ = (*pattern.source, "", "")
+    takes_any_name = isinstance(first, Slot) and first.regex in (_ANY_VALUE, _DOTLESS_VALUE)
+    is_open = takes_any_name and after in ("", "/", "?", ".php")
+    return not is_open and sum(isinstance(part, Slot) for part in pattern.source) <= _MOST_SLOTS

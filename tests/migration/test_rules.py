@@ -74,12 +74,37 @@ def test_random_addresses(running):
         assert_obeyed(port, plan)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_random_patterns_that_overlap(running, seed):
+    dice, pairs, working, others = random.Random(seed), {}, [], []
+    for site in range(12):
+        for form in dice.sample(["{}", "{}/", "{}.html", "{}?page=2", "{}/?page=2", "?id={}", "a/{}", "{}/a"], 4):
+            target = dice.choice(["/n/{}", "/n/{}/", "/m?id={}", "/one"])
+            for value in dice.sample([*NAMES, "a", "$;", "%25", *range(6)], 12):
+                old = f"/s{site}/{form.format(value)}"
+                pairs[old] = target.format(value) if dice.random() < 0.9 else "/odd"
+        pairs[f"/s{site}/"] = "/n/"
+    for old in dice.sample(sorted(pairs), 40):
+        del pairs[old]
+        (working if dice.random() < 0.2 else others).append(old)
+    plan = plan_of(pairs, working, others)
+    assert len(find_patterns(plan)) > 10
+    with running(plan) as port:
+        assert_obeyed(port, plan)
+
+
 def test_a_pattern_leaves_alone_what_it_would_get_wrong(running):
     pairs = POSTS | {"/2024/01/renamed/": "/blog/new-name/", "/2024/01/java-20241/?page=2": "/blog/java-2/"}
+    pairs |= {f"{old}?reply={number}": new for number, (old, new) in enumerate(POSTS.items())}
     pairs |= {f"/?p={number}": f"/posts/{number}" for number in range(8, 14)}
     pairs |= {f"/manual/{name}.html": f"/docs/{name}/" for name in NAMES}
     plan = plan_of(pairs, working=["/", "/2024/01/", "/?page=2"], others=["/2024/02/deleted/", "/?p=7"])
-    assert [(len(each.covers), len(each.exceptions)) for each in find_patterns(plan)] == [(32, 3), (8, 0), (6, 1)]
+    assert [(len(each.covers), len(each.exceptions)) for each in find_patterns(plan)] == [
+        (32, 0),
+        (6, 1),
+        (32, 2),
+        (8, 0),
+    ]
     with running(plan) as port:
         assert_obeyed(port, plan)
         assert answer(port, "/2023/02/kona-20232/?utm_source=x") == (301, "/blog/kona-20232/?utm_source=x")

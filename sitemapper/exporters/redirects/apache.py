@@ -22,10 +22,10 @@ def apache_rules(plan: RedirectPlan) -> str:
             "# Otherwise Apache answers 404 to a path with %2F before it reads any rule.",
             "AllowEncodedSlashes NoDecode",
         ]
-    for redirect in common.single_redirects(plan, patterns):
-        lines += _single(plan, redirect)
-    for pattern in patterns:
-        lines += _pattern(plan, pattern)
+    with_query, without = common.single_redirects(plan, patterns)
+    lines += (line for redirect in with_query for line in _single(plan, redirect))
+    lines += (line for pattern in patterns for line in _pattern(pattern))
+    lines += ("", *(line for redirect in without for line in _single(plan, redirect)))
     return common.as_file([*lines, *common.review_comments(plan.doubts)])
 
 
@@ -38,9 +38,9 @@ def _single(plan: RedirectPlan, redirect: Redirect) -> Iterator[str]:
     yield _rule(regex, _literal(redirect.target), redirect.status, carries_query)
 
 
-def _pattern(plan: RedirectPlan, pattern: Pattern) -> Iterator[str]:
+def _pattern(pattern: Pattern) -> Iterator[str]:
     yield from ("", common.pattern_comment(pattern))
-    yield from (_condition(common.address_regex(plan, address), "!") for address in pattern.exceptions)
+    yield from (_condition(common.exception_regex(address), "!") for address in pattern.exceptions)
     yield _condition(common.pattern_regex(pattern))
     target = "".join(f"%{part}" if isinstance(part, int) else _literal(part) for part in pattern.target)
     yield _rule("^", target, PERMANENT, not pattern.has_query and common.carries_query("", target))

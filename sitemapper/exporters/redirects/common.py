@@ -9,15 +9,20 @@ from sitemapper.migration.redirects import Doubt, Redirect, RedirectPlan
 from sitemapper.migration.spelling import literal_regex
 from sitemapper.text import counted, printable
 
+_ANY_QUERY = r"(?:\?\S*)?"
 # A server decodes these to something else, or reaches an index file by a redirect of its own.
 _UNFIT_FOR_DECODING = re.compile(r"%2F|%3F|%5C|%22|//|/index\.\w+$", re.IGNORECASE)
 
 
-def single_redirects(plan: RedirectPlan, patterns: Iterable[Pattern]) -> list[Redirect]:
-    """Those that no pattern covers. The first rule that fits wins, so the ones with a query lead."""
+def single_redirects(plan: RedirectPlan, patterns: Iterable[Pattern]) -> tuple[list[Redirect], list[Redirect]]:
+    """Those that no pattern covers: with a query, and without.
+
+    The first rule that fits wins, and one for a path fits any query. So the former go before the patterns, and the
+    latter after them.
+    """
     covered = {address for pattern in patterns for address in pattern.covers}
-    singles = (redirect for redirect in plan.redirects.values() if redirect.source not in covered)
-    return sorted(singles, key=lambda redirect: "?" not in redirect.source)
+    singles = [redirect for redirect in plan.redirects.values() if redirect.source not in covered]
+    return [each for each in singles if "?" in each.source], [each for each in singles if "?" not in each.source]
 
 
 def decoded_path(plan: RedirectPlan, address: str) -> str | None:
@@ -29,11 +34,15 @@ def decoded_path(plan: RedirectPlan, address: str) -> str | None:
 
 
 def address_regex(plan: RedirectPlan, address: str) -> str:
-    return literal_regex(address) + (r"(?:\?\S*)?" if plan.owns_its_path(address) else "")
+    return literal_regex(address) + (_ANY_QUERY if plan.owns_its_path(address) else "")
+
+
+def exception_regex(address: str) -> str:
+    return literal_regex(address) + ("" if "?" in address else _ANY_QUERY)
 
 
 def pattern_regex(pattern: Pattern) -> str:
-    return pattern.regex + ("" if pattern.has_query else r"(?:\?\S*)?")
+    return pattern.regex + ("" if pattern.has_query else _ANY_QUERY)
 
 
 def carries_query(source: str, target: str) -> bool:

@@ -23,7 +23,8 @@ _WRITABLE_NAME, _WRITABLE_VALUE = re.compile(r"[\w.\[\]-]+"), re.compile(r"[^\s=
 def netlify_rules(plan: RedirectPlan) -> str:
     plan = _within_its_syntax(plan)
     patterns = find_patterns(plan, partial(_with_placeholders, plan))
-    singles = sorted(common.single_redirects(plan, patterns), key=lambda each: -len(_parameters(each.source)))
+    with_query, without = common.single_redirects(plan, patterns)
+    singles = sorted(with_query, key=lambda each: -len(_parameters(each.source))) + without
     lines = [
         "# Redirects for Netlify. Put these lines at the top of the site's _redirects file.",
         *map(_single, singles),
@@ -56,6 +57,7 @@ def _is_writable(address: str) -> bool:
     parameters = _parameters(address)
     return (
         not _SYNTAX_IN_PATH.search(urls.without_query(address))
+        and not urls.STRAY_PERCENT.search(address)
         and bool(parameters) == ("?" in address)
         and len(dict(parameters)) == len(parameters)
         and all(_WRITABLE_NAME.fullmatch(name) and _WRITABLE_VALUE.fullmatch(value) for name, value in parameters)

@@ -12,11 +12,14 @@ _CARRIED_QUERY = "$is_args$args"
 
 def nginx_rules(plan: RedirectPlan) -> str:
     patterns = find_patterns(plan)
+    with_query, without = common.single_redirects(plan, patterns)
     return common.as_file(
         [
             "# Redirects for nginx. Include this file in the site's `server` block.",
-            *(_single(plan, redirect) for redirect in common.single_redirects(plan, patterns)),
-            *_patterns(plan, patterns),
+            *(_single(plan, redirect) for redirect in with_query),
+            *_patterns(patterns),
+            "",
+            *(_single(plan, redirect) for redirect in without),
             *common.review_comments(plan.doubts),
         ]
     )
@@ -27,20 +30,21 @@ def _single(plan: RedirectPlan, redirect: Redirect) -> str:
     action = f'{{ return {redirect.status} "{common.location(redirect.target, _UNQUOTABLE)}{query}"; }}'
     if path := common.decoded_path(plan, redirect.source):
         return f'location = "{path}" {action}'
-    return _when_sent(plan, redirect.source, action)
+    return _when_sent(common.address_regex(plan, redirect.source), action)
 
 
-def _when_sent(plan: RedirectPlan, address: str, action: str) -> str:
-    return f'if ($request_uri ~ "^{common.address_regex(plan, address)}$") {action}'
+def _when_sent(regex: str, action: str) -> str:
+    return f'if ($request_uri ~ "^{regex}$") {action}'
 
 
-def _patterns(plan: RedirectPlan, patterns: list[Pattern]) -> Iterator[str]:
+def _patterns(patterns: list[Pattern]) -> Iterator[str]:
     for pattern in patterns:
         yield from ("", common.pattern_comment(pattern))
         subject = "$sitemapper_uri" if pattern.exceptions else "$request_uri"
         if pattern.exceptions:
             yield f"set {subject} $request_uri;"
-            yield from (_when_sent(plan, address, f'{{ set {subject} ""; }}') for address in pattern.exceptions)
+            for address in pattern.exceptions:
+                yield _when_sent(common.exception_regex(address), f'{{ set {subject} ""; }}')
         parts = (f"${part}" if isinstance(part, int) else common.location(part, _UNQUOTABLE) for part in pattern.target)
         target = "".join(parts)
         query = _CARRIED_QUERY if not pattern.has_query and common.carries_query("", target) else ""

@@ -1,0 +1,45 @@
+"""From a diff to the redirects that it calls for."""
+
+from sitemapper.migration.comparison import Diff
+from sitemapper.migration.redirects import PERMANENT, TEMPORARY, Doubt, Redirect, RedirectPlan
+from sitemapper.migration.side import Seen
+
+
+def plan_redirects(diff: Diff) -> RedirectPlan:
+    """Redirects that already work are kept, so that the file can replace the one written before."""
+    old, new = diff.old, diff.new
+
+    def importance(was: Seen) -> tuple[float, int, str]:
+        return -diff.clicks.get(old.address(was.url), 0), -(was.link_score or 0), was.url
+
+    decided = [_decide(diff, was) for was in sorted([*diff.lost, *diff.redirected, *diff.listed], key=importance)]
+    answering = [*new.working_pages(), *new.aliases.values()]
+    known = [side.address(node.url) for side in (old, new) for node in side.site_map.graph.nodes]
+    # What the new crawl did not request, or took as an asset, may well work.
+    maybe_working = [
+        new.address(node.url)
+        for node in new.site_map.graph.nodes
+        if node.outcome in (None, "skipped", "ok") and new.at(node.url) is None
+    ]
+    maybe_working += [new.address(now.url) for now in new.pages.values() if now.outcome == "skipped"]
+    return RedirectPlan(
+        (each for each in decided if isinstance(each, Redirect)),
+        working=[*(new.address(now.url) for now in answering), *maybe_working],
+        others=[*known, *(old.address(was.url) for was in old.aliases.values())],
+        doubts=(each for each in decided if isinstance(each, Doubt)),
+    )
+
+
+def _decide(diff: Diff, was: Seen) -> Redirect | Doubt:
+    source = diff.new.address(diff.old.address(was.url))
+    status = TEMPORARY if was.is_temporary else PERMANENT
+    now = diff.new.find(diff.old.key(was.url))
+    if now and now.outcome == "redirect" and now.works is None:  # to a place that was not read
+        return Redirect(source, diff.new.address(now.final), TEMPORARY if now.is_temporary else PERMANENT)
+    if diff.old.leaves_the_site(was):
+        return Redirect(source, was.final, status)
+    match = diff.destinations.of(was)
+    if match is None:
+        return Doubt(source, "no page like it was found")
+    target = diff.new.address(match.url)
+    return Redirect(source, target, status) if match.confidence == "high" else Doubt(source, "low confidence", target)
