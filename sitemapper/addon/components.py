@@ -26,6 +26,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
         "sitemapper.middlewares.cookies.OfflineCookiesMiddleware": 700,
         "sitemapper.middlewares.outage.OutageMiddleware": 40,
+        "sitemapper.middlewares.session.middleware.SessionMiddleware": 45,
         "sitemapper.middlewares.respelling.RespellingMiddleware": 610,
         "sitemapper.middlewares.credentials.CredentialsMiddleware": 950,
         # Scope is narrower than allowed_domains, and a meta refresh is a record or a link.

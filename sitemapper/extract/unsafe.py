@@ -13,6 +13,7 @@ _DESTROY = r"delete|destroy|remove|trash|purge|erase|revoke|deactivate|unsubscri
 _TOKEN = r".*(?:nonce|[cx]srf).*|_?token|(?:authenticity|action|form|security)_?token|sectok|sesskey|form_key"
 
 _WORTH_A_LOOK = re.compile(rf"[?%]|{_LOG_OUT}|{_DESTROY}")
+_LOG_OUT_ANYWHERE = re.compile(_LOG_OUT)
 _TOKEN_NAME = re.compile(rf"(?!.*nnonce)(?:{_TOKEN})")  # "annonce" is French for an advertisement
 _ACTION_NAME = re.compile(r"(?:.*[_-])?(?:action\d?|act|do|op|cmd|command|task|mode|method|func|route|controller)|[ar]")
 _VERB = re.compile(rf"(?:{_LOG_OUT})(?![a-z])|(?<![a-z])(?:{_DESTROY})(?!e?d\b|led\b)|\bdel\b")
@@ -32,7 +33,8 @@ _LOG_OUT_TEXT = re.compile(
     r"|выйти|выход|ログアウト|로그아웃|退出登录|登出)(?: now)?(?:\s*[(\[].*)?\W*"
 )
 _DESTROY_TEXT = re.compile(
-    rf"\W*(?:(?:{_DESTROY})(?: (?:this|my|all))?(?: (?:post|page|item|comment|account|user|file|permanently))?"
+    rf"\W*(?:(?!cancel)(?:{_DESTROY})(?: (?:this|my|all))?"
+    r"(?: (?:post|page|item|comment|account|user|file|permanently))?"
     r"|move to (?:trash|bin)|empty trash|löschen|supprimer|eliminar|verwijderen)\W*"
 )
 _LONGEST_COMMAND = 60
@@ -44,6 +46,11 @@ def is_unsafe(url: str, text: str) -> bool:
     if _WORTH_A_LOOK.search(url) and _url_acts(url):
         return True
     return len(text) <= _LONGEST_COMMAND and _is_command(text) and _text_acts(url, text.lower())
+
+
+def logs_out(url: str, text: str) -> bool:
+    names_it = _LOG_OUT_ANYWHERE.search(url.lower()) or _LOG_OUT_TEXT.fullmatch(text[:_LONGEST_COMMAND].lower())
+    return names_it is not None and is_unsafe(url, text)
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from pathlib import Path
 from typing import Any, Self
 
 from sitemapper.errors import UsageError
@@ -78,7 +79,7 @@ class Options:
     extract: tuple[tuple[str, str], ...] = option(
         (), parse_selectors, "NAME=SELECTOR", "add a column, by CSS or xpath:; repeatable", repeats=True
     )
-    login: str | None = option(None, values.line, "URL", "log in first, through the form on this page")
+    login: str | None = option(None, values.url_or_path, "URL", "log in first, through the form on this page")
     login_field: tuple[tuple[str, str], ...] = option(
         (), values.pairs, "NAME=VALUE", "a field of that form, or NAME=env:VAR; repeatable", repeats=True, secret=True
     )
@@ -93,7 +94,23 @@ class Options:
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self.start.login or self.header or self.login or self.cookies not in ("all", "start"))
+        return bool(self.start.login or self.header or self.login or self.cookie_file)
+
+    @property
+    def has_session(self) -> bool:
+        """Whether the credentials are cookies, which a site may stop honouring at any time."""
+        return bool(self.login or self.cookie_file) or any(name.lower() == "cookie" for name, _ in self.header)
+
+    @property
+    def cookie_file(self) -> Path | None:
+        return None if self.cookies in ("all", "start") else Path(self.cookies).expanduser()
+
+    def login_values(self) -> dict[str, str]:
+        """`login_field`, with each `env:VAR` looked up."""
+        try:
+            return {name: values.from_environment(value) for name, value in self.login_field}
+        except ValueError as error:
+            raise UsageError(f"login_field: {error}") from None
 
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> Self:
@@ -117,6 +134,8 @@ class Options:
             raise UsageError("retry_failed: it works on a crawl file, without redis")
         if self.login_field and not self.login:
             raise UsageError("login_field: needs login, the URL of the page with the form")
+        if self.login and not self.login_values():
+            raise UsageError("login: needs login_field, once for each field to fill in, as in user=ada")
         if self.sitemaps not in ("auto", "off"):
             sitemap, scope = Resolver(self.start.url).resolve(self.sitemaps), self.scope()
             if not sitemap or not (sitemap in scope or scope.trusts(sitemap)):

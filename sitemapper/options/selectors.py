@@ -9,8 +9,6 @@ from sitemapper.items import RECORD_FIELDS
 _XPATH = "xpath:"
 _NAME = re.compile(r"\w[\w .-]*")
 _LITERAL = re.compile(r"\"[^\"]*\"|'[^']*'")
-_NEWER_FIELDS = "description h1 lang indexability up link_score word_count near_duplicate_of extracted"
-_TAKEN = frozenset({*RECORD_FIELDS, *_NEWER_FIELDS.split()})
 
 
 def parse_selectors(text: str) -> tuple[tuple[str, str], ...]:
@@ -20,7 +18,7 @@ def parse_selectors(text: str) -> tuple[tuple[str, str], ...]:
         name, _, selector = (part.strip() for part in line.partition("="))
         if not selector or not _NAME.fullmatch(name):
             raise ValueError(f"expected name=SELECTOR, such as author=.byline, got {line!r}")
-        if name.lower() in _TAKEN:
+        if name.lower() in RECORD_FIELDS:
             raise ValueError(f"a record already has the field {name.lower()}; use another name, such as my_{name}")
         if name.lower() in map(str.lower, selectors):
             raise ValueError(f"{name} is given twice; join two selectors with a comma, or use another name")

@@ -1,6 +1,7 @@
 """Readers for option values. Each raises ValueError with what it expected, and never echoes a secret."""
 
 import math
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,6 +39,20 @@ def start(text: str) -> Start:
     login = unquote_to_bytes(f"{url.username}:{url.password}") if url.username or url.password else None
     url.username = url.password = ""
     return Start(url.href, guessed, login)
+
+
+def url_or_path(text: str) -> str:
+    text = line(text)
+    return text if text.startswith("/") else start(text).url
+
+
+def from_environment(value: str) -> str:
+    if not value.startswith("env:"):
+        return value
+    name = value.removeprefix("env:")
+    if not os.environ.get(name):  # CI gives a secret that it lacks as an empty one
+        raise ValueError(f"the environment variable {name} is not set")
+    return os.environ[name]
 
 
 def names(text: str) -> tuple[str, ...]:
