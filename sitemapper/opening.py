@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from sitemapper.analysis.site_map import records_of
+from sitemapper.folder.host import StaticHost
 from sitemapper.frontier import Frontier
 from sitemapper.options import Options
 from sitemapper.outcome import CrawlOutcome
@@ -26,6 +27,8 @@ def open_crawl(
     listed, weights = _read_urls(options, plan)
     file = CrawlFile(options, plan, records_of)
     try:
+        if plan.folder:
+            file.run.admit_strays(StaticHost.of(plan).forgot_base)
         if weights:
             file.run.set_weights({file.run.scope.normalize(url): weight for url, weight in weights.items()})
         frontier = Frontier(file.run, window, lambda: chain(also_visit(), listed))

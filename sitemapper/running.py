@@ -1,14 +1,22 @@
 """Running a crawl outside a Scrapy project: what the commands and the Python API share."""
 
+import logging
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.errors import Exit
+from sitemapper.exporting import destinations, export_map
+from sitemapper.folder.publishing import publish
+from sitemapper.folder_crawl import crawl_folder
+from sitemapper.options import Options
 from sitemapper.store.plan import Purpose
+from sitemapper.text import printable
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -25,14 +33,16 @@ class Launch:
 
 def crawl_site(launch: Launch, on_map: Callable[[SiteMap], None] | None = None) -> Exit:
     """`on_map` gets the map, whole or partial, unless the crawl failed. A process can do this once."""
-    with ExitStack() as stack:
-        if is_folder(launch.start):
-            from sitemapper.folder_server import serve
-
-            folder = Path(launch.start).resolve()
-            start = stack.enter_context(serve(folder, launch.options.get("db")))
-            launch = replace(launch, start=start, purpose=replace(launch.purpose, folder=str(folder)))
+    if not is_folder(launch.start):
         return run_spider(launch, on_map)
+    folder = Path(launch.start).resolve()
+    site = publish(folder, launch.options)
+    if not launch.quiet:
+        print(printable(f"Reading {launch.start} {site.account}"), file=sys.stderr)
+    purpose = replace(launch.purpose, folder=str(folder), more_urls=[*site.pages, *launch.purpose.more_urls])
+    launch = replace(launch, start=site.start, options=site.options, purpose=purpose)
+    options = Options.parse({**launch.options, "start": launch.start})
+    return run_spider(launch, on_map) if _needs_scrapy(launch, options) else _read_from_disk(launch, options, on_map)
 
 
 def is_folder(start: str) -> bool:
@@ -62,6 +72,29 @@ def run_spider(launch: Launch, on_map: Callable[[SiteMap], None] | None) -> Exit
     if on_map:
         crawler.signals.connect(on_map, map_ready)
     return run_crawl(process, crawler, {**launch.options, "start": launch.start, "_purpose": launch.purpose})
+
+
+def _needs_scrapy(launch: Launch, options: Options) -> bool:
+    uses_network = "external" in options.check or options.hosts or options.login or options.redis
+    has_remote_output = any("://" in name for name, _ in launch.outputs)
+    return bool(uses_network or has_remote_output or options.render != "never" or launch.settings)
+
+
+def _read_from_disk(launch: Launch, options: Options, on_map: Callable[[SiteMap], None] | None) -> Exit:
+    logging.basicConfig(format="%(message)s", level=logging.WARNING if launch.quiet else logging.INFO)
+    outputs = destinations(launch.outputs, Path(options.db).expanduser() if options.db else None)
+
+    def export(site_map: SiteMap) -> None:
+        if outputs:
+            export_map(site_map, outputs, skipped=options.skipped, all_edges=options.all_edges, indent=launch.indent)
+
+    def finish(site_map: SiteMap) -> None:
+        for path in filter(None, (path for path, _ in outputs)):
+            logger.info("Wrote %s", path)
+        if on_map:
+            on_map(site_map)
+
+    return crawl_folder(options, launch.purpose, export, finish, verbose=launch.verbose)
 
 
 def _feeds(outputs: Sequence[tuple[str, str]]) -> dict[str, dict[str, Any]]:

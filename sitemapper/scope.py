@@ -1,6 +1,7 @@
 """Which URLs belong to the site."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from functools import lru_cache
 
 from sitemapper import urls
@@ -10,10 +11,17 @@ class Scope:
     """The start host and the `hosts` option, with the crawl's one definition of URL identity.
 
     `normalize` takes a resolved http(s) URL. The link extractor and the pipelines share its cache.
+    A folder has only what is under its `base_url`, and the URLs of that host for which `is_stray` holds.
     """
 
     def __init__(
-        self, start: str, hosts: Collection[str] = (), drop_params: Collection[str] = (), routes: bool = False
+        self,
+        start: str,
+        hosts: Collection[str] = (),
+        drop_params: Collection[str] = (),
+        routes: bool = False,
+        base_url: str | None = None,
+        is_stray: Callable[[str], bool] = lambda url: False,
     ) -> None:
         self.routes = routes
         self.twin = urls.www_twin(urls.authority(start))
@@ -22,11 +30,14 @@ class Scope:
         self._open_web = "*" in hosts
         self._drop_params = frozenset(drop_params)
         self._prefixes = _prefixes(self._named)
+        self._base_url, self._is_stray = base_url, is_stray
+        self._base_path = urls.local_part(base_url) if base_url else "/"
+        self._shared_host = _prefixes([urls.authority(start)]) if self._base_path != "/" else ()
         self.normalize = lru_cache(maxsize=16_384)(self._normalize)
 
     def __contains__(self, url: str) -> bool:
         if url.startswith(self._prefixes):
-            return True
+            return not url.startswith(self._shared_host) or self._is_under_base(url) or self._is_stray(url)
         return url.startswith(urls.WEB_SCHEMES) and (self._open_web or self.names(url))
 
     def names(self, url: str) -> bool:
@@ -38,8 +49,21 @@ class Scope:
         host = urls.authority(url)
         return host in self._named or host == self.twin
 
+    def matches(self, pattern: re.Pattern[str], url: str) -> bool:
+        """A folder's own URLs are also tried as paths, from the root and from the base.
+
+        Their origin alone does not count, or `docs` would take in every file of docs.example.com.
+        """
+        if not self._base_url or not url.startswith(origin := f"{urls.origin(self._base_url)}/"):
+            return pattern.search(url) is not None
+        paths = (url[len(origin) - 1 :], "/" + url.removeprefix(self._base_url).removeprefix(origin))
+        return any(map(pattern.search, paths)) or any(found.end() > len(origin) for found in pattern.finditer(url))
+
     def admit_twin(self) -> None:
         self._prefixes = _prefixes({*self._named, self.twin})
+
+    def _is_under_base(self, url: str) -> bool:
+        return f"{urls.without_query(urls.local_part(url))}/".startswith(self._base_path)
 
     def _normalize(self, url: str) -> str:
         plain = urls.normalize(url)

@@ -28,7 +28,7 @@ def test_options_rules_and_paths_from_the_files_folder():
         ("max_dept = 1", "max_dept: no such option; did you mean max_depth?"),
         ("max_depth = -1", "max_depth: expected a whole number"),
         ("max_depth = ", "Invalid value"),
-        ("[header]\na = 1", "header: expected a value or a list"),
+        ("[hosts]\na = 1", "hosts: expected a value or a list"),
         ('rules = ["orphan"]', "rules: expected a table"),
         ('[rules.orphan]\nseverity = "fatal"', "rules.orphan.severity: expected one of"),
         ('[rules.orphan]\nignore = ["("]', "rules.orphan.ignore: '(' is no regular expression"),

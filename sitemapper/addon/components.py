@@ -93,6 +93,10 @@ def add_components(settings: Settings, options: Options, plan: Plan) -> None:
     if options.render != "never":
         # After retries and decompression: only a whole, final response is rendered.
         settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.render.middleware.RenderMiddleware"] = 540
+    if plan.folder:
+        settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.folder.FolderMiddleware"] = 50
+    if options.external_cache:
+        settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.link_cache.LinkCacheMiddleware"] = 60
     if options.redis:
         settings["EXTENSIONS"]["sitemapper.cluster.worker.Worker"] = 30
 

@@ -16,8 +16,8 @@ _ADVICE = {
 
 
 def start_problem(run: Run) -> str | None:
-    if run.plan.is_listing:
-        return None  # a URL that fails is only a row
+    if run.plan.is_listing or (run.plan.folder):
+        return None  # a URL that fails is only a row, and a folder is read whatever its start gives
     if not (hops := run.start_hops()):
         return f"{run.start} had not answered when the crawl stopped."
     url, last = hops[-1].url, hops[-1].facts

@@ -9,7 +9,7 @@ from typing import Any
 from sitemapper import formats
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.audit.verdict import judge
-from sitemapper.exporters.findings import as_dict
+from sitemapper.exporters.findings.json import as_dict
 from sitemapper.exporting import destinations, export_map
 from sitemapper.items import RECORD_FIELDS, record_values
 from sitemapper.store.database import explain

@@ -1,54 +1,46 @@
 """The findings that a user asked to see: less those ignored, and those in the baseline."""
 
-import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 from sitemapper import urls
-from sitemapper.analysis.portable import portable
 from sitemapper.analysis.site_map import SiteMap
-from sitemapper.audit.baseline import Known
+from sitemapper.audit.baseline import Baseline, Known
+from sitemapper.audit.baseline_match import BaselineMatch, baseline_of
+from sitemapper.audit.causes import Cause, find_causes
+from sitemapper.audit.choice import Ignored
 from sitemapper.audit.engine import find_faults
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.registry import AuditRule
+from sitemapper.audit.places import Places
+from sitemapper.audit.registry import SEVERITIES, AuditRule
 from sitemapper.audit.rules import all_rules
-from sitemapper.errors import UsageError
-
-
-class Ignored:
-    """Each value is a list of rules or, failing that, a regular expression to search in the target."""
-
-    def __init__(self, values: Iterable[str] = ()) -> None:
-        self._rules: set[str] = set()
-        self._patterns: list[re.Pattern[str]] = []
-        for value in values:
-            if (names := {name.strip() for name in value.split(",")}) <= all_rules().keys():
-                self._rules |= names
-                continue
-            try:
-                self._patterns.append(re.compile(value))
-            except re.error as error:
-                raise UsageError(f"--ignore: {value!r} is neither a rule nor a regular expression: {error}") from None
-
-    def covers(self, rule: str, *spellings: str) -> bool:
-        return rule in self._rules or any(pattern.search(url) for pattern in self._patterns for url in spellings)
+from sitemapper.errors import CrawlError
 
 
 @dataclass(frozen=True)
 class Verdict:
     findings: list[Finding]
+    causes: list[Cause]
     rules: dict[str, AuditRule]  # those that were applied
     complete: bool
     pages: int
     skipped: dict[str, int]  # by reason
-    known: list[Known]  # today's findings, as a baseline holds them
+    known: Baseline  # today's findings, as a baseline holds them
     suppressed: int  # by the baseline
     fixed: list[Known] | None  # None without a baseline
     checks_not_made: list[str]
     folder: str | None
+    origin: str  # what a folder's findings leave out of its own URLs; else empty
+    fail_on: str
+    ignored: Ignored
 
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
+
+    def fails(self, finding: Finding) -> bool:
+        return SEVERITIES.index(finding.severity) <= SEVERITIES.index(self.fail_on)
 
 
 def default_rules(site_map: SiteMap) -> list[AuditRule]:
@@ -62,40 +54,58 @@ def judge(
     *,
     asked: Collection[str] | None = None,
     ignored: Ignored | None = None,
-    baseline: set[Known] | None = None,
+    baseline: Baseline | None = None,
+    fail_on: str = "error",
+    source_dir: Path | None = None,
+    most_placed: int | None = None,
 ) -> Verdict:
-    """The one way from a map to findings. `asked` narrows the crawl's own checks."""
+    """The one way from a map to findings.
+
+    `asked` narrows the crawl's own checks. In a folder, only `most_placed` sources of a finding get files and lines.
+    """
     run, totals, ignored = site_map.run, site_map.totals, ignored or Ignored()
     rules = default_rules(site_map) if rules is None else list(rules)
     made = {None, *(name for name in run.plan.check if asked is None or name in asked)}
     applied = {rule.name: rule for rule in rules if rule.needs in made}
-    found = [(f, (f.rule, portable(run, f.url))) for f in find_faults(site_map, list(applied.values()))]
-    wanted = [(finding, key) for finding, key in found if not ignored.covers(finding.rule, finding.url, key[1])]
-    new = [finding for finding, key in wanted if key not in (baseline or ())]
-    fixed = None
+    found = find_faults(site_map, list(applied.values()))
+    new = wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
+    known, fixed = baseline_of(site_map, wanted), None
     if baseline is not None:
-        gone = baseline - {key for _, key in found} if totals.saw_everything else set()
-        fixed = sorted(key for key in gone if key[0] in applied)
+        match = BaselineMatch(site_map, baseline, found)
+        new = list(filter(None, map(match.new_part, wanted)))
+        fixed = sorted(key for key in match.gone if key[0] in applied and totals.saw_everything)
+    causes, origin = find_causes(site_map, new), ""
     if run.plan.folder:
-        new = [_without_origin(finding, urls.origin(run.start)) for finding in new]
+        with suppress(CrawlError):  # a crawl file may outlive its folder
+            Places(run, source_dir).fill_in(new, most_placed)
+        origin = urls.origin(run.start)
+        _leave_out(origin, new)
     needed = {rule.needs for rule in rules}
     return Verdict(
         findings=new,
+        causes=causes,
         rules=applied,
         complete=totals.complete,
         pages=totals.requested,
         skipped=totals.skipped,
-        known=[key for _, key in wanted],
+        known=known,
         suppressed=len(wanted) - len(new),
         fixed=fixed,
         checks_not_made=[n for n in run.plan.checks_not_made() if n in needed and (asked is None or n in asked)],
         folder=run.plan.folder,
+        origin=origin,
+        fail_on=fail_on,
+        ignored=ignored,
     )
 
 
-def _without_origin(finding: Finding, origin: str) -> Finding:
-    def cut(text: str) -> str:
-        return text.replace(f"{origin}/", "/")
+def _leave_out(origin: str, findings: list[Finding]) -> None:
+    """In place, since the causes hold them too."""
 
-    sources = [replace(source, url=cut(source.url)) for source in finding.sources]
-    return replace(finding, url=cut(finding.url), detail=cut(finding.detail), sources=sources)
+    def path(url: str) -> str:
+        return url[len(origin) :] if url.startswith(f"{origin}/") else url
+
+    for finding in findings:
+        finding.url, finding.detail = path(finding.url), finding.detail.replace(f"{origin}/", "/")
+        for source in finding.sources:
+            source.url = path(source.url)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from sitemapper.cli import check, crawl, diff, export
+from sitemapper.cli.config import add_config_flag, apply_config
 from sitemapper.cli.flags import flag_of
 from sitemapper.errors import Exit, SitemapperError, UsageError
 from sitemapper.options import SPECS
@@ -35,6 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
         module.add_arguments(command)
+        add_config_flag(command)
         command.set_defaults(run=module.run)
     return parser
 
@@ -44,6 +46,7 @@ def main(words: Sequence[str] | None = None) -> int:
         arguments, unknown = build_parser().parse_known_args(_join_stdout_outputs(words or sys.argv[1:]))
         if unknown:  # only the first, and without its value, since a mistyped flag may carry a secret
             raise UsageError(f"{unknown[0].partition('=')[0][:40]}: unknown argument; see `sitemapper COMMAND --help`")
+        apply_config(arguments)
         return int(arguments.run(arguments))
     except SitemapperError as error:
         name, colon, rest = str(error).partition(":")

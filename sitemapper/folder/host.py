@@ -3,15 +3,15 @@
 import mimetypes
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import quote, unquote_to_bytes
 from wsgiref.handlers import format_date_time
 
 from sitemapper import urls
 from sitemapper.folder.files import INDEX_FILES, Files
 from sitemapper.folder.redirects import Match, Redirects
+from sitemapper.store.plan import Plan
 
 MOST_BYTES = 16 * 2**20  # as DOWNLOAD_MAXSIZE
 _WORTH_READING = 256 * 1024  # of a file that is not parsed, as over HTTP
@@ -40,9 +40,11 @@ class StaticHost:
         rules = self.files.read("_redirects") if self.files.is_file("_redirects") else b""
         self.redirects = Redirects(rules.decode("utf-8-sig", "replace"), base_url)
 
-    def pages(self) -> Iterator[str]:
-        """The URL of every HTML file."""
-        return map(self.url_of, self.files.html())
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        """Version 1 kept no base URL, and served a folder at the root."""
+        assert plan.folder
+        return cls(Path(plan.folder), plan.base_url or plan.start, clean_urls=bool(plan.clean_urls))
 
     def url_of(self, name: str) -> str:
         folder, slash, last = name.rpartition("/")

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 
 from sitemapper import urls
 
@@ -15,6 +15,7 @@ _MARKUP = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
+_MAY_HOLD_A_URL = re.compile(r"href|src|poster|data\s*=|style|content", re.IGNORECASE)
 _CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 _ENTITY = re.compile(r"&#?\w+;")  # without its semicolon, `&copy=1` is a parameter
 
@@ -27,54 +28,52 @@ class PageLines:
     """Goes through the markup once, however many hrefs are sought."""
 
     def __init__(self, markup: str) -> None:
-        self._markup = markup
-        self._tags: dict[bool, list[tuple[str, re.Match[str]]]] = {True: [], False: []}
-        for found in _MARKUP.finditer(markup):
-            if (name := (found["tag"] or found["raw"] or "").lower()) and (name == "style" or "=" in found[0]):
-                self._tags[name in _LINK_TAGS].append((name, found))
+        # Both are kept apart for links and for the rest.
+        self._whole: dict[tuple[str, bool], list[int]] = defaultdict(list)  # by href, its lines
+        self._within: dict[bool, list[tuple[int, str]]] = defaultdict(list)  # CSS and lists, with their first lines
+        self._markup, self._line, self._counted_to = markup, 1, 0
+        for tag in _MARKUP.finditer(markup):
+            if tag["raw"] or (tag["tag"] and _MAY_HOLD_A_URL.search(tag[0])):
+                self._read(tag)
 
     def of(self, href: str, *, is_link: bool) -> list[int]:
         """The line of each occurrence, in order. `is_link` parts links from assets and `link` elements."""
-        href, offsets = urls.trim(href), []
-        for name, tag in self._tags[is_link]:
-            if href in tag[0] or "&" in tag[0]:
-                offsets += self._offsets(name, tag, href)
-        return _line_numbers(self._markup, offsets)
+        href = urls.trim(href)
+        within = [first + line - 1 for first, text in self._within[is_link] for line in lines_in_text(text, href)]
+        return sorted(self._whole[href, is_link] + within)
 
-    def _offsets(self, name: str, tag: re.Match[str], href: str) -> Iterator[int]:
-        end = tag.start("content") if tag["raw"] else tag.end()
-        attributes = list(_ATTRIBUTE.finditer(self._markup, tag.start() + 1 + len(name), end))
-        if name == "meta" and not any(attribute[1].lower() == "http-equiv" for attribute in attributes):
+    def _read(self, tag: re.Match[str]) -> None:
+        name = (tag["tag"] or tag["raw"]).lower()
+        end, is_link = tag.start("content") if tag["raw"] else tag.end(), name in _LINK_TAGS
+        if name == "meta" and "http-equiv" not in tag[0].lower():
             return
-        for attribute in attributes:
+        for attribute in _ATTRIBUTE.finditer(self._markup, tag.start() + 1 + len(name), end):
             key, group = attribute[1].lower(), attribute.lastindex or 0
-            value = _ENTITY.sub(lambda entity: html.unescape(entity[0]), attribute[group])
-            if key in _WHOLE_VALUE and urls.trim(value) == href:
-                yield attribute.start(group)
+            if key in _WHOLE_VALUE:
+                self._whole[urls.trim(_decoded(attribute[group])), is_link].append(
+                    self._line_at(attribute.start(group))
+                )
             elif key in _PART_OF_VALUE:
-                yield from (attribute.start(group) + offset for offset in _offsets_in_css(value, href))
+                found = self._line_at(attribute.start(group)), _decoded(attribute[group])
+                self._within[is_link and key != "style"].append(found)
         if name == "style" and tag["raw"]:
-            yield from (end + offset for offset in _offsets_in_css(tag["content"], href))
+            self._within[False].append((self._line_at(end), tag["content"]))
+
+    def _line_at(self, offset: int) -> int:
+        """Offsets must not decrease."""
+        self._line += self._markup.count("\n", self._counted_to, offset)
+        self._counted_to = offset
+        return self._line
 
 
 def lines_in_text(text: str, href: str) -> list[int]:
-    """For a style sheet."""
-    return _line_numbers(text, _offsets_in_css(text, href))
-
-
-def _offsets_in_css(text: str, href: str) -> list[int]:
     """Where it stands whole, as in `url()` or a `srcset`."""
     if not href or href not in text:
         return []
-    text = _CSS_COMMENT.sub(lambda comment: " " * len(comment[0]), text)
-    whole = re.compile(rf"""(?<![^\s"'(,=>]){re.escape(href)}(?![^\s"'),<])""")
-    return [found.start() for found in whole.finditer(text)]
+    text = _CSS_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n") + " ", text)
+    whole = re.compile(rf"""(?<![^\s"'(,=]){re.escape(href)}(?![^\s"'),])""")
+    return [text.count("\n", 0, found.start()) + 1 for found in whole.finditer(text)]
 
 
-def _line_numbers(text: str, offsets: list[int]) -> list[int]:
-    numbers, line, counted_to = [], 1, 0
-    for offset in offsets:
-        line += text.count("\n", counted_to, offset)
-        counted_to = offset
-        numbers.append(line)
-    return numbers
+def _decoded(value: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), value) if "&" in value else value

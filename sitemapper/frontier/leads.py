@@ -187,18 +187,14 @@ class Leads:
         return Entry(url, kind, urls.authority(url), state, rank, 0, chain, rule)
 
     def _is_excluded(self, url: str, kind: Kind) -> bool:
-        # A folder's findings name paths, so its patterns may be written for those too.
-        in_folder = self._plan.folder and url in self._scope
-        spellings = (url, urls.local_part(url)) if in_folder else (url,)
-        if self._exclude and _any_match(self._exclude, spellings):
+        if self._exclude and self._any_match(self._exclude, url):
             return True
-        return kind == Kind.PAGE and bool(self._include) and not _any_match(self._include, spellings)
+        return kind == Kind.PAGE and bool(self._include) and not self._any_match(self._include, url)
+
+    def _any_match(self, patterns: list[re.Pattern[str]], url: str) -> bool:
+        return any(self._scope.matches(pattern, url) for pattern in patterns)
 
     def _remembered(self, kind: Kind) -> set[str]:
         if len(self._queued[kind]) > _MOST_REMEMBERED:
             self._queued[kind].clear()
         return self._queued[kind]
-
-
-def _any_match(patterns: list[re.Pattern[str]], spellings: tuple[str, ...]) -> bool:
-    return any(pattern.search(spelling) for pattern in patterns for spelling in spellings)

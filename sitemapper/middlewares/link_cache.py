@@ -1,14 +1,31 @@
 """Remembering which external links worked, so that a scheduled check need not ask again each day."""
 
 import json
+import logging
 import time
 from pathlib import Path
+from typing import Self
 
 import msgspec
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 
+from sitemapper.download.body import header
+from sitemapper.download.meta import ENTRY, IS_PROBE
+from sitemapper.download.pages import fault_of, headers_of
 from sitemapper.errors import UsageError
+from sitemapper.extract.headers import announce_a_challenge
+from sitemapper.output import OutputFile, check_writable
+from sitemapper.parts import Parts
+from sitemapper.scope import Scope
+from sitemapper.text import counted
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
+_FROM_CACHE = "remembered"  # a flag of such a response
+_KEPT_HEADERS = ("Content-Type", "Content-Length", "Location")
 
 
 class Remembered(msgspec.Struct, omit_defaults=True):
@@ -38,6 +55,48 @@ class LinkCache:
 
     def dumps(self) -> bytes:
         return json.dumps(msgspec.to_builtins(_File(FORMAT_VERSION, self._answers)), sort_keys=True).encode()
+
+
+class LinkCacheMiddleware:
+    """It comes before robots.txt is consulted, so a host whose links are all remembered is not contacted at all."""
+
+    def __init__(self, path: Path, most_seconds: float, scope: Scope) -> None:
+        check_writable(path)
+        self._path, self._cache, self._scope = path, LinkCache(path, most_seconds), scope
+        self._hits = 0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        parts = Parts.of(crawler)
+        assert parts.options.external_cache
+        middleware = cls(Path(parts.options.external_cache).expanduser(), parts.options.external_cache_age, parts.scope)
+        crawler.signals.connect(middleware.save, signals.spider_closed)
+        return middleware
+
+    def process_request(self, request: Request) -> Response | None:
+        if not (self._is_external_check(request) and (known := self._cache.get(request.url))):
+            return None
+        self._hits += 1
+        # As for a large file, the body is left unread, and the record's size comes from the header.
+        headers = {name: value.encode("latin-1", "replace") for name, value in known.headers.items()}
+        return Response(request.url, known.status, headers, flags=[_FROM_CACHE, "too_large"], request=request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        is_sound = fault_of(response) in (None, "too_large") and not announce_a_challenge(headers_of(response))
+        if self._is_external_check(request) and _FROM_CACHE not in response.flags and is_sound:
+            kept = {name: value for name in _KEPT_HEADERS if (value := header(response.headers, name.encode()))}
+            self._cache.put(request.url, response.status, kept)
+        return response
+
+    def save(self) -> None:
+        if self._hits:
+            logger.info("%s answered for %s", self._path, counted(self._hits, "external URL"))
+        file = OutputFile(self._path, lambda why: logger.warning("%s", why))  # the findings stand without it
+        file.write(self._cache.dumps())
+        file.publish()
+
+    def _is_external_check(self, request: Request) -> bool:
+        return ENTRY in request.meta and IS_PROBE not in request.meta and request.url not in self._scope
 
 
 def _load(path: Path) -> dict[str, Remembered]:

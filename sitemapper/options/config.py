@@ -15,6 +15,7 @@ DEFAULT_FILE = Path("sitemapper.toml")
 SEVERITIES = ("error", "warning", "notice")
 
 _CHECK_FLAGS = ("baseline", "fail_on", "ignore")
+_TABLES = ("extract", "header", "login_field")
 _PATHS = ("baseline", "cookies", "db", "external_cache", "source_dir", "urls")
 
 
@@ -65,7 +66,7 @@ def _option(name: str, value: Any, folder: Path) -> Any:
         raise ValueError("start: give it on the command line")
     if name not in SPECS and name not in _CHECK_FLAGS:
         raise ValueError(unknown(name, "option", [*SPECS, *_CHECK_FLAGS, "rules"]))
-    if isinstance(value, dict):
+    if isinstance(value, dict) and name not in _TABLES:
         raise ValueError(f"{name}: expected a value or a list, not a table")
     if name in _PATHS and not (name == "cookies" and value in ("all", "start")):
         value = str(folder / Path(str(value)).expanduser())

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Self
@@ -74,9 +74,10 @@ class Plan:
     def checks_not_made(self) -> list[str]:
         return [name for name in CHECK_NAMES if name not in self.check]
 
-    def scope(self) -> Scope:
+    def scope(self, is_stray: Callable[[str], bool] = lambda url: False) -> Scope:
         hosts = (*self.hosts, "*") if self.is_listing else self.hosts
-        return Scope(self.start, hosts, self.drop_params, routes=self.render != "never")
+        base_url = self.base_url if self.folder else None
+        return Scope(self.start, hosts, self.drop_params, self.render != "never", base_url, is_stray)
 
     def other_site(self, other: "Plan") -> str | None:
         """The first option by which `other` maps something else."""
@@ -102,6 +103,6 @@ class Plan:
             inline_css="assets" in self.check and is_page,
             anchors="fragments" in self.check and is_page,
             phrases="soft-404" in self.check,
-            content="content" in self.check and is_page,
+            content="content" in self.check and kind in (Kind.PAGE, Kind.SITEMAP),
             selectors=self.extract if is_page else (),
         )

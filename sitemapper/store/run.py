@@ -1,7 +1,7 @@
 """One crawl in a crawl file."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Self
 
@@ -13,7 +13,7 @@ from sitemapper.store.records import write_records
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
-_OWN_TABLES = ("visits", "queue", "shapes", "weights", "records", "aliases")
+_OWN_TABLES = ("visits", "queue", "shapes", "weights", "strays", "records", "aliases")
 
 
 class Run:
@@ -26,7 +26,9 @@ class Run:
         self.began: str = began
         self.seconds: float = seconds
         self.twin, self.by_level, self.ended = bool(twin), bool(by_level), bool(ended)
-        self.scope = self.plan.scope()
+        self._strays = {url for (url,) in connection.execute("SELECT url FROM strays WHERE run = ?", (number,))}
+        self._forgot_base: Callable[[str], bool] | None = None
+        self.scope = self.plan.scope(self._is_stray)
         if self.twin:
             self.scope.admit_twin()
         self.queue, self.visits = Queue(connection, ids, number), Visits(connection, ids, number)
@@ -51,6 +53,16 @@ class Run:
     def admit_twin(self) -> None:
         self.twin = True
         self.scope.admit_twin()
+
+    def admit_strays(self, forgot_base: Callable[[str], bool]) -> None:
+        """While a folder is crawled. Its answers are kept, so that the map does not need the folder later."""
+        self._forgot_base = forgot_base
+
+    def _is_stray(self, url: str) -> bool:
+        if url not in self._strays and self._forgot_base and self._forgot_base(url):
+            self._strays.add(url)
+            self._connection.execute("INSERT OR IGNORE INTO strays VALUES (?, ?)", (self.id, url))
+        return url in self._strays
 
     def start_hops(self) -> list[Visit]:
         """The start URL's visit, and those of the redirects that it led through, as far as they are known."""

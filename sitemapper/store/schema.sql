@@ -81,6 +81,13 @@ CREATE TABLE weights (
     PRIMARY KEY (run, url)
 ) WITHOUT ROWID;
 
+-- A folder's URLs that forgot its base path, and so are in scope though they are outside it.
+CREATE TABLE strays (
+    run INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    PRIMARY KEY (run, url)
+) WITHOUT ROWID;
+
 -- What is computed from a whole crawl. It is written when the crawl ends, for the views.
 CREATE TABLE records (
     run INTEGER NOT NULL,

@@ -95,7 +95,7 @@ def test_a_baseline_holds_on_another_port_and_names_what_is_fixed(serve):
     assert "Fixed, so it can leave the baseline: broken-link /mended" in text
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"version": 1}', '{"version": 2, "findings": []}'])
+@pytest.mark.parametrize("content", ["", "[]", '{"version": 1}', '{"version": 3, "findings": []}'])
 def test_a_file_that_is_no_baseline_is_refused(content):
     Path("known.json").write_text(content)
     assert "known.json: " in sitemapper("check", ".", "--baseline", "known.json", status=2).stderr
@@ -114,7 +114,7 @@ def test_each_format_keeps_a_links_text_as_text():
     assert len(ElementTree.fromstring(shown["junit"]).findall(".//failure")) == 1
     assert r"&lt;b&gt;\](x)" in shown["markdown"]
     [annotation] = [line for line in shown["github"].splitlines() if line.startswith("::")]
-    assert annotation.startswith("::error file=public/index.html,title=broken-link::/gone.html")
+    assert annotation.startswith("::error file=public/index.html,line=1,title=broken-link::/gone.html")
 
 
 def test_a_crawl_file_needs_no_request_and_says_what_was_not_checked(serve):

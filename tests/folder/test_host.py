@@ -34,7 +34,7 @@ def test_it_answers_as_a_static_host(path, expected):
 def test_clean_urls():
     host = StaticHost(build(FILES), BASE, clean_urls=True)
     assert [outcome(host, path) for path in ("/proj/a", "/proj/a.html", "/proj/a/")] == ["200", "200", "404"]
-    assert f"{BASE}a" in host.pages()
+    assert f"{BASE}a" == host.url_of("a.html")
 
 
 def test_only_a_path_that_the_folder_has_forgot_the_base():
@@ -60,7 +60,7 @@ def test_symbolic_links_are_followed_but_not_round_a_loop():
     (folder / "itself.html").symlink_to("itself.html")
     os.mkfifo(folder / "pipe.html")
     host = StaticHost(folder, BASE)
-    assert list(host.pages()) == [f"{BASE}a.html", f"{BASE}shared/b.html"]
+    assert list(host.files.html()) == ["a.html", "shared/b.html"]
     assert outcome(host, "/proj/loop/loop/shared/b.html") == "301 /proj/shared/b.html"
     assert {outcome(host, f"/proj/{name}.html") for name in ("dangling", "itself", "pipe")} == {"404"}
 

@@ -25,4 +25,4 @@ def test_a_version_1_crawl_file_gives_the_records_it_gave(db):
 def test_a_version_1_baseline_covers_that_crawls_findings(db):
     sitemapper("check", db, status=1)
     report = json.loads(sitemapper("check", db, "--baseline", RELEASED / "baseline-v1.json", "--format", "json").stdout)
-    assert report == {"complete": True, "findings": [], "fixed": []}
+    assert report == {"complete": True, "causes": [], "findings": [], "fixed": []}

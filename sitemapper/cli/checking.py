@@ -1,0 +1,111 @@
+"""One run of `check` or `audit`. Whatever is wrong with its arguments is refused before the first request."""
+
+import argparse
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.audit import baseline
+from sitemapper.audit.choice import Ignored, choose_rules
+from sitemapper.audit.verdict import Verdict, judge
+from sitemapper.cli.launching import launch_of
+from sitemapper.cli.reading import names_crawl_file, note, open_map, write
+from sitemapper.errors import Exit, UsageError
+from sitemapper.exporters.findings import outputs, text
+from sitemapper.exporting import fail
+from sitemapper.options import read_option
+from sitemapper.output import OutputFile, check_writable
+from sitemapper.running import crawl_site
+from sitemapper.store.plan import Purpose
+
+
+class Check:
+    def __init__(
+        self, arguments: argparse.Namespace, default: Collection[str], always: Collection[str], *, all_rules: bool
+    ) -> None:
+        self._arguments, self._is_stored = arguments, names_crawl_file(arguments.target)
+        self._rules = choose_rules(arguments.config, arguments.rules, every=all_rules)
+        self._ignored = Ignored(arguments.ignore or (), arguments.config)
+        given = None if arguments.check is None else read_option("check", arguments.check)
+        # A rule that was asked for by name brings its check along, unless that would contact other sites.
+        added = {rule.needs for rule in self._rules if not (all_rules or rule.in_check)} - {None, "external"}
+        self._checks = {*(default if given is None else given), *always, *filter(None, added)}
+        self._asked = None if given is None else self._checks
+        uses_baseline = arguments.baseline and not arguments.write_baseline
+        self._baseline = baseline.load(Path(arguments.baseline)) if uses_baseline else None
+        self._source_dir = Path(arguments.source_dir).expanduser() if arguments.source_dir else None
+        if self._source_dir and not self._source_dir.is_dir():
+            raise UsageError(f"source_dir: {self._source_dir} is no folder")
+        self._choose_outputs()
+        self._verdict: Verdict | None = None
+
+    def run(self) -> Exit:
+        for warning in self._ignored.warnings:
+            note(warning)
+        status = self._read_stored() if self._is_stored else self._crawl()
+        if not (verdict := self._verdict):
+            return Exit.FAILED if status == Exit.DONE else status
+        for chosen in self._printed:
+            is_brief = chosen == "text" and not self._arguments.all
+            write(text.render_brief(verdict) if is_brief else outputs.render(chosen, verdict))
+        if "github" in self._printed and (summary := os.getenv("GITHUB_STEP_SUMMARY")):
+            outputs.add_to_step_summary(Path(summary), verdict)
+        if path := self._arguments.write_baseline:
+            if status == Exit.DONE:
+                write(verdict.known.dumps(), path)
+                note(f"Wrote {path}")
+            return status
+        if any(map(verdict.fails, verdict.findings)):
+            return Exit.FINDINGS
+        return status if verdict.complete else Exit.FAILED
+
+    def _choose_outputs(self) -> None:
+        arguments = self._arguments
+        chosen = [outputs.split(output) for output in arguments.output]
+        self._printed = [form for name, form in chosen if name == "-"] or [arguments.format]
+        self._files = [(Path(name), form) for name, form in chosen if name != "-"]
+        written = [path for path, _ in self._files] + list(filter(None, [arguments.write_baseline]))
+        read = [arguments.target, arguments.db, arguments.baseline if self._baseline else None]
+        taken = {Path(name).expanduser().resolve() for name in read if name and "://" not in str(name)}
+        for path in written:
+            if path.resolve() in taken:
+                raise UsageError(f"{path}: this run already uses that file; name another")
+            taken.add(path.resolve())
+            check_writable(path)
+
+    def _read_stored(self) -> Exit:
+        with open_map(self._arguments.target, self._arguments.crawl) as site_map:
+            self._judge(site_map)
+        if self._verdict and self._verdict.checks_not_made:
+            note(f"{self._arguments.target}: its crawl did not check {', '.join(self._verdict.checks_not_made)}")
+        return Exit.DONE
+
+    def _crawl(self) -> Exit:
+        arguments = argparse.Namespace(**vars(self._arguments) | {"check": sorted(self._checks)})
+        # Only by asking for a baseline's pages does the crawl learn where they have moved.
+        purpose = Purpose(more_urls=sorted(set(self._baseline.pages())) if self._baseline else ())
+        return crawl_site(launch_of(arguments.target, arguments, purpose=purpose), self._judge)
+
+    def _judge(self, site_map: SiteMap) -> None:
+        """The files are written here, since some need the map."""
+        arguments = self._arguments
+        is_brief = self._printed == ["text"] and not (arguments.all or self._files)
+        verdict = judge(
+            site_map,
+            self._rules,
+            asked=self._asked,
+            ignored=self._ignored,
+            baseline=self._baseline,
+            fail_on=arguments.fail_on or "error",
+            source_dir=self._source_dir,
+            most_placed=text.MOST_SOURCES if is_brief else None,
+        )
+        files = [OutputFile(path, fail) for path, _ in self._files]
+        for file, (_, chosen) in zip(files, self._files, strict=True):
+            outputs.write(file, chosen, site_map, verdict)
+        for file in files:
+            file.publish()
+            if not arguments.quiet:
+                note(f"Wrote {file.name}")
+        self._verdict = verdict

@@ -1,0 +1,28 @@
+"""A test case for each finding, which fails exactly where the finding fails the check."""
+
+from xml.etree import ElementTree
+
+from sitemapper.audit.verdict import Verdict
+from sitemapper.exporters.findings.wording import INCOMPLETE, source_lines
+from sitemapper.text import printable, xml_safe
+
+
+def render(verdict: Verdict) -> str:
+    counts = {"tests": str(len(verdict.findings) + 1), "failures": str(sum(map(verdict.fails, verdict.findings)))}
+    counts["errors"] = str(int(not verdict.complete))
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts, name="sitemapper")
+    whole = ElementTree.SubElement(suite, "testcase", classname="crawl", name="the crawl is complete")
+    if not verdict.complete:
+        ElementTree.SubElement(whole, "error", message=INCOMPLETE)
+    for finding in verdict.findings:
+        case = ElementTree.SubElement(suite, "testcase", classname=finding.rule, name=printable(finding.url))
+        if places := finding.places():
+            case.set("file", printable(places[0].file))
+        if verdict.fails(finding):
+            body = ElementTree.SubElement(case, "failure", type=finding.rule, message=printable(finding.detail))
+        else:
+            body = ElementTree.SubElement(case, "system-out")
+        body.text = xml_safe("\n".join(map(printable, [finding.detail, *source_lines(finding)])))
+    ElementTree.indent(root)
+    return f"<?xml version='1.0' encoding='utf-8'?>\n{ElementTree.tostring(root, encoding='unicode')}\n"

@@ -1,0 +1,72 @@
+"""For a terminal: the worst causes first, in as much detail as fits a screen."""
+
+from collections import Counter
+from textwrap import wrap
+from typing import NamedTuple
+
+from sitemapper.audit.causes import Cause
+from sitemapper.audit.verdict import Verdict
+from sitemapper.exporters.findings.wording import by_rule, closing_lines, fixed_lines, source_lines
+from sitemapper.text import counted, printable, shorten
+
+SCREEN = 40  # lines
+MOST_SOURCES = 3
+
+
+class _Detail(NamedTuple):
+    findings: int | None  # of each cause
+    sources: int | None  # of each finding
+
+
+def render_brief(verdict: Verdict) -> str:
+    closing, causes = fixed_lines(verdict, 5) + closing_lines(verdict), verdict.causes
+    room = SCREEN - len(closing) - 1
+    attempts = [(len(causes), detail) for detail in (_Detail(10, MOST_SOURCES), _Detail(3, 2)) if len(causes) < room]
+    attempts += [(count, _Detail(1, 1)) for count in range(min(len(causes), room), -1, -1)]
+    for count, detail in attempts:
+        lines = _cause_lines(verdict, causes[:count], detail) + _left_out(causes[count:])
+        if len(lines) <= room:
+            break
+    if count < len(causes) or any(len(cause.findings) > (detail.findings or 0) for cause in causes):
+        lines.append("--all lists every finding, and so does -o with a file.")
+    return _joined(lines + closing)
+
+
+def render(verdict: Verdict) -> str:
+    lines = _cause_lines(verdict, verdict.causes, _Detail(None, None))
+    return _joined(lines + fixed_lines(verdict) + closing_lines(verdict))
+
+
+def _cause_lines(verdict: Verdict, causes: list[Cause], detail: _Detail) -> list[str]:
+    lines, totals = [], Counter(finding.rule for finding in verdict.findings)
+    for name, group in by_rule(causes).items():
+        rule = verdict.rules[name]
+        lines.append(f"{rule.severity}: {name} ({totals[name]:,}). {rule.fix}")
+        for cause in group:
+            indent = "  "
+            if len(cause.findings) > 1:
+                lines.append(f"  {shorten(cause.summary, 300)}")
+                indent = "    "
+            for finding in cause.findings[: detail.findings]:
+                lines.append(f"{indent}{shorten(finding.url, 300)}  [{shorten(finding.detail, 300)}]")
+                sources = source_lines(finding, detail.sources)
+                if detail.sources == 1:
+                    sources = sources and [", ".join(sources)]
+                lines += [f"{indent}    {line}" for line in sources]
+        lines.append("")
+    return lines
+
+
+def _left_out(causes: list[Cause]) -> list[str]:
+    if not causes:
+        return []
+    counts = [f"{rule} {sum(len(c.findings) for c in group):,}" for rule, group in by_rule(causes).items()]
+    return wrap(
+        f"And {counted(len(causes), 'more cause')}, with these findings: {', '.join(counts)}.",
+        118,
+        break_on_hyphens=False,
+    )
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join(f"{printable(line)}\n" for line in lines)
