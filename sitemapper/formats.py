@@ -21,6 +21,7 @@ EXPORTERS = {
     "graphml": "sitemapper.exporters.graphml.GraphMlExporter",
     "sitemap": "sitemapper.exporters.sitemap.SitemapExporter",
     "links": "sitemapper.exporters.links.LinksExporter",
+    "xlsx": "sitemapper.exporters.xlsx.XlsxExporter",
 }
 # The others have a header or a frame, so a second run's output would corrupt the first's.
 NOT_APPENDABLE = frozenset(EXPORTERS) - {"jsonl", "txt", "tree"}

@@ -1,6 +1,8 @@
 import logging
+import re
 import shutil
 import tempfile
+from collections import defaultdict
 from typing import IO
 from urllib.parse import quote
 from xml.sax.saxutils import escape
@@ -20,42 +22,71 @@ _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<{} xmlns="http://www.sitemaps.
 _FRAME_BYTES = 200
 
 
+class _Entries:
+    """One origin's, in parts that each keep within the protocol's limits."""
+
+    def __init__(self) -> None:
+        self.parts: list[IO[bytes]] = []
+        self._in_last_part = 0
+
+    def add(self, entry: bytes) -> None:
+        full = self.parts and self.parts[-1].tell() + len(entry) + _FRAME_BYTES > MOST_BYTES
+        if not self.parts or full or self._in_last_part == MOST_URLS:
+            self.parts.append(tempfile.TemporaryFile())  # noqa: SIM115
+            self._in_last_part = 0
+        self.parts[-1].write(entry)
+        self._in_last_part += 1
+
+
 class SitemapExporter(MapExporter):
-    """sitemaps.org XML. Past the protocol's limits the file is an index, with its parts beside it."""
+    """sitemaps.org XML. Past the protocol's limits the file is an index, with its parts beside it.
+
+    A sitemap may list only one origin: here, that where the start URL ends up. Each other gets a file of its own.
+    """
 
     def start_exporting(self) -> None:
-        self._parts: list[IO[bytes]] = []
-        self._count = 0
-        self._origin = ""
+        self._by_origin: dict[str, _Entries] = defaultdict(_Entries)
 
     def add(self, record: Record) -> None:
         location = _as_uri(record["url"])
-        if not self._belongs(record) or not _SHORTEST_LOC <= len(location) <= _LONGEST_LOC:
-            return
-        self._origin = self._origin or urls.origin(location)
-        modified = f"<lastmod>{record['last_modified']}</lastmod>" if record["last_modified"] else ""
-        entry = f"<url><loc>{escape(location)}</loc>{modified}</url>\n".encode()
-        full = self._parts and self._parts[-1].tell() + len(entry) + _FRAME_BYTES > MOST_BYTES
-        if not self._parts or full or self._count == MOST_URLS:
-            self._parts.append(tempfile.TemporaryFile())  # noqa: SIM115
-            self._count = 0
-        self._parts[-1].write(entry)
-        self._count += 1
+        if self._belongs(record) and _SHORTEST_LOC <= len(location) <= _LONGEST_LOC:
+            modified = f"<lastmod>{record['last_modified']}</lastmod>" if record["last_modified"] else ""
+            self._by_origin[urls.origin(location)].add(f"<url><loc>{escape(location)}</loc>{modified}</url>\n".encode())
 
     def finish(self) -> None:
-        if not self._parts:
+        if not self._by_origin:
             logger.warning("No page is indexable, so the sitemap is empty")
-        if len(self._parts) <= 1:
-            _write_urlset(self.file, self._parts)
+            _write_urlset(self.file, [])
             return
-        if not isinstance(self.file, OutputFile) or not self.file.path:
+        main = self._main_origin()
+        self._write(self.file, main, self._by_origin.pop(main).parts)
+        for origin, entries in self._by_origin.items():
+            if isinstance(self.file, OutputFile) and self.file.path:
+                name = f"{self.file.path.stem}-{re.sub(r'[^a-z0-9.-]+', '-', origin)}.xml"
+                self._write(self.file.companion(name), origin, entries.parts)
+                logger.warning("A sitemap lists one origin only, so the pages of %s are in %s", origin, name)
+            else:
+                for part in entries.parts:
+                    part.close()
+                logger.warning("A sitemap lists one origin only, so the pages of %s are left out of it", origin)
+
+    def _main_origin(self) -> str:
+        first, *others = self._by_origin
+        hops = self.context.site_map().run.start_hops() if others else []
+        return landed if hops and (landed := urls.origin(hops[-1].url)) in self._by_origin else first
+
+    def _write(self, file: IO[bytes], origin: str, parts: list[IO[bytes]]) -> None:
+        if len(parts) == 1:
+            _write_urlset(file, parts)
+            return
+        if not (isinstance(self.file, OutputFile) and isinstance(file, OutputFile) and file.path):
             raise CrawlError("this sitemap needs several files, so it must go to a plain local file")
-        self.write(_HEAD.format("sitemapindex"))
-        for number, part in enumerate(self._parts, 1):
-            name = f"{self.file.path.stem}-{number}.xml"
+        file.write(_HEAD.format("sitemapindex").encode())
+        for number, part in enumerate(parts, 1):
+            name = f"{file.path.stem}-{number}.xml"
             _write_urlset(self.file.companion(name), [part])
-            self.write(f"<sitemap><loc>{escape(self._origin)}/{quote(name)}</loc></sitemap>\n")
-        self.write("</sitemapindex>\n")
+            file.write(f"<sitemap><loc>{escape(origin)}/{quote(name)}</loc></sitemap>\n".encode())
+        file.write(b"</sitemapindex>\n")
 
     def _belongs(self, record: Record) -> bool:
         if (record["kind"], record["outcome"], record["status"]) != ("page", "ok", 200) or record["noindex"]:

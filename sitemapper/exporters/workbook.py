@@ -26,6 +26,10 @@ class Column(NamedTuple):
     wrap: bool = False
 
 
+class Heading(str):
+    """A cell that looks like the first row's."""
+
+
 class Workbook:
     """Rows go to temporary files as they come, so memory does not grow with them.
 
@@ -89,7 +93,7 @@ class Workbook:
 
     def _write(self, sheet: Any, row: int, column: int, value: str | float | datetime) -> None:
         if isinstance(value, str):
-            self._write_text(sheet, row, column, value)
+            self._write_text(sheet, row, column, value, self._header if isinstance(value, Heading) else None)
         elif isinstance(value, bool):
             sheet.write_boolean(row, column, value)
         elif isinstance(value, datetime):
