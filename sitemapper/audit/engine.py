@@ -8,6 +8,7 @@ from sitemapper.analysis.site_map import SiteMap
 from sitemapper.audit.findings import Finding, Occurrence, Source
 from sitemapper.audit.registry import SEVERITIES, AuditRule, Fault, Subject
 from sitemapper.audit.site import Site
+from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.facts import ASSET_ROLES, Reference
 
 _Found = tuple[AuditRule, Fault]
@@ -79,7 +80,9 @@ class _Engine:
             if url in faulty and self._site.graph.get(url) is not page.node:
                 references = page.references_to(url, *(ASSET_ROLES if is_asset else ("link",)))
                 for rule, fault in faulty[url]:
-                    self._add(rule, fault, page.url, references)
+                    loaded = [r for r in references if is_loaded_by_the_page(r.rel)] if fault.if_loaded else references
+                    if loaded or not references:
+                        self._add(rule, fault, page.url, loaded)
 
     def _faults_of(self, url: str, is_asset: bool) -> list[_Found]:
         if (node := self._site.graph.get(url)) is None:

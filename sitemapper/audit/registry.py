@@ -24,6 +24,7 @@ class Fault(NamedTuple):
     references: Sequence[Reference] = ()  # from a document rule: where on the page it is
     source: str | None = None  # from a site rule: the file that names the URL
     linked: bool = False  # from a site rule: its sources are the pages that refer to the URL
+    if_loaded: bool = False  # from a target rule: a page that only names it, as a feed or a preview, is no source
 
 
 class Subject(Enum):

@@ -63,7 +63,7 @@ def bad_mailto(site: Site, page: Page) -> Iterator[Fault]:
     """A `mailto:` link holds no valid address, or a `tel:` link no number. A link that shares the page, with a subject
     or body and no address, is valid."""
     for href, place in _other_links(page, "mailto:"):
-        if not _is_mail(href.partition(":")[2]):
+        if not is_mail(href.partition(":")[2]):
             yield Fault(href, "not a valid mail address", [place])
     for href, place in _other_links(page, "tel:"):
         if not _PHONE_NUMBER.fullmatch(unquote(href.partition(":")[2]).lstrip("/").partition(";")[0]):
@@ -105,7 +105,7 @@ def _other_links(page: Page, scheme: str) -> Iterator[tuple[str, Reference]]:
             yield href, Reference(href, href, text, region="")
 
 
-def _is_mail(written: str) -> bool:
+def is_mail(written: str) -> bool:
     recipients, _, fields = written.partition("?")
     addresses = [address.strip() for address in _ADDRESS_IN_A_LIST.findall(unquote(recipients)) if address.strip()]
     bare = [named[1] if (named := _NAMED_ADDRESS.fullmatch(address)) else address for address in addresses]

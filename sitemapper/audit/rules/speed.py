@@ -21,7 +21,7 @@ def heavy_image(site: Site, target: Target, limit: float) -> Iterator[Fault]:
     if target.is_asset and last.outcome == "ok":
         facts = site.facts(last)
         if (facts.content_type or "").startswith("image/") and facts.size and facts.size > limit:
-            yield Fault(last.url, f"an image of {facts.size // 1000:,} kB")
+            yield Fault(last.url, f"an image of {facts.size // 1000:,} kB", if_loaded=True)
 
 
 @page_rule(

@@ -21,7 +21,7 @@ def blocked_asset(site: Site, target: Target) -> Iterator[Fault]:
     are those for this crawler; a group for Googlebot may differ."""
     last = target.hops[-1]
     if target.is_asset and last.reason == "robots" and last.url in site.scope and not site.facts(last).robots_failed:
-        yield Fault(last.url, "robots.txt forbids it, but pages load it")
+        yield Fault(last.url, "robots.txt forbids it, but pages load it", if_loaded=True)
 
 
 @site_rule(

@@ -1,0 +1,47 @@
+"""Pages with nothing to fix, into which a test plants faults, and the audit of a site."""
+
+from contextlib import contextmanager
+
+from sitemapper.audit.verdict import judge
+from sitemapper.cli.reading import open_map
+from tests.crawling import crawl
+from tests.prose import prose
+from tests.web import Reply
+
+VIEWPORT = '<meta name=viewport content="width=device-width">'
+PNG = Reply(b"png", type="image/png")
+
+
+def good(name, head="", body="", *, title=None, lang="en", text=None, nav="<a href=/>Home</a>"):
+    return (
+        f'<!doctype html><html lang="{lang}"><head><title>{title or name}</title>{VIEWPORT}'
+        f'<meta name=description content="About {name}">{head}</head><body><nav>{nav}</nav>'
+        f"<main><h1>{name}</h1><p>{text or prose(name, 100)}</p>{body}</main>"
+    )
+
+
+def anchors(*hrefs):
+    return "".join(f'<a href="{href}">link</a>' for href in hrefs)
+
+
+def with_home(pages, unlinked=()):
+    return {"/": good("home", body=anchors(*(path for path in pages if path not in unlinked))), **pages}
+
+
+async def audited(site, **options):
+    await crawl(site, **{"db": "site.db", "check": "content,assets,fragments", "retries": 0, **options})
+
+
+@contextmanager
+def verdict_of(rules=None):
+    with open_map("site.db", None) as site_map:
+        yield judge(site_map, rules)
+
+
+def found(site, rules=None):
+    """The paths that each rule names."""
+    paths = {}
+    with verdict_of(rules) as verdict:
+        for finding in verdict.findings:
+            paths.setdefault(finding.rule, set()).add(finding.url.removeprefix(site.origin))
+    return paths
