@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from sitemapper import urls
@@ -32,12 +32,14 @@ _AS_ONE = frozenset(
     {"long-title", "thin-content", "deep-page", "slow-page", "heavy-page", "heavy-image", "missing-alt"}
 )
 _TEMPLATE_REGIONS = frozenset({"head", "header", "nav", "aside", "footer"})
-_PIECE = re.compile(r"[^/?&]+|.")
+_PIECE = re.compile(r"[^/?&.]+|.")
+_VARIABLE = re.compile(r"(?<==)[^&]*|(?<![^/])\d+(?![^/])")
 _UPWARD = re.compile(r"\A(?:\.\./)+")
 _URL = re.compile(r"https?://\S+")
 _NEARLY_ALL = 0.9
 
 Findings = list[Finding]
+Changes = tuple[tuple[str, str], ...]
 
 
 class Pattern(NamedTuple):
@@ -97,23 +99,18 @@ class Patterns:
         visit = self._map.run.visits.get(last.url, last.kind) if last.outcome == "redirect" else None
         return visit.facts.redirect_to if visit else last.url
 
-    def _rewrite(self, finding: Finding) -> tuple[str, str] | None:
-        """The part of the URL that changes, and what it becomes."""
+    def _rewrite(self, finding: Finding) -> Changes | None:
+        """The parts of the URL that change, and what each becomes. Numbers and values stand for any."""
         if not (destination := self._destination(finding)):
             return None
         old, new = _PIECE.findall(finding.url), _PIECE.findall(destination)
-        start = _equal_pieces(old, new)
-        end = _equal_pieces(old[start:][::-1], new[start:][::-1])
-        before, after = "".join(old[start : len(old) - end]), "".join(new[start : len(new) - end])
-        return re.sub(r"=[^&]*", "=…", before), after
+        steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        changes = (("".join(old[a:b]), "".join(new[c:d])) for step, a, b, c, d in steps if step != "equal")
+        return tuple((_VARIABLE.sub("…", before), _VARIABLE.sub("…", after)) for before, after in changes)
 
 
 def _each(key: Callable[[Finding], Hashable]) -> Callable[[Findings], Iterable[Hashable]]:
     return lambda findings: map(key, findings)
-
-
-def _equal_pieces(one: list[str], other: list[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _has_sources(findings: Findings) -> bool:
@@ -177,12 +174,13 @@ def _describe_folder(_: str, group: Findings) -> str:
     return f"{_urls(group)} under {shared}, where nothing works ({_usual_detail(group)}){more}"
 
 
-def _describe_rewrite(change: tuple[str, str], group: Findings) -> str:
-    before, after = change
-    if before and after:
-        how = f'"{before}" becomes "{after}"'
-    else:
-        how = f'"{before}" is dropped' if before else f'"{after}" is added'
+def _describe_rewrite(changes: Changes, group: Findings) -> str:
+    def describe(before: str, after: str) -> str:
+        if before and after:
+            return f'"{before}" becomes "{after}"'
+        return f'"{before}" is dropped' if before else f'"{after}" is added'
+
+    how = " and ".join(describe(*change) for change in changes)
     return f"{_urls(group)} in which {how}, such as {group[0].url}: {group[0].detail}"
 
 

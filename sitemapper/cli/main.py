@@ -3,7 +3,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from sitemapper.cli import check, crawl, diff, export
+from sitemapper.cli import audit, check, crawl, diff, export
 from sitemapper.cli.config import add_config_flag, apply_config
 from sitemapper.cli.flags import flag_of
 from sitemapper.errors import Exit, SitemapperError, UsageError
@@ -11,7 +11,7 @@ from sitemapper.options import SPECS
 from sitemapper.text import printable
 from sitemapper.version import __version__
 
-_EXIT_STATUS = "exit status: 0 done, 1 check or diff found errors, 2 a wrong option, 3 failed or interrupted"
+_EXIT_STATUS = "exit status: 0 done, 1 check, audit or diff found errors, 2 a wrong option, 3 failed or interrupted"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sitemapper {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (crawl, export, check, diff):
+    for module in (crawl, export, check, audit, diff):
         summary, _, examples = (module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],

@@ -11,7 +11,7 @@ from sitemapper.audit.site import Site
 from sitemapper.facts import PUBLIC_ROLES, Reference
 
 _LOCAL = re.compile(r"https?://(?:(?:[^/]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\d+)?/")
-_MAIL_ADDRESS = re.compile(r'(?:"[^"]*"|[^\s@:<>()\[\]\\]+)@(?:[^\s@.:/<>()\[\]\\]+\.)+[^\W\d_][\w-]+')
+_MAIL_ADDRESS = re.compile(r'(?:"[^"]*"|[^\s@:/<>()\[\]\\]+)@(?:[^\s@.:/<>()\[\]\\]+\.)+[^\W\d_][\w-]+')
 _NAMED_ADDRESS = re.compile(r"[^<>]*<([^<>]*)>")
 _ADDRESS_IN_A_LIST = re.compile(r'(?:"[^"]*"|[^,;])+')
 _PHONE_NUMBER = re.compile(r"[\s(]*[+*#]?[\s(]*\d[\d\s().,*#/\u2010-\u2015-]*(?:[pwx]\d+)?", re.IGNORECASE)
