@@ -74,6 +74,7 @@ class Options:
     keep: int = option(5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
     patience: float = option(60, values.duration, "TIME", "how long to wait for a site that is out")
     retry_failed: bool = option(False, values.boolean, None, "repeat only the transient failures of the last crawl")
+    fetch_only: bool = option(False, values.boolean, None, "as a worker, only fetch: keep no copy and write nothing")
     urls: str | None = option(None, values.line, "FILE", "also visit the URLs in this text, CSV or xlsx file")
     url_column: str | None = option(None, values.line, "NAME", "the column of such a file that holds the URLs")
     extract: tuple[tuple[str, str], ...] = option(
@@ -132,6 +133,8 @@ class Options:
             raise UsageError("redis and job: give both, as in redis=redis://localhost:6379/0 job=NAME")
         if self.retry_failed and self.redis:
             raise UsageError("retry_failed: it works on a crawl file, without redis")
+        if self.fetch_only and (not self.redis or self.db):
+            raise UsageError("fetch_only: it is for a worker, so it needs redis and job, and takes no db")
         if self.login_field and not self.login:
             raise UsageError("login_field: needs login, the URL of the page with the form")
         if self.login and not self.login_values():
