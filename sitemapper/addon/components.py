@@ -47,6 +47,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.closespider.CloseSpider": None,
         "sitemapper.extensions.close_spider.CloseOnNoPages": 0,
         "sitemapper.extensions.progress.Progress": 10,
+        "sitemapper.extensions.noise.NoiseWatch": 15,
         "sitemapper.extensions.lifecycle.Lifecycle": 20,
     },
 }

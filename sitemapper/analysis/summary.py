@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from itertools import chain, islice
 
+from sitemapper.analysis.noise.search import hints_for
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
 from sitemapper.facts import BAD_CERTIFICATE
@@ -19,10 +20,15 @@ def log_summary(site_map: SiteMap, *, lists_skipped: bool = False, stopped_by: s
     for warning in _warnings(site_map):
         logger.warning("%s", printable(warning))
     count = counted(totals.requested, "URL")
-    logger.info("Mapped %s in %.1f s: %s", count, run.seconds, totals.describe_outcomes())
-    if totals.skipped:
+    if run.plan.is_listing:  # its command counts the rows
+        logger.info("Requested %s in %.1f s", count, run.seconds)
+    else:
+        logger.info("Mapped %s in %.1f s: %s", count, run.seconds, totals.describe_outcomes())
+    if totals.skipped and not run.plan.is_listing:
         hint = "" if lists_skipped else " (the skipped option lists them)"
         logger.info("Skipped: %s%s", totals.describe_skipped(), hint)
+    for hint in hints_for(site_map):
+        logger.warning("%s", hint)
     if stopped_by:
         logger.warning("The map is partial: the crawl was stopped by %s", stopped_by)
 

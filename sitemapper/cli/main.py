@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from sitemapper.cli import audit, check, crawl, diff, export
+from sitemapper.cli import list as list_command
 from sitemapper.cli.config import add_config_flag, apply_config
 from sitemapper.cli.flags import flag_of
 from sitemapper.errors import Exit, SitemapperError, UsageError
@@ -25,7 +26,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sitemapper {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (crawl, export, check, audit, diff):
+    for module in (crawl, export, check, audit, diff, list_command):
         summary, _, examples = (module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],

@@ -1,18 +1,65 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import BytesIO
-from typing import Any
+from operator import attrgetter
+from typing import Any, Self
 
+from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 
+from sitemapper.items import RECORD_FIELDS, PageItem
+from sitemapper.parts import Parts
 from sitemapper.text import spreadsheet_safe
+
+_PLAIN_FIELDS = tuple(name for name in RECORD_FIELDS if name != "extracted")
+_plain_values = attrgetter(*_PLAIN_FIELDS)
 
 
 class SafeCsvExporter(CsvItemExporter):
-    """Lists are joined by a newline, which no URL holds, and no cell can start a formula."""
+    """Lists are joined by a newline, which no URL holds, and no cell can start a formula.
 
-    def __init__(self, file: BytesIO, **options: Any) -> None:
-        super().__init__(file, **{"join_multivalued": "\n", **options})
+    A record's `extracted` becomes a column for each of `extracted_names`.
+    """
+
+    def __init__(self, file: BytesIO, extracted_names: Sequence[str] = (), **options: Any) -> None:
+        self._joiner = options.setdefault("join_multivalued", "\n")
+        super().__init__(file, **options)
+        self._names, self._all_columns = list(extracted_names), [*_PLAIN_FIELDS, *extracted_names]
+        self._writes_whole_records = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: BytesIO, **options: Any) -> Self:
+        parts = Parts.find(crawler)
+        return cls(file, [name for name, _ in parts.options.extract] if parts else (), **options)
+
+    def export_item(self, item: Any) -> None:
+        if type(item) is not PageItem:
+            super().export_item(item)
+            return
+        extracted = item.extracted or {}
+        values = [*_plain_values(item), *(extracted.get(name) for name in self._names)]
+        if self._writes_whole_records:  # the stock way looks up each field's serializer, at ten times the cost
+            self.csv_writer.writerow([self._cell(value) if value else _blank(value) for value in values])
+            return
+        record = dict(zip(self._all_columns, values, strict=True))
+        super().export_item(record | {"extracted": item.extracted} if self._wants("extracted") else record)
+        chosen = self.fields_to_export
+        self._writes_whole_records = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)
         return spreadsheet_safe(cell) if isinstance(cell, str) else cell
+
+    def _wants(self, name: str) -> bool:
+        return name in (self.fields_to_export or ())
+
+    def _cell(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return spreadsheet_safe(value)
+        if isinstance(value, list | tuple):
+            return spreadsheet_safe(self._joiner.join(map(str, value)))
+        return value
+
+
+def _blank(value: Any) -> Any:
+    """0 and False are written out, and an empty list is not."""
+    return value if isinstance(value, int | float) else ""

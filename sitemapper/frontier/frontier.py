@@ -3,10 +3,10 @@ from collections.abc import Callable, Iterable
 
 from sitemapper import urls
 from sitemapper.entries import ASSET_RANK, EXTERNAL_RANK, RANKS_PER_LEVEL, RECORD_KINDS, Entry, Kind, State
-from sitemapper.facts import BAD_CERTIFICATE, Reference, Visit
+from sitemapper.facts import Reference, Visit
 from sitemapper.frontier.lanes import Lanes
 from sitemapper.frontier.leads import MOST_REDIRECTS, Leads
-from sitemapper.frontier.variants import VariantWatch
+from sitemapper.lists.schemes import is_unreachable, over_http
 from sitemapper.store.run import Run
 
 logger = logging.getLogger(__name__)
@@ -20,7 +20,6 @@ class Frontier:
 
     def __init__(self, run: Run, window: int, also_visit: Callable[[], Iterable[str]] = tuple) -> None:
         self._run, self._queue, self._window, self._also_visit = run, run.queue, window, also_visit
-        self._variants = VariantWatch(run.queue)
         if run.queue.get(run.start):
             self._begin()
             self._add_what_is_now_wanted()
@@ -86,7 +85,7 @@ class Frontier:
         return self._run.visits.get(entry.url, entry.kind)
 
     def _complete(self, entry: Entry, visit: Visit) -> None:
-        if entry.is_start and not self._run.plan.is_listing and self._moves_start(visit):
+        if entry.is_start and self._moves_start(visit):
             return
         self._queue.set_state(entry, State.DONE)
         self._lanes.finish(entry)
@@ -104,13 +103,10 @@ class Frontier:
             if urls.authority(facts.redirect_to) == run.scope.twin:
                 run.admit_twin()
             return False
-        unreachable = facts.outcome == "failed" and facts.status is None
-        if not (unreachable and run.plan.scheme_guessed and visit.url == run.start == run.plan.start):
-            return False
-        if BAD_CERTIFICATE in (facts.detail or ""):
+        if not (is_unreachable(facts) and run.plan.scheme_guessed and visit.url == run.start == run.plan.start):
             return False
         run.visits.forget(visit.url, Kind.PAGE)
-        run.start = urls.Resolver(run.start).resolve("http" + run.start.removeprefix("https")) or run.start
+        run.start = over_http(run.start)
         logger.info("https gave no answer; trying %s", run.start)
         self._restart(by_level=run.by_level)
         return True
@@ -121,10 +117,7 @@ class Frontier:
         for entry in entries:
             if entry.state == State.READY:
                 self._lanes.wake(entry.lane)
-            if "?" in entry.url and entry.kind == Kind.PAGE and not entry.state.is_refusal:
-                self._variants.notice(entry.url)
         self._queue.add(entries)
-        self._variants.warn()
 
     def _repeat_after_bounce(self, visit: Visit) -> None:
         """Go once more round a redirect loop that set a cookie, as consent and login pages expect."""

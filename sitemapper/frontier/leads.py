@@ -9,6 +9,7 @@ from sitemapper.entries import ASSET_RANK, EXTERNAL_RANK, NO_RULE, RANKS_PER_LEV
 from sitemapper.extract.unsafe import is_unsafe
 from sitemapper.facts import Visit
 from sitemapper.frontier.lanes import SUPPORT_LANE
+from sitemapper.lists.schemes import is_unreachable, over_http
 from sitemapper.store.run import Run
 from sitemapper.text import counted, printable, shorten
 
@@ -32,11 +33,13 @@ class Leads:
         self._exclude = [re.compile(pattern) for pattern in run.plan.exclude]
         # Most links repeat a known URL. This spares the database from being told again.
         self._queued: dict[Kind, set[str]] = {kind: set() for kind in Kind}
+        self._without_scheme: set[str] = set()
 
     def first(self) -> Iterator[Entry]:
+        if self._plan.is_listing:  # its first URL is a row like any other
+            yield from (self._listed(href) for href in self._also_visit())
+            return
         yield Entry(self._run.start, Kind.PAGE, urls.authority(self._run.start), State.READY, rank=0)
-        for url in self._also_visit() if self._plan.is_listing else ():
-            yield self._entry(self._scope.normalize(url), Kind.PAGE, RANKS_PER_LEVEL, 0)
         if self._plan.folder:  # its files are read whatever the start gives
             yield from self.asked_for(self._run.start)
 
@@ -44,7 +47,8 @@ class Leads:
         if visit.facts.redirect_to:
             yield from self._redirect(source, visit.facts.redirect_to)
         elif self._plan.is_listing:
-            return
+            if is_unreachable(visit.facts) and source.url in self._without_scheme:
+                yield self._listed(over_http(source.url))
         elif source.kind == Kind.PAGE:
             yield from self._links(source, visit)
             yield from self._unlinked(source, visit)
@@ -65,6 +69,13 @@ class Leads:
         if outside:
             count, first = counted(len(outside), "given URL"), printable(shorten(outside[0], 200))
             logger.warning("Not visited, being out of scope: %s, such as %s; hosts can add it", count, first)
+
+    def _listed(self, href: str) -> Entry:
+        """An href that begins with // was given with no scheme."""
+        url = self._scope.normalize(f"https:{href}" if href.startswith("//") else href)
+        if href.startswith("//"):
+            self._without_scheme.add(url)
+        return self._entry(url, Kind.PAGE, RANKS_PER_LEVEL, 0)
 
     def _redirect(self, source: Entry, url: str) -> Iterator[Entry]:
         hops, kind = source.hops + 1, source.kind

@@ -34,6 +34,11 @@ class UrlList:
         """Each URL once, in the file's order: resolved, and not yet normalized."""
         return list(dict.fromkeys(row.address.url for row in self.rows if row.address.url))
 
+    def hrefs(self) -> list[str]:
+        """The same, but one that was given with no scheme begins with //."""
+        addresses = dict.fromkeys(row.address for row in self.rows)
+        return [each.url.removeprefix("https:") if each.scheme_guessed else each.url for each in addresses if each.url]
+
     def weights(self) -> dict[str, float]:
         """Clicks or visits by URL, summed over its rows. Empty without such a column."""
         headings = [heading.lower().replace("_", " ") for heading in self.header]

@@ -64,10 +64,3 @@ async def test_a_slow_page_does_not_hold_up_deeper_ones(serve):
 
     site.pages["/slow"] = slow
     assert (await crawl(site))["/slow"]["status"] == 200
-
-
-@in_reactor
-async def test_many_query_variants_earn_a_warning(serve, caplog):
-    site = serve({"/": page(*(f"/shop?size={n}" for n in range(1200)))})
-    await crawl(site, max_pages=1)
-    assert "/shop has over 1,000 query variants; use exclude or drop_params" in caplog.text

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from sitemapper.frontier.noise.evidence import FEWEST_URLS, MOST, Noise, Page, have_own_titles, is_token
+from sitemapper.analysis.noise.evidence import FEWEST_URLS, MOST, Page, have_own_titles, is_token
 
 # Later pages of a listing often share its title and its canonical, but only they lead to its older entries.
 _PAGINATION = re.compile(r"p|pg|.*pag(?:e|ed|ina|ing)(?:_?(?:n[or]|num|number|index))?|offset|start|from|cursor|after")
@@ -18,7 +18,6 @@ _FEWEST_BASES = 5
 _MOST_FACET_VALUES = 50
 _MOST_OF_ONE_TITLE = 1000
 _MOST_PARAMETERS = 40
-_MOST_NAMED = 3
 
 Key = tuple[str, tuple[tuple[str, str], ...]]  # a URL up to its query, and its parameters in sorted order
 
@@ -35,12 +34,12 @@ class _Family:
         return [self.base, *self.variants] if self.base else self.variants
 
 
-def noisy_parameters(pages: Collection[Page], already_dropped: Collection[str]) -> Iterator[Noise]:
+def noisy_parameters(pages: Collection[Page]) -> set[str]:
     """Parameters are taken off in rounds, since `?do=media&tab=2` repeats a page only once both are gone."""
     original = {page: _key(page.url) for page in sorted(pages, key=lambda page: (len(page.url), page.url))}
     usage = Counter(name for key in original.values() for name in _names(key))
     if usage.total() < FEWEST_URLS:
-        return
+        return set()
     candidates = [
         name
         for name, count in usage.most_common(_MOST_PARAMETERS)
@@ -52,19 +51,12 @@ def noisy_parameters(pages: Collection[Page], already_dropped: Collection[str]) 
         remaining = _merged(remaining.items(), noisy)
         found = {name for name in candidates if name not in noisy and _repeats_pages(name, _families(remaining, name))}
         if not found:
-            break
+            return noisy
         noisy |= found
-    count = sum(1 for key in original.values() if noisy & _names(key))
-    if count >= FEWEST_URLS:
-        names = sorted(noisy, key=lambda name: (-usage[name], name))
-        yield Noise(_describe(names, usage), count, "drop_params", ",".join(sorted({*already_dropped, *noisy})))
 
 
-def _describe(names: list[str], usage: Counter[str]) -> str:
-    if len(names) == 1:
-        return f"the parameter {names[0]}"
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return "the parameters " + ", ".join(f"{name} ({usage[name]:,})" for name in names[:_MOST_NAMED]) + more
+def names_in(url: str) -> set[str]:
+    return _names(_key(url)) if "?" in url else set()
 
 
 def _key(url: str) -> Key:

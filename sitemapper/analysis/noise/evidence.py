@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sitemapper.facts import Visit
 from sitemapper.text import printable
 
 FEWEST_URLS = 50  # less is not worth a flag
@@ -23,6 +24,11 @@ class Page(NamedTuple):
     digest: str | None = None
     noindex: bool = False
 
+    @classmethod
+    def of(cls, visit: Visit) -> "Page":
+        facts = visit.facts
+        return cls(visit.url, facts.title, facts.canonical, facts.digest, facts.noindex)
+
 
 @dataclass(frozen=True)
 class Noise:
@@ -31,9 +37,9 @@ class Noise:
     option: str
     value: str
 
-    def hint(self, total: int) -> str:
+    def hint(self, total: str) -> str:
         flag = f"--{self.option.replace('_', '-')} {shlex.quote(self.value)}"
-        return printable(f"Noise: {self.count:,} of {total:,} URLs come from {self.cause}. To remove them: {flag}")
+        return printable(f"Noise: {self.count:,} of {total} URLs come from {self.cause}. To remove them: {flag}")
 
 
 def is_token(text: str) -> bool:

@@ -1,4 +1,7 @@
-"""Paths without end: session ids, calendars, and filters that combine."""
+"""Paths without end: session ids, calendars, and filters that combine.
+
+Each detector yields a pattern for `exclude`, with the cause in words.
+"""
 
 import re
 from collections import defaultdict
@@ -7,7 +10,7 @@ from datetime import date
 from itertools import takewhile
 
 from sitemapper import urls
-from sitemapper.frontier.noise.evidence import FEWEST_URLS, MOST, Noise, Page, is_token, literal
+from sitemapper.analysis.noise.evidence import FEWEST_URLS, MOST, Page, is_token, literal
 
 _NUMBER = re.compile(r"(?<!%)(?<!%\d)\d+")
 _CALENDAR = re.compile(r"[ck]alend|\bcal\b|agenda|date|day|week|month|year")
@@ -16,7 +19,7 @@ _FEWEST_SESSIONS = 5
 _FEWEST_FILTERED = 100
 
 
-def session_paths(pages: Collection[Page]) -> Iterator[Noise]:
+def session_paths(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
     """A random segment under which the same pages come again."""
     by_prefix: dict[str, list[tuple[str, str, Page]]] = defaultdict(list)
     for page in pages:
@@ -30,7 +33,7 @@ def session_paths(pages: Collection[Page]) -> Iterator[Noise]:
         tokens = {token for token, _, _ in found}
         if len(tokens) >= _FEWEST_SESSIONS and _are_copies([(rest, page) for _, rest, page in found]):
             pattern = literal(prefix) + _token_pattern(tokens)
-            yield _excluding(pattern, f"a session id in the path, as in {prefix}{min(tokens)}", pages)
+            yield pattern, f"a session id in the path, as in {prefix}{min(tokens)}"
 
 
 def _are_copies(found: list[tuple[str, Page]]) -> bool:
@@ -47,7 +50,7 @@ def _token_pattern(tokens: set[str]) -> str:
     return f"{characters}{{{shortest if shortest == longest else f'{shortest},{longest}'}}}(/|$)"
 
 
-def calendars(pages: Collection[Page]) -> Iterator[Noise]:
+def calendars(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
     """URLs that differ only in a date, and run on into years for which nobody has plans."""
     by_pattern: dict[str, list[str]] = defaultdict(list)
     for page in pages:
@@ -58,7 +61,7 @@ def calendars(pages: Collection[Page]) -> Iterator[Noise]:
             pattern = r"\d+".join(map(literal, shape.split("\0"))) + "$"
             if not re.match(r"/[^\0]", shape):
                 pattern = f"//[^/]+{pattern}"  # nothing else ties it to the root
-            yield _excluding(pattern, f"a calendar, which has reached {max(found)}", pages)
+            yield pattern, f"a calendar, which has reached {max(found)}"
 
 
 def _runs_on(found: list[str], is_named_so: bool) -> bool:
@@ -78,7 +81,7 @@ def _runs_on(found: list[str], is_named_so: bool) -> bool:
     return far >= _FEWEST_FAR_DATES
 
 
-def filter_paths(pages: Collection[Page]) -> Iterator[Noise]:
+def filter_paths(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
     """Many paths made of a few words, which come at any depth: /shop/red/large, /shop/large/wool."""
     by_section: dict[str, list[list[str]]] = defaultdict(list)
     for path in {_path(page) for page in pages}:
@@ -93,7 +96,7 @@ def filter_paths(pages: Collection[Page]) -> Iterator[Noise]:
             prefix = f"/{'/'.join(shared)}/"
             example = prefix + "/".join(max(tails, key=lambda tail: (len(tail), tail)))
             pattern = f"{literal(prefix)}[^/]+/[^/]+/[^/]"
-            yield _excluding(pattern, f"filters combined in the path, as in {example}", pages)
+            yield pattern, f"filters combined in the path, as in {example}"
 
 
 def _common_start(paths: list[list[str]]) -> list[str]:
@@ -115,8 +118,3 @@ def _are_combinations(tails: list[list[str]]) -> bool:
 
 def _path(page: Page) -> str:
     return urls.without_query(urls.local_part(page.url))
-
-
-def _excluding(pattern: str, cause: str, pages: Collection[Page]) -> Noise:
-    matches = re.compile(pattern).search
-    return Noise(cause, sum(1 for page in pages if matches(page.url)), "exclude", pattern)

@@ -6,8 +6,8 @@ from itertools import combinations, permutations, product
 
 import pytest
 
-from sitemapper.frontier.noise.evidence import Page
-from sitemapper.frontier.noise.search import find_noise
+from sitemapper.analysis.noise.evidence import Page
+from sitemapper.analysis.noise.search import find_noise as find_in_samples
 
 SITE = "https://example.com"
 YEAR = date.today().year
@@ -16,6 +16,10 @@ FILTERS = {"colour": ["red", "blue", "green", "grey"], "size": ["s", "m", "l", "
 
 def page(path, title=None, canonical=None, noindex=False):
     return Page(SITE + path, title, canonical and SITE + canonical, path, noindex)
+
+
+def find_noise(pages, drop_params=()):
+    return find_in_samples([pages], [each.url for each in pages], drop_params)
 
 
 def token(n):
@@ -90,7 +94,7 @@ def test_real_pages_are_no_noise(site):
 
 def test_a_wiki_keeps_the_parameter_that_names_its_pages():
     [noise] = find_noise(list(wiki()), drop_params=["ref"])
-    assert noise.hint(154) == (
+    assert noise.hint("154") == (
         "Noise: 136 of 154 URLs come from the parameters do (136), ns (68), tab (68). "
         "To remove them: --drop-params do,ns,ref,tab"
     )

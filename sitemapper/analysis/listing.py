@@ -1,0 +1,109 @@
+"""What a crawl found for each row of a user's list."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sitemapper import urls
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.facts import Facts, Visit
+from sitemapper.lists.cells import Address
+from sitemapper.lists.reader import UrlList
+from sitemapper.lists.schemes import is_unreachable, over_http
+
+Cell = str | int | None
+
+
+class Answer(NamedTuple):
+    """`title`, `indexability` and `extracted` are those of the final URL."""
+
+    status: int | None = None
+    final_url: str | None = None
+    final_status: int | None = None
+    hops: int | None = None
+    title: str | None = None
+    indexability: str | None = None
+    reason: str | None = None
+    extracted: dict[str, list[str]] | None = None
+
+    @property
+    def verdict(self) -> str:
+        if self.final_url is None:
+            return "with no URL"
+        if self.indexability == "error" or self.reason in ("redirect_loop", "trap"):
+            return "broken"
+        if self.final_status is None:
+            return "not read"
+        return "redirected" if self.hops else "ok"
+
+
+class Listing:
+    def __init__(self, listed: UrlList, site_map: SiteMap) -> None:
+        self._listed, self._site_map, self._run = listed, site_map, site_map.run
+        self._extracted = [name for name, _ in self._run.plan.extract]
+        self._answers = [self._answer(row.address) for row in listed.rows]
+
+    def header(self) -> list[str]:
+        """No two are the same. The added columns keep their names, so that scripts can rely on them."""
+        added = _distinct([*Answer._fields[:-1], *self._extracted], taken=[])
+        own = [f"input_{name}" if name in added else name for name in self._listed.header]
+        return [*_distinct(own, taken=added), *added]
+
+    def rows(self) -> Iterator[list[Cell]]:
+        for row, answer in zip(self._listed.rows, self._answers, strict=True):
+            extracted = answer.extracted or {}
+            yield [*row.cells, *answer[:-1], *("\n".join(extracted.get(name, ())) for name in self._extracted)]
+
+    def tally(self) -> str:
+        counts = Counter(answer.verdict for answer in self._answers)
+        verdicts = ("ok", "redirected", "broken", "not read", "with no URL")
+        return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in verdicts if counts[verdict])
+
+    def _answer(self, address: Address) -> Answer:
+        if not address.url:
+            return Answer(reason=address.reason)
+        url = self._run.scope.normalize(address.url)
+        if address.scheme_guessed and (tried := self._run.visits.get(url)) and is_unreachable(tried.facts):
+            url = self._run.scope.normalize(over_http(url))
+        # The visits and not the graph, which would answer for /Page with /page where the two are one.
+        hops: dict[str, Visit] = {}
+        while url not in hops and (visit := self._run.visits.get(url)):
+            hops[url] = visit
+            if not visit.facts.redirect_to:
+                return self._landed(list(hops.values()))
+            url = visit.facts.redirect_to
+        status = next(iter(hops.values())).facts.status if hops else None
+        return Answer(
+            status, url, hops=len(hops) or None, reason="redirect_loop" if url in hops else self._why_not(url)
+        )
+
+    def _landed(self, hops: list[Visit]) -> Answer:
+        url, facts = hops[-1].url, hops[-1].facts
+        return Answer(
+            status=hops[0].facts.status,
+            final_url=url,
+            final_status=facts.status,
+            hops=len(hops) - 1 if hops[0].facts.status else None,
+            title=facts.title,
+            indexability=self._indexability(url, facts),
+            reason=facts.reason,
+            extracted=facts.extracted,
+        )
+
+    def _indexability(self, url: str, facts: Facts) -> str | None:
+        page = self._site_map.page(url)
+        found = page.record.indexability if page else None
+        is_alias = page is not None and page.url != url
+        return "canonicalised" if found == "indexable" and is_alias and facts.canonical not in (None, url) else found
+
+    def _why_not(self, url: str) -> str | None:
+        page = self._site_map.page(url) if url.startswith(urls.WEB_SCHEMES) else None
+        return page.record.reason if page else "redirects to no web page"
+
+
+def _distinct(names: list[str], taken: list[str]) -> list[str]:
+    chosen: list[str] = []
+    for name in names:
+        spellings = (name, *(f"{name}_{number}" for number in range(2, len(names) + len(taken) + 2)))
+        chosen.append(next(each for each in spellings if each not in chosen and each not in taken))
+    return chosen
