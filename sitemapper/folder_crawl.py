@@ -1,5 +1,6 @@
 """Crawling a folder without Scrapy: the same frontier and crawl file, fed from disk."""
 
+import gc
 import logging
 import signal
 import threading
@@ -35,6 +36,9 @@ def crawl_folder(
     verbose: bool = False,
 ) -> Exit:
     """`export` and then `on_map` get the map, whole or partial, unless the crawl failed."""
+    # Reading makes millions of short-lived objects and few cycles. Frozen pages also stay shared with the workers.
+    gc.freeze()
+    gc.set_threshold(20_000)
     plan, outcome = Plan.of(options, purpose), CrawlOutcome()
     with closing(start_readers(plan, product_token(options.user_agent), len(purpose.more_urls))) as readers:
         window = BATCH * (readers.capacity + 1)

@@ -65,7 +65,7 @@ class Files:
 
     def read(self, name: str, most_bytes: int = -1) -> bytes:
         try:
-            with (self.root / name).open("rb") as file:
+            with open(f"{self.root}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                 return file.read(most_bytes)
         except OSError as error:
             raise self._unreadable(name, error) from None

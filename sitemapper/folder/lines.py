@@ -11,7 +11,8 @@ _MARKUP = re.compile(
     r"<(?:!--.*?(?:-->|\Z)"
     rf"|(?P<raw>script|style|textarea|title|template(?![^>]*shadowroot))(?=[\s>]){_ATTRIBUTES}>"
     r"(?P<content>.*?)(?:</(?P=raw)|\Z)"
-    rf"|(?P<tag>[a-z][^\s/>]*+)[\s/]{_ATTRIBUTES})",
+    r"|(?P<tag>[a-z][^\s/>]*+)(?! class=\"[^\"]*+\">)"  # highlighted code is mostly such tags
+    rf"[\s/]{_ATTRIBUTES})",
     re.DOTALL | re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")

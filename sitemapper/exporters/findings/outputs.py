@@ -9,7 +9,7 @@ from sitemapper.audit.verdict import Verdict
 from sitemapper.errors import CrawlError, UsageError
 
 TEXT_FORMATS = ("text", "json", "csv", "junit", "markdown", "github", "sarif")
-FORMATS = (*TEXT_FORMATS,)
+FORMATS = (*TEXT_FORMATS, "xlsx")
 _EXTENSIONS = {"txt": "text", "md": "markdown", "xml": "junit", "htm": "html"}
 
 
@@ -32,7 +32,12 @@ def render(chosen: str, verdict: Verdict) -> str:
 
 
 def write(file: BinaryIO, chosen: str, site_map: SiteMap, verdict: Verdict) -> None:
-    file.write(render(chosen, verdict).encode(errors="replace"))
+    if chosen == "xlsx":
+        from sitemapper.exporters.xlsx import write_workbook
+
+        write_workbook(file, site_map, verdict)
+    else:
+        file.write(render(chosen, verdict).encode(errors="replace"))
 
 
 def add_to_step_summary(path: Path, verdict: Verdict) -> None:
