@@ -9,7 +9,7 @@ from sitemapper.analysis.pagination import first_page
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
 from sitemapper.audit.site import Site
 from sitemapper.facts import Facts
-from sitemapper.text import counted, shorten
+from sitemapper.text import shorten
 
 _TITLES = f"{SEARCH_CENTRAL}/appearance/title-link"
 _SNIPPETS = f"{SEARCH_CENTRAL}/appearance/snippet"
@@ -68,5 +68,5 @@ def _shared(site: Site, name: str, read: Callable[[Facts], str | None]) -> Itera
             listings.setdefault(first_page(node.url), node)
         first, *others = rivals = list(listings.values())
         if not all(site.are_versions(other, first) for other in others):
-            detail = f'the {name} "{shorten(text, 120)}" is on {counted(len(rivals), "page")}'
+            detail = f'a shared {name}, "{shorten(text, 160)}"'
             yield from (Fault(node.url, detail) for node in rivals)
