@@ -1,6 +1,7 @@
 """One set of cookies for the crawl and the browser."""
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +10,10 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
+from sitemapper.compat.cookies import cookies_in
 from sitemapper.render.loops import run_on
+
+_DOTLESS_HOST = re.compile(r"(localhost|\])\.local$")  # as http.cookiejar files localhost and IPv6 addresses
 
 
 class CookieBridge:
@@ -35,9 +39,8 @@ class CookieBridge:
 
     async def _read_jar(self) -> list[Any]:
         cookies = []
-        for cookie in list(self._middleware.jars[None]) if self._middleware else ():
-            # http.cookiejar files a dotless host as host.local.
-            domain, value = cookie.domain.replace("localhost.local", "localhost"), cookie.value or ""
+        for cookie in cookies_in(self._middleware, None) if self._middleware else ():
+            domain, value = _DOTLESS_HOST.sub(r"\1", cookie.domain), cookie.value or ""
             self._known[domain, cookie.path, cookie.name] = value
             flags = {"secure": cookie.secure, "httpOnly": cookie.has_nonstandard_attr("HttpOnly")}
             cookies.append({"name": cookie.name, "value": value, "domain": domain, "path": cookie.path, **flags})
