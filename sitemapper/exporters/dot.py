@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from sitemapper import urls
 from sitemapper.exporters.base import MapExporter, Numbering, Record, status_of
 from sitemapper.exporters.folding import Branch, Page, fold
+from sitemapper.exporters.titles import SiteName, TitleSample
 from sitemapper.text import counted, printable, shorten
 
 MOST_PAGES = 400  # past this, the site is folded
@@ -37,12 +38,14 @@ class DotExporter(MapExporter):
         self._numbers = Numbering()
         self._links: list[array[int]] = []
         self._redirects: dict[str, str] = {}
-        self._prefix = ""
+        self._titles = TitleSample()
+        self._prefix, self._site_name = "", SiteName([], [])
 
     def add(self, record: Record) -> None:
-        title = shorten(record["title"] or "", 44)
-        page = Page(record["url"], title, record["outcome"], status_of(record), record["parent"], record["inlinks"])
+        place = record["parent"], record["inlinks"], record["up"], record["kind"]
+        page = Page(record["url"], record["title"] or "", record["outcome"], status_of(record), *place)
         self._pages.append(page)
+        self._titles.add(record)
         if record["redirect_to"]:
             self._redirects[page.url] = record["redirect_to"]
         if self.context.all_edges or len(self._pages) <= _MOST_PAGES_WITH_CROSS_LINKS:
@@ -57,6 +60,7 @@ class DotExporter(MapExporter):
         in_scope = [page.url for page in pages if page.url in site_map.run.scope]
         shared = commonprefix(in_scope)  # noqa: RUF071
         self._prefix = urls.folder(shared) if shared.count("/") > 2 else ""
+        self._site_name = self._titles.site_name()
         folded = len(pages) > MOST_PAGES and not self.context.all_edges
         caption = f"{self._prefix or site_map.run.start}  ·  {counted(len(pages), 'URL')}"
         caption += ", folded" * folded + ", incomplete" * (not site_map.totals.complete)
@@ -117,7 +121,7 @@ class DotExporter(MapExporter):
     def _page_attributes(self, page: Page, *more: str) -> str:
         inside = self._prefix and page.url.startswith(self._prefix)
         name = shorten(unquote(page.url[len(self._prefix) - 1 :] if inside else page.url), 48)
-        note = page.title if page.outcome == "ok" else page.status
+        note = shorten(self._site_name.drop_from(page.title), 44) if page.outcome == "ok" else page.status
         label = _text(*filter(None, (name, note, *more)))
         link = f"URL={_text(page.url)}" if len(page.url) < 2000 else ""
         return ", ".join(filter(None, (f"label={label}", link, _LOOKS.get(page.outcome))))

@@ -19,6 +19,8 @@ class Page(NamedTuple):
     status: str
     parent: str | None
     inlinks: int
+    up: str | None
+    kind: str
 
     @property
     def is_broken(self) -> bool:
@@ -36,9 +38,8 @@ class Branch:
 
 
 def fold(pages: list[Page], most_nodes: int) -> Branch:
-    """The folders, or the click paths of a flat site, opened largest first until `most_nodes` show."""
-    largest_folder = max(Counter(urls.folder(page.url) for page in pages).values())
-    root = _click_paths(pages) if largest_folder > _FLAT * len(pages) else _folders(pages)
+    """The folders, or the outline of a flat site, opened largest first until `most_nodes` show."""
+    root = _outline(pages) if _is_flat(pages) else _folders(pages)
     _add_up(root)
     while not root.page and len(root.children) == 1:
         root.children[0].name = root.name + root.children[0].name
@@ -68,13 +69,20 @@ def _offers(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int
     ]
 
 
-def _click_paths(pages: list[Page]) -> Branch:
+def _is_flat(pages: list[Page]) -> bool:
+    """/a/ and /b/ are as flat as /a.html and /b.html."""
+    own = [page.url.removesuffix("index.html").removesuffix("/") for page in pages if page.kind == "page"]
+    return max(Counter(url.partition("?")[0].rpartition("/")[0] for url in own).values(), default=0) > _FLAT * len(own)
+
+
+def _outline(pages: list[Page]) -> Branch:
     branches = {page.url: Branch("", page) for page in pages}
-    root, unlinked = branches[pages[0].url], Branch("not linked")
+    root = branches[next((page for page in pages if page.up is None), pages[0]).url]
+    groups = {"page": Branch("other pages"), "asset": Branch("assets"), "external": Branch("other sites")}
     for page in pages:
         if branches[page.url] is not root:
-            branches.get(page.parent or "", unlinked).children.append(branches[page.url])
-    root.children += [unlinked] if unlinked.children else []
+            branches.get(page.up or "", groups[page.kind]).children.append(branches[page.url])
+    root.children += [group for group in groups.values() if group.children]
     return root
 
 
