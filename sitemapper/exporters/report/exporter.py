@@ -1,79 +1,92 @@
-import json
-import zlib
-from base64 import b64encode
-from importlib import resources
+"""The records and the verdict, as the data that the page reads."""
+
+from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import PurePath
+from typing import IO
 
-from sitemapper.audit.verdict import judge
+from itemadapter import ItemAdapter
+
+from sitemapper.analysis.site_map import SiteMap
+from sitemapper.audit.verdict import Verdict, judge
 from sitemapper.exporters.base import MapExporter, Numbering, Record
+from sitemapper.exporters.report import page
+from sitemapper.exporters.report.findings import FindingsPacker
+from sitemapper.exporters.report.history import compare_with_earlier
+from sitemapper.exporters.report.packing import PackedObject
+from sitemapper.exporters.titles import SiteName, TitleSample
 
-_SCRIPTS = ("dom", "data", "summary", "trees", "viewport", "map", "panel", "table", "findings", "main")
 _PLAIN_FIELDS = (
     "title", "kind", "outcome", "status", "reason", "depth", "inlinks", "references", "content_type", "size",
-    "elapsed_ms", "noindex", "in_sitemap", "rendered", "last_modified", "aliases",
+    "elapsed_ms", "noindex", "in_sitemap", "rendered", "last_modified", "aliases", "description", "h1", "lang",
+    "indexability", "link_score", "word_count", "extracted",
 )  # fmt: skip
-_URL_FIELDS = ("url", "parent", "redirect_to", "canonical", "duplicate_of")
-_MOST_SOURCES = 50  # of a finding; the target's panel lists every page that links to it
+_URL_FIELDS = ("url", "parent", "up", "redirect_to", "canonical", "duplicate_of", "near_duplicate_of")
+_plain_values, _url_values = itemgetter(*_PLAIN_FIELDS), itemgetter(*_URL_FIELDS)
 
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+def write_report(file: IO[bytes], site_map: SiteMap, verdict: Verdict) -> None:
+    """For a command that has judged the map already, with its user's rules and baseline."""
+    report = _Report(file)
+    for record in site_map.records():
+        report.add(ItemAdapter(record))
+    report.finish(site_map, verdict)
 
 
 class ReportExporter(MapExporter):
-    """The data is gzipped JSON in base64. So it is small, and no text from the site is ever read as markup."""
-
     def start_exporting(self) -> None:
-        self._numbers = Numbering()
-        self._packer = zlib.compressobj(wbits=31)
-        self._packed = b""
-        self._separator = ""
-        head, _, self._tail = _asset("page.html").partition("{{data}}")
-        self.write(head.replace("{{style}}", _asset("style.css")))
-        self._pack(f'{{"fields":{_to_json([*_PLAIN_FIELDS, *_URL_FIELDS, "links"])},"rows":[')
+        self._report = _Report(self.file)
 
     def add(self, record: Record) -> None:
-        row = [record[name] for name in _PLAIN_FIELDS]
-        row += [record[name] and self._numbers[record[name]] for name in _URL_FIELDS]
-        row.append(self._numbers.of_all(record["links"] + record["external_links"]).tolist())
-        self._pack(self._separator + _to_json(row))
-        self._separator = ","
+        self._report.add(record)
 
     def finish(self) -> None:
         site_map = self.context.site_map()
-        run, totals, numbers = site_map.run, site_map.totals, self._numbers
-        verdict = judge(site_map)
-        findings = [
-            [
-                f.rule,
-                numbers[f.url],
-                f.detail,
-                len(f.sources),
-                [[numbers[s.url], s.text] for s in f.sources[:_MOST_SOURCES]],
-            ]
-            for f in verdict.findings
-        ]
-        facts = {
-            "start": run.start,
-            "folder": run.plan.folder and PurePath(run.plan.folder).name,
-            "began": run.began,
-            "seconds": run.seconds,
-            "complete": totals.complete,
-            "skipped": totals.skipped,
-            "unchecked": verdict.checks_not_made,
-            "rules": {name: [rule.severity, rule.fix] for name, rule in verdict.rules.items()},
-            "findings": findings,
-            "urls": list(numbers),
-        }
-        self._pack("]," + _to_json(facts)[1:])
-        self.file.write(b64encode(self._packed + self._packer.flush()))
-        self.write(self._tail.replace("{{script}}", "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)))
-
-    def _pack(self, text: str) -> None:
-        packed = self._packed + self._packer.compress(text.encode())
-        whole = len(packed) - len(packed) % 3  # base64 goes three bytes at a time
-        self.file.write(b64encode(packed[:whole]))
-        self._packed = packed[whole:]
+        self._report.finish(site_map, judge(site_map))
 
 
-def _asset(name: str) -> str:
-    # Through importlib, since scrapyd runs the project from a zipped egg.
-    return resources.files(__package__).joinpath(name).read_text("utf-8")
+class _Report:
+    """Records are written as they come. Everywhere in the data a URL is its number in the list `urls`."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._numbers, self._titles = file, Numbering(), TitleSample()
+        before, self._after = page.around_data()
+        file.write(before.encode())
+        self._data = PackedObject(file)
+        self._data.put("fields", [*_PLAIN_FIELDS, *_URL_FIELDS, "links", "assets"])
+        self._data.begin_list("rows")
+
+    def add(self, record: Record) -> None:
+        self._titles.add(record)
+        named = [url and self._numbers[url] for url in _url_values(record)]
+        links = self._numbered(record["links"] + record["external_links"])
+        assets = self._numbered(dict.fromkeys(record["stylesheets"] + record["scripts"] + record["media"]))
+        self._data.append([*_plain_values(record), *named, links, assets])
+
+    def finish(self, site_map: SiteMap, verdict: Verdict) -> None:
+        data = self._data
+        data.end_list()
+        data.put("crawl", _describe_crawl(site_map, verdict, self._titles.site_name()))
+        FindingsPacker(data, self._numbers, verdict).pack(compare_with_earlier(site_map, verdict))
+        data.put_list("urls", self._numbers)
+        data.close()
+        self._file.write(self._after.encode())
+
+    def _numbered(self, urls: Iterable[str]) -> list[int]:
+        return list(map(self._numbers.__getitem__, urls))
+
+
+def _describe_crawl(site_map: SiteMap, verdict: Verdict, site_name: SiteName) -> dict[str, object]:
+    run, totals = site_map.run, site_map.totals
+    return {
+        "start": run.start,
+        "folder": run.plan.folder and PurePath(run.plan.folder).name,
+        "began": run.began,
+        "seconds": run.seconds,
+        "complete": totals.complete,
+        "skipped": totals.skipped,
+        "unchecked": verdict.checks_not_made,
+        "known": verdict.suppressed,
+        "extracted": [name for name, _ in run.plan.extract],
+        "siteName": site_name._asdict(),
+    }

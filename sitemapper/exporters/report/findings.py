@@ -1,0 +1,98 @@
+"""The findings, their causes and their past, in the report's data."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sitemapper.audit.findings import Finding, Occurrence, Source
+from sitemapper.audit.verdict import Verdict
+from sitemapper.exporters.base import Numbering
+from sitemapper.exporters.report.history import History, whole_url
+from sitemapper.exporters.report.packing import PackedObject
+
+# For rules whose names are not plain words already.
+_TITLES = {
+    "bad-canonical": "Unusable canonical URL",
+    "bad-hreflang-code": "Invalid language code of a translation",
+    "bad-hreflang-target": "Unusable link to a translation",
+    "bad-mailto": "Malformed email or phone link",
+    "blocked-asset": "File closed to search engines",
+    "broken-asset": "Broken image, style or script",
+    "broken-external": "Broken link to another site",
+    "broken-fragment": "Link to a missing place in a page",
+    "conflicting-canonical": "Conflicting canonical URLs",
+    "hreflang-no-return": "Translation that does not link back",
+    "ignored-head-tag": "Tag that fell out of the head",
+    "invalid-json-ld": "Invalid structured data",
+    "invalid-lang": "Invalid language code",
+    "link-to-noncanonical": "Link to a copy of a page",
+    "link-to-redirect": "Link through a redirect",
+    "local-link": "Link to the author's own computer",
+    "missing-alt": "Image without a description",
+    "missing-h1": "Missing main heading",
+    "missing-lang": "Language not declared",
+    "missing-viewport": "Not set up for phones",
+    "mixed-content": "Insecure file on a secure page",
+    "not-in-sitemap": "Not in the sitemap",
+    "orphan": "Page that no link leads to",
+    "soft-404": "Error page that answers OK",
+    "unread": "Could not be read",
+    "unverified": "Link that could not be verified",
+}
+
+
+class _Written(NamedTuple):
+    """An occurrence, in a form that can be counted once: a link in a template is the same on each page."""
+
+    href: str | None
+    text: str
+    region: str | None
+    line: int | None
+    edit: str | None
+
+
+class FindingsPacker:
+    """Every source is there: the number of its URL, and then the numbers of its occurrences."""
+
+    def __init__(self, data: PackedObject, numbers: Numbering, verdict: Verdict) -> None:
+        self._data, self._numbers, self._verdict = data, numbers, verdict
+        self._occurrences: dict[_Written, int] = {}
+        self._files: dict[int, str] = {}
+
+    def pack(self, history: History | None) -> None:
+        data, verdict = self._data, self._verdict
+        data.put("rules", {name: {"title": _title(name), "advice": rule.fix} for name, rule in verdict.rules.items()})
+        data.put_list(
+            "causes", ({"rule": c.rule, "severity": c.severity, "summary": c.summary} for c in verdict.causes)
+        )
+        data.put_list("findings", self._findings(history))
+        data.put_list("occurrences", (written._asdict() for written in self._occurrences))
+        data.put("files", self._files)
+        data.put("past", history and self._past(history))
+
+    def _findings(self, history: History | None) -> Iterator[dict[str, object]]:
+        for place, cause in enumerate(self._verdict.causes):
+            for finding in cause.findings:
+                change, sources = history and history.change_of(finding), list(map(self._source, finding.sources))
+                yield self._head(finding) | {"cause": place, "change": change, "sources": sources}
+
+    def _past(self, history: History) -> dict[str, object]:
+        fixed, unseen = (list(map(self._head, gone)) for gone in (history.fixed, history.unseen))
+        return {"crawls": history.trend, "fixed": fixed, "unseen": unseen}
+
+    def _head(self, finding: Finding) -> dict[str, object]:
+        url = self._numbers[whole_url(finding.url, self._verdict)]
+        return {"rule": finding.rule, "severity": finding.severity, "url": url, "detail": finding.detail}
+
+    def _source(self, source: Source) -> list[int]:
+        number = self._numbers[whole_url(source.url, self._verdict)]
+        if source.file:
+            self._files[number] = source.file
+        return [number, *map(self._occurrence, source.occurrences)]
+
+    def _occurrence(self, found: Occurrence) -> int:
+        written = _Written(found.href, found.text, found.region, found.line, str(found.edit) if found.edit else None)
+        return self._occurrences.setdefault(written, len(self._occurrences))
+
+
+def _title(rule: str) -> str:
+    return _TITLES.get(rule) or rule.replace("-", " ").capitalize()

@@ -1,0 +1,76 @@
+// What is printed in place of the map and the lists: the site's sections, and the findings of the whole crawl.
+
+import { byId, fill, html, muted } from "./dom.js";
+import { adviceFor, byCause, causeHead } from "./findings.js";
+import { partsOf, topOf } from "./overview.js";
+import { findings, readable, urls, withPaths } from "./site.js";
+import { counted, number } from "./text.js";
+import { currentView, labelOf, treeFor } from "./trees.js";
+
+const MOST_PRINTED = 400; // findings
+const MOST_PRINTED_CAUSES = 150;
+const MOST_PRINTED_SOURCES = 3;
+const SMALLEST_SECTION = 0.005; // of the site
+
+function sectionsTable() {
+  const top = topOf(treeFor(currentView()).root);
+  const parts = partsOf(top, Math.max(2, top.size * SMALLEST_SECTION));
+  if (parts.length < 2) return null;
+  const placeIn = part => (part.parent ? top.children.indexOf(part) : top.children.length);
+  const cells = (tag, [name, ...figures]) =>
+    html(
+      "tr",
+      {},
+      html(tag, {}, name),
+      figures.map(figure => html(tag, { class: "number" }, figure)),
+    );
+  const row = part => cells("td", [labelOf(part), ...[part.size, part.ailing.error, part.ailing.warning].map(number)]);
+  return [
+    html("h2", {}, "Sections"),
+    html(
+      "table",
+      {},
+      html("thead", {}, cells("th", ["Section", "Pages", "Broken or with errors", "With only warnings"])),
+      html("tbody", {}, parts.sort((a, b) => placeIn(a) - placeIn(b)).map(row)),
+    ),
+  ];
+}
+
+function printedFinding({ url, detail, sources, change }) {
+  const named = sources.slice(0, MOST_PRINTED_SOURCES).map(([source]) => readable(urls[source]));
+  const more = sources.length - named.length;
+  const where = named.length > 0 && `on ${named.join(", ")}${more ? ` and ${counted(more, "more page")}` : ""}`;
+  const what = [readable(urls[url]), " ", muted(withPaths(detail), change === "new" && " (new)")];
+  return html("tr", {}, html("td", {}, what), html("td", { class: "muted" }, where));
+}
+
+// The most that each cause may list, so that a large one does not crowd out the others.
+function shareOfEach(groups) {
+  const total = share => groups.reduce((sum, [, some]) => sum + Math.min(some.length, share), 0);
+  let share = MOST_PRINTED;
+  while (share > 1 && total(share) > MOST_PRINTED) share--;
+  return share;
+}
+
+function printedFindings() {
+  const all = byCause(findings);
+  const groups = all.slice(0, MOST_PRINTED_CAUSES);
+  const share = shareOfEach(groups);
+  const leftOff = (count, noun) =>
+    count > 0 && html("p", { class: "muted" }, `The report’s file lists ${counted(count, `more ${noun}`)}.`);
+  const printedCause = ([cause, some]) => [
+    html("h3", {}, causeHead(cause, some)),
+    html("p", { class: "advice" }, adviceFor(cause)),
+    html("table", {}, html("tbody", {}, some.slice(0, share).map(printedFinding))),
+    leftOff(some.length - share, "finding"),
+  ];
+  const heading = html("h2", {}, `${counted(findings.length, "finding")}, by cause`);
+  return all.length > 0 && [heading, groups.map(printedCause), leftOff(all.length - groups.length, "cause")];
+}
+
+export function startPaper() {
+  const showPaper = () => fill("paper", sectionsTable(), printedFindings());
+  addEventListener("beforeprint", showPaper);
+  matchMedia("print").addEventListener("change", ({ matches }) => matches && showPaper());
+  byId("print").addEventListener("click", () => print());
+}

@@ -1,0 +1,120 @@
+// The first screen: the figures, each a way to what it counts, and the causes to start with.
+
+import { allClear, coverageBadge, showCoverage, skipNote, uncheckedNote } from "./coverage.js";
+import { badge, fill, html, mark, muted, spoken } from "./dom.js";
+import { EMPTY } from "./filters.js";
+import { adviceFor } from "./findings.js";
+import { OUTCOMES, SEVERITIES, causes, crawl, findings, landing, ofSeverity, pages, withPaths } from "./site.js";
+import { COLUMN_FILTER, figureLink } from "./state.js";
+import { counted, day, decoded, number } from "./text.js";
+
+const FIRST_CAUSES = 5;
+const DEEPEST_BAR = 6;
+const KINDS = { page: "page", asset: "asset", external: "external link" };
+
+const figureCard = (title, ...content) => html("div", { class: "card" }, html("h2", {}, title), content);
+const spaced = (...children) => html("p", { class: "counts" }, children);
+
+function pagesWhere(filters, attributes, ...children) {
+  const values = Object.entries(filters).map(([key, value]) => [COLUMN_FILTER + key, value]);
+  return figureLink({ ...Object.fromEntries(values), show: "pages" }, attributes, children);
+}
+
+function findingsCard() {
+  const figure = (severity, kind) => {
+    const { length } = ofSeverity(findings, severity);
+    const attributes = { class: `${kind} ${length ? `toned ${severity}` : ""}` };
+    return figureLink({ severity, show: "findings" }, attributes, counted(length, severity));
+  };
+  const lesser = SEVERITIES.slice(1).filter(
+    severity => severity === "warning" || ofSeverity(findings, severity).length,
+  );
+  const holders = pages.filter(page => page.outcome === "ok" && ofSeverity(page.findings, "error").length).length;
+  const holding = { errors: "1..", outcome: OUTCOMES.ok };
+  return figureCard(
+    "Findings",
+    spaced(figure("error", "figure"), holders > 0 && pagesWhere(holding, {}, `on ${counted(holders, "page")}`)),
+    spaced(lesser.map(severity => figure(severity, ""))),
+  );
+}
+
+function urlsCard() {
+  const kinds = [...Map.groupBy(pages, page => page.kind)];
+  const note = skipNote();
+  return figureCard(
+    "URLs",
+    spaced(pagesWhere({}, { class: "figure" }, number(pages.length)), coverageBadge()),
+    spaced(kinds.map(([kind, { length }]) => pagesWhere({ kind }, {}, counted(length, KINDS[kind])))),
+    note && html("p", { class: "muted" }, note),
+  );
+}
+
+function outcomesCard() {
+  const groups = Map.groupBy(pages, page => page.outcome);
+  const present = Object.keys(OUTCOMES).filter(outcome => groups.has(outcome));
+  const count = outcome => groups.get(outcome).length;
+  const figure = outcome =>
+    pagesWhere({ outcome: OUTCOMES[outcome] }, {}, mark(outcome), `${number(count(outcome))} ${OUTCOMES[outcome]}`);
+  return figureCard(
+    "Answers",
+    html(
+      "div",
+      { class: "stack" },
+      present.map(outcome => html("i", { class: outcome, style: `flex:${count(outcome)}` })),
+    ),
+    spaced(present.map(figure)),
+  );
+}
+
+// Of pages only: an image is not reached by clicks.
+function depthsCard() {
+  const barOf = ({ depth }) => (depth == null ? EMPTY : depth >= DEEPEST_BAR ? `${DEEPEST_BAR}..` : `${depth}`);
+  const bars = [
+    ...Map.groupBy(
+      pages.filter(page => page.kind === "page"),
+      barOf,
+    ),
+  ];
+  const tallest = Math.max(...bars.map(([, { length }]) => length));
+  const bar = ([depth, { length }]) => {
+    const name = depth === EMPTY ? "none" : depth.replace("..", "+");
+    const words = spoken(` ${length === 1 ? "page" : "pages"} at depth `);
+    const column = html("i", { style: `height:${(26 * length) / tallest}px` });
+    return pagesWhere({ depth, kind: "page" }, {}, number(length), words, column, html("b", {}, name));
+  };
+  return figureCard("Pages by clicks from the start", html("div", { class: "depths" }, bars.map(bar)));
+}
+
+function firstCause(cause, place) {
+  const { severity, summary } = cause;
+  const words = html("span", {}, html("b", {}, withPaths(summary)), muted(adviceFor(cause)));
+  const count = badge(severity, counted(cause.findings.length, severity));
+  return html("li", {}, figureLink({ cause: place, show: "findings" }, { class: severity }, words, count));
+}
+
+function showFirstCauses() {
+  const note = uncheckedNote();
+  fill(
+    "first",
+    causes.length
+      ? html("ol", {}, causes.slice(0, FIRST_CAUSES).map(firstCause))
+      : html("p", { class: "clear" }, allClear()),
+    note && html("p", { class: "legend" }, note),
+  );
+  const all = `All ${counted(causes.length, "cause")}`;
+  fill("all-causes", causes.length > FIRST_CAUSES && figureLink({ show: "findings" }, {}, all));
+}
+
+export function showSummary() {
+  const name =
+    crawl.folder ??
+    decoded(landing.url)
+      .replace(/^https?:\/\//, "")
+      .replace(/\/$/, "");
+  document.title = `Site report of ${name}`;
+  fill("site", name);
+  fill("when", `Crawled on ${day(crawl.began)}, in ${crawl.seconds.toFixed(1)} s`);
+  showCoverage();
+  fill("figures", findingsCard(), urlsCard(), outcomesCard(), depthsCard());
+  showFirstCauses();
+}
