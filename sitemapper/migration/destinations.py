@@ -18,13 +18,12 @@ class Destinations:
     def of(self, was: Seen) -> Match | None:
         """An old redirect, alias or copy goes wherever the page that it stood for went."""
         page = self._original(self._old.at(was.final) or was)
-        if self._old.is_home(page.url) and not self.arrival(page):
-            home = self._new.at(self._new.home)
-            return Match(home.url, "high") if home and home.works else None
-        match = self._matches.get(page.url)
-        if match and (not self._new.is_home(match.url) or self._old.is_home(page.url)):
-            return match
         arrival = self.arrival(page)
+        if self._old.is_home(page.url):
+            home = arrival or self._new.at(self._new.home)
+            return Match(home.url, "high") if home and home.works else None
+        if (match := self._matches.get(page.url)) and (arrival or not self._new.is_home(match.url)):
+            return match
         if arrival is None:
             return None
         # The site's own word is enough, unless it is a temporary redirect, as to a login page.

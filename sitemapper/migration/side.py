@@ -1,7 +1,7 @@
 """One of the two crawls that are compared: what happened at each of its URLs."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from sitemapper import urls
@@ -39,8 +39,10 @@ class Side:
 
     def __init__(self, site_map: SiteMap, other: SiteMap, by_path: bool) -> None:
         self.site_map, self._other, self._by_path = site_map, other, by_path
+        self.address = cache(partial(portable, site_map.run))
         hops = site_map.run.start_hops()
         self.home = hops[-1].url if hops else site_map.run.start
+        self._home_keys = {urls.lookalike_key(url) for url in (self.home, urls.origin(self.home) + "/")}
         self.saw_everything = site_map.totals.saw_everything
         self.pages: dict[str, Seen] = {}
         self.aliases: dict[str, Seen] = {}
@@ -56,9 +58,6 @@ class Side:
 
     def key(self, url: str) -> str:
         return self.address(url) if self._by_path else url
-
-    def address(self, url: str) -> str:
-        return portable(self.site_map.run, url)
 
     def shown(self, url: str) -> str:
         """A folder's pages are named by their paths."""
@@ -80,8 +79,7 @@ class Side:
         return seen.outcome == "redirect" and seen.final not in self.site_map.run.scope
 
     def is_home(self, url: str) -> bool:
-        homes = (self.home, urls.origin(self.home) + "/")
-        return urls.lookalike_key(url) in map(urls.lookalike_key, homes)
+        return urls.lookalike_key(url) in self._home_keys
 
     @cached_property
     def _soft_404s(self) -> dict[str, str]:

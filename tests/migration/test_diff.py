@@ -162,6 +162,13 @@ async def test_what_a_migration_loses_and_the_rules_for_it(serve, saved):
 
 
 @in_reactor
+async def test_the_home_page_is_never_sent_elsewhere(serve, saved):
+    await crawl(serve({"/": page(title="The kettle manual")}), db="old.db")
+    await crawl(serve({"/": page("/manual", title="Welcome"), **titled(manual="The kettle manual")}), db="new.db")
+    assert "redirect it" not in saved("old.db", "new.db", "--fail-on", "warning", status=0).out
+
+
+@in_reactor
 async def test_a_file_is_known_by_its_bytes(serve, saved):
     def pdf(text):
         return Reply(f"%PDF {text}", type="application/pdf")
