@@ -51,11 +51,12 @@ def graphviz():
 
 @pytest.fixture
 def certificate(tmp_path):
-    """A self-signed one for 127.0.0.1, with its key."""
+    """A self-signed one for 127.0.0.1 and *.site.test, with its key."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name.from_rfc4514_string("CN=127.0.0.1")
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    names = [x509.IPAddress(ip_address("127.0.0.1")), x509.DNSName("*.site.test")]
+    builder = builder.add_extension(x509.SubjectAlternativeName(names), False)
     pem, path = serialization.Encoding.PEM, tmp_path / "site.pem"
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(secret + builder.sign(key, hashes.SHA256()).public_bytes(pem))

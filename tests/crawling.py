@@ -54,17 +54,23 @@ class Map(dict):
         return [record | {"elapsed_ms": None} for record in self.values()]
 
 
-async def crawl(site, *, spider=SiteSpider, settings=None, **options):
-    """The map, from a JSON feed in the current folder."""
+async def crawl(site, *, spider=SiteSpider, settings=None, fails=False, **options):
+    """The map, from a JSON feed in the current folder. Or, where it `fails`, the cause."""
     all_settings = Settings()
     all_settings.setmodule("sitemapper.settings")
     feeds = {"crawled.json": {"format": "json", "overwrite": True}}
     all_settings.setdict({"FEEDS": feeds, **(settings or {})}, "cmdline")
     runner = CrawlerRunner(all_settings)
     crawler = runner.create_crawler(spider)
-    await runner.crawl(crawler, **{"start": site.url(), "backoff": 0, **options}).asFuture(asyncio.get_running_loop())
-    assert Parts.of(crawler).outcome.failure is None
+    arguments = {"backoff": 0} | ({} if getattr(spider, "start_urls", None) else {"start": site.url()}) | options
+    await runner.crawl(crawler, **arguments).asFuture(asyncio.get_running_loop())
+    outcome = Parts.of(crawler).outcome
+    assert (outcome.failure is not None) == fails, outcome.failure
+    if fails:
+        assert outcome.exit_status == 3
+        return outcome.failure
     found = Map.read("crawled.json", site)
+    found.exit_status = outcome.exit_status
     found.stats = crawler.stats.get_stats()
     return found
 

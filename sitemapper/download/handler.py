@@ -12,6 +12,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from sitemapper import urls
 from sitemapper.compat import scrapy as compat
+from sitemapper.compat.tls import verify_as_browsers_do
 from sitemapper.download import body
 from sitemapper.download.failures import NotRequested, is_transient
 from sitemapper.download.meta import ELAPSED, ENTRY, SENT_AT
@@ -36,6 +37,7 @@ class PoliteHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         compat.read_headers_as_browsers_do()
+        verify_as_browsers_do()
         self._hosts = Parts.of(crawler).hosts
         self._always_throttles = any(
             (crawler.settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]

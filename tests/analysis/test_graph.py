@@ -92,3 +92,20 @@ async def test_lookalikes_merge_only_on_evidence(serve):
         "/b/": "/b",
         "/copy": "/a",
     }
+
+
+@in_reactor
+async def test_of_several_parents_the_first_in_sort_order_is_named(serve):
+    site = serve({"/": page("/b", "/a", "/r2", "/r1"), "/a": Reply(page("/c"), delay=0.1), "/b": page("/c", title="B")})
+    site.pages |= {"/r1": moved("/d"), "/r2": moved("/d"), "/c": page(title="C"), "/d": page(title="D")}
+    found = await crawl(site)
+    assert (found.column("parent")["/c"], found.column("parent")["/d"]) == ("/a", "/r1")
+
+
+@in_reactor
+async def test_merged_spellings_keep_the_start_else_the_canonical_else_the_shortest(serve):
+    home = page("/", "/a", "/a/index.html", "/b/", "/b")
+    site = serve(dict.fromkeys(["/", "/index.html"], home) | dict.fromkeys(["/b", "/b/"], page(title="B")))
+    site.pages |= dict.fromkeys(["/a", "/a/index.html"], page(more="<link rel=canonical href=/a/index.html>"))
+    found = await crawl(site, start=site.url("/index.html"))
+    assert found.column("aliases") == {"/index.html": ["/"], "/a/index.html": ["/a"], "/b": ["/b/"]}

@@ -112,3 +112,92 @@ async def test_scrapys_settings_work_and_a_given_option_wins(serve):
     found = await crawl(site, settings=settings, user_agent="from-option")
     assert max(found.column("depth").values()) == 1
     assert {asked.headers["User-Agent"] for asked in site.asked} == {"from-option"}
+
+
+def subclass(**attributes):
+    return type("Mine", (SiteSpider,), attributes)
+
+
+@in_reactor
+async def test_process_links_decides_what_is_followed_and_sees_nofollow(serve):
+    def followed(links):
+        return [link for link in links if not link.nofollow]
+
+    marked = "<a href=/ad rel='Sponsored NoFollow'></a><a href=/about rel=nofollow></a>"
+    site = serve({**SHOP, "/": page("/about", more=marked)})
+    found = await crawl(site, spider=subclass(rules=[Rule(SiteLinkExtractor(), process_links=followed)]), skipped=True)
+    assert found.column("reason") == {"/": None, "/about": None, "/ad": "excluded", "/team": None}
+
+
+@in_reactor
+async def test_a_rule_that_raises_keeps_its_page_and_is_tried_again_on_resume(serve):
+    def picky(links):
+        return links if len(links) != 1 or is_mended else 1 / 0
+
+    site, is_mended = serve(SHOP), False
+    spider = subclass(rules=[Rule(SiteLinkExtractor(), process_links=picky)])
+    found = await crawl(site, spider=spider, db="site.db")
+    assert (found.facts("/about", "title", "links"), found.exit_status) == (("About", ["/team"]), 3)
+    is_mended = True
+    assert "/team" in await crawl(site, spider=spider, db="site.db")
+    assert site.paths().count("/") == 1
+
+
+@in_reactor
+async def test_process_request_may_change_the_url(serve):
+    def elsewhere(request, response):
+        return request.replace(url=request.url.replace("/about", "/team"))
+
+    site = serve(SHOP)
+    await crawl(site, spider=subclass(rules=[Rule(SiteLinkExtractor(allow="/about"), process_request=elsewhere)]))
+    assert site.paths() == ["/", "/team"]
+
+
+@in_reactor
+async def test_start_urls_and_also_visit_add_unlinked_pages_and_name_those_out_of_scope(serve, caplog):
+    site = serve({"/": page(), "/one": page(title="1"), "/two": page(title="2")})
+    listing = subclass(start_urls=[site.url(), site.url("/one"), "http://other.test/x"])
+    assert (await crawl(site, spider=listing)).column("depth") == {"/": 0, "/one": None}
+    assert "out of scope: 1 given URL, such as http://other.test/x" in caplog.text
+    assert list(await crawl(site, spider=subclass(also_visit=lambda self: ["two"]))) == ["/", "/two"]
+
+
+@in_reactor
+async def test_callbacks_and_changed_rules_apply_on_a_recrawl_too(serve):
+    site = serve({path: Reply(markup, headers={"ETag": '"1"'}) for path, markup in SHOP.items()})
+    narrow = subclass(rules=[Rule(SiteLinkExtractor(deny="/team"))])
+    assert "/team" not in await crawl(site, spider=narrow, db="site.db")
+    rules = [Rule(SiteLinkExtractor(allow="/products/1"), "name_it"), Rule(SiteLinkExtractor())]
+    shop = subclass(rules=rules, name_it=lambda self, response: [{"url": response.css("title::text").get()}])
+    found = await crawl(site, spider=shop, db="site.db")
+    assert {"/team", "Kettle"} <= set(found)
+    assert found.stats["downloader/response_status_count/304"] == 2
+
+
+@in_reactor
+async def test_an_earlier_pipelines_edits_are_stored_once(serve):
+    class Earlier:
+        def process_item(self, item):
+            item.title += "!"
+            item.links = [url for url in item.links if "gone" not in url]
+            return item
+
+    site = serve({"/": Reply(page("/a", "/gone", title="Home"), headers={"ETag": '"1"'}), "*": page(title="Other")})
+    for _ in range(2):
+        found = await crawl(site, settings={"ITEM_PIPELINES": {Earlier: 5}}, db="site.db")
+        assert found.facts("/", "title", "links") == ("Home!", ["/a"])
+
+
+@in_reactor
+async def test_a_spiders_own_attribute_wins_over_a_later_option(serve):
+    seen = []
+    spider = subclass(keep="no", parse_start_url=lambda self, response: seen.append(self.keep))
+    await crawl(serve(SHOP), spider=spider, keep="everything")
+    assert seen == ["everything"]
+
+
+@in_reactor
+async def test_the_no_item_limits_count_stored_pages(serve):
+    site = serve({"/": page(*(f"/{n}" for n in range(14))), "*": Reply(delay=0.1)})
+    limits = {"CLOSESPIDER_PAGECOUNT_NO_ITEM": 5, "CLOSESPIDER_TIMEOUT_NO_ITEM": 1}
+    assert len(await crawl(site, settings=limits, concurrency=1)) == 15
