@@ -29,6 +29,9 @@ def settle(
     on_map: Callable[[SiteMap], None],
 ) -> None:
     """`reason` is Scrapy's for closing the spider. `on_map` gets the map, whole or partial, unless the crawl failed."""
+    if options.fetch_only:
+        _settle_without_a_map(file, outcome, reason)
+        return
     outcome.check_outputs()
     is_whole = never_began = False
     with recorder.using_file():
@@ -52,6 +55,14 @@ def settle(
         how = f" with db={path} (--db {path})" if file.is_temporary and not options.redis else ""
         logger.warning("To resume, run the same command again%s", how)
     file.close(keep=keep and not (file.is_temporary and options.redis))
+
+
+def _settle_without_a_map(file: CrawlFile, outcome: CrawlOutcome, reason: str) -> None:
+    if outcome.failure:
+        logger.error("%s", printable(outcome.failure))
+    elif reason in ("finished", *_LIMITS):
+        outcome.succeed()
+    file.close(keep=False)
 
 
 def _report(

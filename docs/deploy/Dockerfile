@@ -1,7 +1,7 @@
 # From the project's root: docker build -f docs/deploy/Dockerfile -t sitemapper .
 FROM python:3.11-slim-bookworm
 
-# Graphviz is for svg and png. To render JavaScript, add chromium.
+# Graphviz is for svg and png. To render JavaScript, add chromium-headless-shell.
 RUN apt-get update && apt-get install -y --no-install-recommends graphviz && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml README.md /src/

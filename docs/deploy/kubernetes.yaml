@@ -1,4 +1,5 @@
-# Redis, and three workers on one crawl. Set the image and the URL, and first make the password:
+# Redis, and on one crawl a worker that collects and three that fetch.
+# Set the image and the URL, and first make the password:
 #   kubectl create secret generic sitemapper --from-literal=redis-password="$(openssl rand -hex 16)"
 apiVersion: v1
 kind: Service
@@ -23,7 +24,7 @@ spec:
       containers:
         - name: redis
           image: redis:7
-          args: [redis-server, --appendonly, "yes", --requirepass, $(REDIS_PASSWORD)]
+          args: [redis-server, --appendonly, "yes", --maxmemory-policy, noeviction, --requirepass, $(REDIS_PASSWORD)]
           env:
             - name: REDIS_PASSWORD
               valueFrom: {secretKeyRef: {name: sitemapper, key: redis-password}}
@@ -41,16 +42,14 @@ kind: PersistentVolumeClaim
 metadata:
   name: sitemapper-results
 spec:
-  accessModes: [ReadWriteMany]
+  accessModes: [ReadWriteOnce]
   resources: {requests: {storage: 5Gi}}
 ---
-# With no `completions`, no new pod starts once one has succeeded. It would begin the crawl anew.
 apiVersion: batch/v1
 kind: Job
 metadata:
-  name: sitemapper
+  name: sitemapper-collector
 spec:
-  parallelism: 3
   backoffLimit: 10 # a worker exits 3 until Redis is up
   template:
     spec:
@@ -64,14 +63,38 @@ spec:
             - https://example.com/
             - --redis=redis://:$(REDIS_PASSWORD)@sitemapper-redis:6379/0
             - --job=example
-            - --output=/results/$(POD).json
+            - --output=/results/map.json
           env:
             - name: REDIS_PASSWORD
               valueFrom: {secretKeyRef: {name: sitemapper, key: redis-password}}
-            - name: POD
-              valueFrom: {fieldRef: {fieldPath: metadata.name}}
           resources: {requests: {cpu: "1", memory: 512Mi}}
           volumeMounts: [{name: results, mountPath: /results}]
       volumes:
         - name: results
           persistentVolumeClaim: {claimName: sitemapper-results}
+---
+# With no `completions`, no new pod starts once one has succeeded. It would wait for a crawl that is over.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: sitemapper-fetchers
+spec:
+  parallelism: 3
+  backoffLimit: 10
+  template:
+    spec:
+      restartPolicy: Never
+      securityContext: {runAsNonRoot: true}
+      containers:
+        - name: worker
+          image: sitemapper
+          args:
+            - crawl
+            - https://example.com/
+            - --redis=redis://:$(REDIS_PASSWORD)@sitemapper-redis:6379/0
+            - --job=example
+            - --fetch-only
+          env:
+            - name: REDIS_PASSWORD
+              valueFrom: {secretKeyRef: {name: sitemapper, key: redis-password}}
+          resources: {requests: {cpu: "1", memory: 256Mi}}

@@ -1,14 +1,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
-from typing import Protocol, Self, cast
+from typing import Any, Protocol, Self, cast
 
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from sitemapper.addon.components import add_components, add_defaults
 from sitemapper.addon.reconcile import OVER_COMMAND_LINE, quieten_log, reconcile
+from sitemapper.errors import UsageError
 from sitemapper.feeds.checks import checked_feeds
+from sitemapper.feeds.storages import scheme_of
 from sitemapper.hosts import Hosts
 from sitemapper.hosts.gate import Gate
 from sitemapper.opening import open_crawl
@@ -49,9 +51,19 @@ class SitemapperAddon(PartsProvider):
         options = reconcile(self._order.options, self._order.given, settings)
         plan = Plan.of(options, self._order.purpose)
         quieten_log(settings)
-        settings.set("FEEDS", checked_feeds(settings, options.db, self._spider_attributes), OVER_COMMAND_LINE)
+        settings.set("FEEDS", self._feeds(settings, options), OVER_COMMAND_LINE)
         add_components(settings, options, plan)
         self.parts = self._build_parts(options, plan)
+
+    def _feeds(self, settings: Settings, options: Options) -> dict[str, dict[str, Any]]:
+        if not options.fetch_only:
+            return checked_feeds(settings, options.db, self._spider_attributes)
+        # stdout is the command's default, and scrapyd gives every job a feed.
+        if "_job" not in self._spider_attributes and any(
+            scheme_of(str(uri)) != "stdout" for uri in settings.getdict("FEEDS")
+        ):
+            raise UsageError("fetch_only: such a worker writes nothing; give the output to a worker without it")
+        return {}
 
     def _build_parts(self, options: Options, plan: Plan) -> Parts:
         outcome = CrawlOutcome()

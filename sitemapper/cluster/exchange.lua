@@ -1,6 +1,6 @@
--- One round trip of a worker: store its visits, offer tasks, stay alive, take tasks, read the log.
+-- One round trip of a worker: store its visits, offer tasks, stay alive, take tasks, read what is new.
 -- It is safe to repeat, since a reply can be lost.
-local tasks, seen, log, workers = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local tasks, seen, log, cookies, workers, fetchers, finished = unpack(KEYS)
 local ask = cjson.decode(ARGV[1]) -- the visits follow, in the order of ask.done
 
 if redis.call("EXISTS", tasks) == 0 then
@@ -15,34 +15,47 @@ for i, task in ipairs(ask.done) do
   end
 end
 if ask.cookies ~= "" then
-  redis.call("XADD", log, "*", "cookies", ask.cookies)
+  redis.call("XADD", cookies, "*", "sealed", ask.cookies)
 end
 
 for _, offer in ipairs(ask.offers) do
   if redis.call("SADD", seen, offer[1]) == 1 then
-    redis.call("XADD", tasks, "*", "entry", offer[2])
+    redis.call("XADD", tasks, "*", "task", offer[2])
   end
 end
 
 local time = redis.call("TIME")
-redis.call("ZADD", workers, time[1] * 1000 + math.floor(time[2] / 1000) + ask.lease, ask.worker)
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+redis.call("ZADD", workers, now + ask.lease, ask.worker)
+if ask.fetch_only then
+  redis.call("ZADD", fetchers, now + ask.lease, ask.worker)
+end
 for _, task in ipairs(ask.holding) do
   redis.call("XCLAIM", tasks, "workers", ask.worker, 0, task, "IDLE", ask.idle, "JUSTID")
 end
 
+-- While there are workers that only fetch, the others keep their time for collecting.
+local fetching = redis.call("ZCOUNT", fetchers, now, "+inf")
+local room = (ask.fetch_only or fetching == 0) and ask.room or 0
 local taken = {}
-if ask.room > 0 and ask.rescue then
+if room > 0 and ask.rescue then
   taken = redis.call("XAUTOCLAIM", tasks, "workers", ask.worker, ask.lease, "0", "COUNT", 1000, "JUSTID")[2]
   for i, task in ipairs(taken) do
     taken[i] = redis.call("XRANGE", tasks, task, task)[1]
   end
 end
-if ask.room > #taken then
-  local fresh = redis.call("XREADGROUP", "GROUP", "workers", ask.worker, "COUNT", ask.room - #taken, "STREAMS", tasks, ">")
+if room > #taken then
+  local fresh = redis.call("XREADGROUP", "GROUP", "workers", ask.worker, "COUNT", room - #taken, "STREAMS", tasks, ">")
   for _, task in ipairs(fresh and fresh[1][2] or {}) do
     table.insert(taken, task)
   end
 end
 
--- Read last, so that a worker always knows the visit that led to a task.
-return {taken, redis.call("XRANGE", log, "(" .. ask.cursor, "+", "COUNT", ask.batch)}
+-- Read last, so that a worker always knows the visit and the cookies that led to a task.
+return {
+  taken,
+  ask.fetch_only and {} or redis.call("XRANGE", log, "(" .. ask.log_cursor, "+", "COUNT", ask.batch),
+  redis.call("XRANGE", cookies, "(" .. ask.cookie_cursor, "+", "COUNT", ask.batch),
+  redis.call("ZCOUNT", workers, now, "+inf") - fetching,
+  redis.call("EXISTS", finished),
+}

@@ -5,12 +5,10 @@ import json
 import logging
 import secrets
 from collections.abc import Sequence
-from hashlib import blake2b
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from sitemapper.entries import Entry
 from sitemapper.errors import CrawlError, UsageError
 from sitemapper.options import Options
 from sitemapper.store.database import FORMAT_VERSION
@@ -27,6 +25,7 @@ logger = logging.getLogger(__name__)
 LEASE = 15.0  # seconds of silence after which a worker counts as dead
 KEPT_WHEN_FINISHED = 3600  # seconds, for workers that are still reading the log
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
+_PARTS = ("tasks", "seen", "log", "cookies", "workers", "fetchers", "finished")
 _PASSING = (redis.ConnectionError, redis.TimeoutError)
 
 
@@ -34,10 +33,14 @@ def _script(name: str) -> str:
     return resources.files(__package__).joinpath(f"{name}.lua").read_text("utf-8")
 
 
-def offer(entry: Entry) -> tuple[str, str]:
-    """Its member of the seen-set, and its task."""
-    identity = blake2b(f"{entry.kind:d} {entry.again:d} {entry.url}".encode(), digest_size=12).hexdigest()
-    return identity, json.dumps(entry)
+class Reply(NamedTuple):
+    """Of exchange.lua. The first three are entries of streams."""
+
+    tasks: list[Any]
+    visits: list[Any]
+    cookies: list[Any]
+    collectors: int
+    is_finished: int
 
 
 class Job:
@@ -70,9 +73,9 @@ class Job:
         self._client = redis.asyncio.Redis.from_url(options.redis, **_TIMEOUTS)
         self._scripts = {name: self._client.register_script(_script(name)) for name in ("exchange", "gate")}
 
-    async def exchange(self, ask: dict[str, Any], visits: Sequence[bytes]) -> Any:
+    async def exchange(self, ask: dict[str, Any], visits: Sequence[bytes]) -> Reply:
         ask = ask | {"worker": self.worker, "lease": int(LEASE * 1000)}
-        return await self._call("exchange", ("tasks", "seen", "log", "workers"), [json.dumps(ask), *visits])
+        return Reply(*await self._call("exchange", _PARTS, [json.dumps(ask), *visits]))
 
     async def gate(self, host: str, open_requests: int, *, pause: float, limit: int = 0, spacing: float = 0) -> float:
         """The seconds to wait before one more request; with no `limit`, only a report."""
@@ -80,7 +83,8 @@ class Job:
         return int(await self._call("gate", (f"gate:{host}", "workers"), arguments)) / 1000
 
     async def leave(self, *, finished: bool) -> None:
-        await self._client.zrem(self._key("workers"), self.worker)
+        for part in ("workers", "fetchers"):
+            await self._client.zrem(self._key(part), self.worker)
         if finished:
             # Unless another worker has already finished it, and a third has begun the job anew.
             is_current = await self._client.hget(self._name, "id") == self.id.encode()
@@ -88,7 +92,8 @@ class Job:
                 if is_current:
                     together.hset(self._name, "finished", "1")
                     together.expire(self._name, KEPT_WHEN_FINISHED)
-                for part in ("tasks", "seen", "log", "workers"):
+                together.set(self._key("finished"), "1")
+                for part in _PARTS:
                     together.expire(self._key(part), KEPT_WHEN_FINISHED)
                 await together.execute()
 

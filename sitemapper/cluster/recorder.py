@@ -1,30 +1,15 @@
 """The recorder of a worker: entries come from Redis, and visits go there before any crawl file gets them."""
 
 import asyncio
-import zlib
 from collections import deque
 from collections.abc import Callable
 
-import msgspec
-
 from sitemapper.cluster.gate import SharedGate
 from sitemapper.cluster.job import Job
+from sitemapper.cluster.messages import VisitMessage
 from sitemapper.entries import Entry, Kind
 from sitemapper.facts import Reference, Visit
 from sitemapper.options import Options
-
-
-class VisitMessage(msgspec.Struct, array_like=True):
-    visit: Visit
-    references: list[Reference]
-
-
-read_task = msgspec.json.Decoder(Entry).decode
-_decode_message = msgspec.msgpack.Decoder(VisitMessage).decode
-
-
-def read_message(packed: bytes) -> VisitMessage:
-    return _decode_message(zlib.decompress(packed))
 
 
 class SharedRecorder:
@@ -48,7 +33,7 @@ class SharedRecorder:
 
     def submit(self, visit: Visit, references: list[Reference]) -> None:
         if task := self._tasks.pop((visit.url, visit.kind), None):
-            self._done.append((task[0], zlib.compress(msgspec.msgpack.encode(VisitMessage(visit, references)), 1)))
+            self._done.append((task[0], VisitMessage(visit, references).pack()))
             self.has_news.set()
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:

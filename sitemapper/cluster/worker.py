@@ -9,11 +9,13 @@ from typing import Any, Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from sitemapper import urls
 from sitemapper.cluster.cookies import SharedCookies
-from sitemapper.cluster.job import LEASE, offer
-from sitemapper.cluster.recorder import SharedRecorder, read_message, read_task
+from sitemapper.cluster.job import LEASE, Reply
+from sitemapper.cluster.messages import Task, read_task, read_visit
+from sitemapper.cluster.recorder import SharedRecorder
 from sitemapper.compat.scrapy import wake_engine
-from sitemapper.entries import Entry
+from sitemapper.entries import Entry, Kind
 from sitemapper.errors import CrawlError
 from sitemapper.parts import Parts
 
@@ -26,13 +28,17 @@ _TIME_TO_LEAVE = 3
 
 
 class Worker:
+    """A collecting worker applies the log to its crawl file, and offers what is due. A `fetch_only` one does not."""
+
     def __init__(self, crawler: Crawler, parts: Parts) -> None:
         assert isinstance(parts.recorder, SharedRecorder)
         self._crawler, self._shared, self._local, self._job = crawler, parts.recorder, parts.local, parts.recorder.job
         self._options, self._outcome, self._in_flight = parts.options, parts.outcome, parts.hosts.in_flight
         self._cookies = SharedCookies(crawler, self._job.id)
         self._claimed: list[Any] = []  # tasks that wait until this worker has caught up with the log
-        self._cursor = "0-0"
+        self._run, self._health = parts.file.run, parts.hosts.health
+        self._log_cursor = self._cookie_cursor = "0-0"
+        self._collector_seen = monotonic()
         self._last_heartbeat, self._last_progress = 0.0, monotonic()
         self._loop: asyncio.Task[None] | None = None
         self._closer: asyncio.Task[None] | None = None
@@ -60,32 +66,53 @@ class Worker:
     async def _work(self) -> None:
         try:
             while not (self._outcome.failure or self._local.is_closed):
-                due = list(iter(self._local.take, None))
-                if self._local.is_drained():
+                if await (self._fetch() if self._options.fetch_only else self._collect()):
                     await self._job.leave(finished=True)
                     self._closer = asyncio.create_task(self._crawler.engine.close_spider_async(reason="finished"))
                     return
-                await self._take_turn(due)
         except Exception as error:
             self._outcome.fail(str(error) if isinstance(error, CrawlError) else f"the worker failed: {error!r}")
 
-    async def _take_turn(self, due: list[Entry]) -> None:
-        if monotonic() - self._last_progress > _HEARTBEAT:
-            # Redis may have lost its last writes in a restart. Saying it all again is harmless where it has not.
-            self._last_progress, due = monotonic(), self._local.taken()
-            for gate in self._shared.gates:
-                gate.report_again()
+    async def _collect(self) -> bool:
+        """One turn. True where the job is over."""
+        due = list(iter(self._local.take, None))
+        if self._local.is_drained():
+            return True
+        await self._take_turn(self._local.taken() if self._has_stalled() else due)
+        return False
+
+    async def _fetch(self) -> bool:
+        """One turn. True where the job is over."""
+        self._has_stalled()
+        reply = await self._take_turn([])
+        if reply.collectors:
+            self._collector_seen = monotonic()
+        elif not reply.is_finished and monotonic() - self._collector_seen > self._options.patience:
+            raise CrawlError(f"no worker collects job {self._options.job}; start one without fetch_only")
+        return bool(reply.is_finished)
+
+    def _has_stalled(self) -> bool:
+        """Redis may have lost its last writes in a restart. Saying all again is harmless where it has not."""
+        if monotonic() - self._last_progress < _HEARTBEAT:
+            return False
+        self._last_progress = monotonic()
+        for gate in self._shared.gates:
+            gate.report_again()
+        return True
+
+    async def _take_turn(self, due: list[Entry]) -> Reply:
         self._shared.has_news.clear()
-        claimed, log = await self._exchange(due)
-        self._claimed += claimed
-        self._apply(log)
-        if len(log) < _LOG_BATCH:  # caught up, so this worker's scope and cookies are current
+        reply = await self._exchange(due)
+        self._claimed += reply.tasks
+        self._apply(reply)
+        if max(len(reply.visits), len(reply.cookies)) < _LOG_BATCH:  # caught up, so its scope and cookies are current
             self._start_claimed()
-            if not log:
+            if not (reply.visits and self._shared.taken()):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._shared.has_news.wait(), _IDLE_POLL)
+        return reply
 
-    async def _exchange(self, due: list[Entry], *, leaving: bool = False) -> Any:
+    async def _exchange(self, due: list[Entry], *, leaving: bool = False) -> Reply:
         done = self._shared.unsent()
         beats = leaving or monotonic() - self._last_heartbeat > _HEARTBEAT
         if beats:
@@ -94,17 +121,23 @@ class Worker:
         ask = {
             "done": [task for task, _ in done],
             "cookies": self._cookies.take_unsent(),
-            "offers": list(map(offer, due)),
+            "offers": [self._task_for(entry).offer() for entry in due],
             "holding": held if beats else [],
             "idle": int(LEASE * 1000) if leaving else 0,
             "rescue": beats,
             "room": 0 if leaving or self._in_flight.stopping else self._capacity() - len(held),
-            "cursor": self._cursor,
+            "fetch_only": self._options.fetch_only,
+            "log_cursor": self._log_cursor,
+            "cookie_cursor": self._cookie_cursor,
             "batch": _LOG_BATCH,
         }
         reply = await self._job.exchange(ask, [visit for _, visit in done])
         self._shared.sent(len(done))
         return reply
+
+    def _task_for(self, entry: Entry) -> Task:
+        health = self._health.get(urls.origin(entry.url))
+        return Task(entry, self._run.start, self._run.twin, health.working_page if health else None)
 
     def _capacity(self) -> int:
         """Little more than can be worked on, so that the other workers get their share."""
@@ -112,18 +145,30 @@ class Worker:
         several_hosts = options.hosts or "external" in options.check
         return options.concurrency * (8 if several_hosts else 2 if options.render == "never" else 1)
 
-    def _apply(self, log: list[Any]) -> None:
-        for position, (field, value) in log:
-            if field == b"cookies":
-                self._cookies.apply(value)
-            else:
-                message = read_message(value)
-                self._local.submit(message.visit, message.references)
-            self._cursor, self._last_progress = position.decode(), monotonic()
+    def _apply(self, reply: Reply) -> None:
+        for position, (_, sealed) in reply.cookies:
+            self._cookies.apply(sealed)
+            self._cookie_cursor = position.decode()
+        for position, (_, packed) in reply.visits:
+            message = read_visit(packed)
+            self._local.submit(message.visit, message.references)
+            if message.visit.kind == Kind.PAGE and message.visit.facts.outcome == "ok":
+                self._health[urls.origin(message.visit.url)].works(message.visit.url)
+            self._log_cursor, self._last_progress = position.decode(), monotonic()
 
     def _start_claimed(self) -> None:
         claimed, self._claimed = self._claimed, []
-        for task, (_, text) in claimed:
-            self._shared.assign(task.decode(), read_task(text))
+        for task_id, (_, text) in claimed:
+            task = read_task(text)
+            if self._options.fetch_only:
+                self._learn_from(task)
+            self._shared.assign(task_id.decode(), task.entry)
         if claimed:
             wake_engine(self._crawler)
+
+    def _learn_from(self, task: Task) -> None:
+        self._run.start, self._last_progress = task.start, monotonic()
+        if task.twin and not self._run.twin:
+            self._run.admit_twin()
+        if task.working_page:
+            self._health[urls.origin(task.working_page)].works(task.working_page)

@@ -13,7 +13,7 @@ _matches_strictly = hazmat._hostname_matches
 
 def verify_as_browsers_do() -> None:
     """Scrapy has no setting for trust roots, and its setting for a context factory is deprecated."""
-    OpenSSLDefaultPaths._addCACertsToContext = _add_roots  # type: ignore[method-assign, assignment]
+    OpenSSLDefaultPaths._addCACertsToContext = _add_roots  # type: ignore[method-assign]
     hazmat._hostname_matches = _matches
 
 

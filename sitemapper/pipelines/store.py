@@ -20,7 +20,7 @@ class StorePipeline(PagePipeline):
 
     def __init__(self, parts: Parts) -> None:
         self._recorder, self._local, self._outcome = parts.recorder, parts.local, parts.outcome
-        self._run, self._skipped = parts.file.run, parts.options.skipped
+        self._run, self._options = parts.file.run, parts.options
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -32,10 +32,14 @@ class StorePipeline(PagePipeline):
 
     def finished_items(self) -> Iterator[PageItem]:
         self._local.close()
+        if self._options.fetch_only:
+            return
         with self._local.using_file():
             if not self._outcome.failure and (problem := start_problem(self._run)):
                 self._outcome.fail(problem)
-            for record in () if self._outcome.failure else self._local.site_map().records(skipped=self._skipped):
+            for record in (
+                () if self._outcome.failure else self._local.site_map().records(skipped=self._options.skipped)
+            ):
                 yield record
                 if self._outcome.failure:
                     return

@@ -7,8 +7,10 @@ from scrapy.http import Response
 from sitemapper.download.meta import EARLIER, ENTRY, RENDERING
 from sitemapper.download.pages import fault_of, headers_of
 from sitemapper.entries import Entry
-from sitemapper.extract.page import read_again, read_page, redirect
+from sitemapper.extract.page import read_again, redirect
+from sitemapper.extract.service import Question, answer
 from sitemapper.facts import Facts, Reading
+from sitemapper.spiders.second_core import SecondCore
 from sitemapper.store.crawl_file import CrawlFile
 from sitemapper.wanted import Wanted
 
@@ -16,8 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 class ResponseReader:
-    def __init__(self, file: CrawlFile, agent: str) -> None:
-        self._file, self._agent = file, agent
+    def __init__(self, file: CrawlFile, agent: str, second_core: SecondCore) -> None:
+        self._file, self._agent, self._second_core = file, agent, second_core
 
     def wanted(self, entry: Entry) -> Wanted:
         run = self._file.run
@@ -29,16 +31,12 @@ class ResponseReader:
         if response.status == 304 and (earlier := response.meta.get(EARLIER)):
             return read_again(entry.url, self._file.earlier_reading(earlier), headers, wanted)
         rendering = response.meta.get(RENDERING)
+        asked = Question(entry.url, response.status, headers, response.body, wanted, fault_of(response))
         try:
-            reading = read_page(
-                entry.url,
-                response.status,
-                headers,
-                response.body,
-                wanted,
-                fault=fault_of(response),
-                rendered=rendering and rendering.document,
-            )
+            if rendering and rendering.document:
+                reading = answer(asked, rendering.document)
+            else:
+                reading = await self._second_core.read(asked)
         except Exception as error:  # a fault in a parser may cost one page its links, but not its record
             logger.warning("Could not read %s: %r", entry.url, error, exc_info=logger.isEnabledFor(logging.DEBUG))
             return Reading(Facts("failed", response.status, "decode", "it could not be parsed"))

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -29,6 +29,7 @@ from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.spiders.following import LinkFollower
 from sitemapper.spiders.reading import ResponseReader
 from sitemapper.spiders.requests import RequestDetails
+from sitemapper.spiders.second_core import SecondCore
 from sitemapper.store.plan import Purpose
 
 
@@ -141,7 +142,9 @@ class SiteSpider(CrawlSpider):
     @cached_property
     def _reader(self) -> ResponseReader:
         agent = product_token(self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"])
-        return ResponseReader(self._parts.file, agent)
+        second_core = SecondCore(enabled=self.settings.getbool("SITEMAPPER_SECOND_CORE", True))
+        self.crawler.signals.connect(second_core.close, signals.spider_closed)
+        return ResponseReader(self._parts.file, agent, second_core)
 
     def _is_own_argument(self, name: str) -> bool:
         """scrapyd's `_job`, or an attribute that a subclass declares, which wins over a later option of its name."""

@@ -1,10 +1,13 @@
 """Running a crawler, and the medians of its runs."""
 
 import os
+import re
 import socket
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -48,13 +51,31 @@ def run(site, *commands):
             )
             for report, command in zip(reports, commands, strict=True)
         ]
+        peaks = {}
+        watcher = threading.Thread(target=_watch_memory, args=(processes, peaks), daemon=True)
+        watcher.start()
         for process, command in zip(processes, commands, strict=True):
             allowed = (0, 8) if command[0] == "wget2" else (0,)  # its status for a site with a 404
             assert process.wait() in allowed, f"{command} failed"
         seconds = time.monotonic() - began
         used = [list(map(float, report.read_text().split())) for report in reports]
-    cpu, peak = sum(user + system for user, system, _ in used), max(kilobytes for *_, kilobytes in used) / 1024
-    return Result(seconds, cpu, peak, site.take_log() if site else {"pages": []})
+    # GNU time knows only the largest process, and the samples may miss the last moments.
+    largest = max(kilobytes for *_, kilobytes in used)
+    peak = (largest + sum(sorted(peaks.values())[:-1])) / 1024
+    log = (site.take_log() if site else {"pages": []}) | {"cpu": [user + system for user, system, _ in used]}
+    return Result(seconds, sum(log["cpu"]), peak, log)
+
+
+def _watch_memory(processes, peaks):
+    """The peak of each process that the commands start, in kilobytes."""
+    while running := [process.pid for process in processes if process.returncode is None]:
+        timers = set(running)
+        for pid in running:  # grows as it goes
+            with suppress(OSError, TypeError):
+                running += map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+                if pid not in timers:
+                    peaks[pid] = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+        time.sleep(0.25)
 
 
 def in_turn(contenders, runs):

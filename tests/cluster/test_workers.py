@@ -5,6 +5,7 @@ import pytest
 import redis
 
 from tests.crawling import Map, finish, sitemapper, start
+from tests.download.test_outages import Outage
 from tests.programs import free_port, redis_server, wait_until
 from tests.web import Reply, maze, moved, page
 
@@ -125,3 +126,53 @@ def test_an_unreachable_redis_is_named_without_its_password(serve):
     assert f"cannot use Redis at {address}" in failed.stderr
     assert "hush" not in failed.stderr
     assert site.asked == []
+
+
+def fetcher(url, port, *more):
+    job = ("--redis", f"redis://127.0.0.1:{port}/0", "--job", "test")
+    return start("crawl", url, *job, "--fetch-only", "--user-agent", "fetcher", *more)
+
+
+def test_workers_that_only_fetch_do_the_fetching_and_write_nothing(serve, port, tmp_path):
+    def guarded(asked):
+        return pages.get(asked.path, Reply(status=404)) if asked.headers["Cookie"] else Reply(status=410)
+
+    pages = maze(60, delay=0.02)
+    site = serve({"/": Reply(pages["/"], headers={"Set-Cookie": "seen=1"}), "*": guarded})
+    expected, client = alone(site), redis.Redis("127.0.0.1", port)
+    fetchers = [fetcher(site.url(), port) for _ in range(2)]
+    wait_until(lambda: any(client.zcard(key) == 2 for key in client.keys("*:fetchers")))
+    finish(worker(site.url(), port, "out.json"))
+    assert [finish(process).stdout for process in fetchers] == ["", ""]
+    assert (Map.read("out.json", site).comparable(), agents(site)) == (expected, {"fetcher"})
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["alone.json", "out.json"]
+
+
+def test_a_worker_that_only_fetches_takes_no_output_and_needs_a_collector(port):
+    assert "writes nothing" in finish(fetcher("http://127.0.0.1:1/", port, "-o", "out.json"), 2).stderr
+    assert "no worker collects" in finish(fetcher("http://127.0.0.1:1/", port, "--patience", "100ms"), 3).stderr
+
+
+def test_workers_sit_out_an_outage_of_the_site_or_exit_3_and_lose_nothing(serve, port):
+    site = serve(maze(80, delay=0.01))
+    expected, outage = alone(site), Outage(site)
+    outage.begin(30, Reply(status=403))
+    for process in [fetcher(site.url(), port, "--patience", 3), worker(site.url(), port, "out.json", "--patience", 1)]:
+        finish(process, 3)
+    outage.begin(30, Reply(status=403), seconds=1)
+    assert "is back" in finish(worker(site.url(), port, "out.json")).stderr
+    assert Map.read("out.json", site).comparable() == expected
+
+
+def test_a_worker_goes_on_when_redis_comes_back_from_an_older_snapshot(serve, tmp_path):
+    site, port = serve(maze(150, delay=0.05)), free_port()
+    expected = alone(site)
+    with redis_server(port, tmp_path) as server:
+        process = worker(site.url(), port, "out.json")
+        wait_until(lambda: len(site.asked) > 20)
+        redis.Redis("127.0.0.1", port).save()
+        wait_until(lambda: len(site.asked) > 90)
+        server.kill()
+    with redis_server(port, tmp_path):
+        finish(process)
+    assert Map.read("out.json", site).comparable() == expected

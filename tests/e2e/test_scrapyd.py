@@ -1,4 +1,10 @@
 import json
+import os
+import re
+import shlex
+import subprocess
+import sysconfig
+import venv
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
@@ -6,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from tests.crawling import Map, finish, sitemapper, start
-from tests.programs import BIN, free_port, server, wait_until
+from tests.programs import ROOT, free_port, server, wait_until
 from tests.web import Reply, maze
 
 
@@ -31,16 +37,28 @@ class Scrapyd:
 
 @pytest.fixture
 def scrapyd(checkout):
+    """In an environment that the guide's pip commands set up. It borrows the dependencies, and so needs no index."""
+    venv.create("env")
+    [packages] = Path("env").glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    python = Path("env/bin/python").absolute()
+    offline = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_COMPILE": "0"}
+    for line in re.findall(r"^pip .*", (ROOT / "docs/scrapyd.md").read_text(), re.MULTILINE):
+        subprocess.run(
+            [python, "-m", *shlex.split(line, comments=True)], cwd=checkout, env=os.environ | offline, check=True
+        )
     port = free_port()
     Path("scrapyd.conf").write_text(f"[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\n")
-    with server([BIN / "scrapyd"], port):
+    with server([python, "-m", "scrapyd"], port):
         config = checkout / "scrapy.cfg"
         config.write_text(config.read_text().replace("localhost:6800", f"127.0.0.1:{port}"))
+        with (checkout / "sitemapper/settings.py").open("a") as settings:
+            settings.write('USER_AGENT = "changed after the install"\n')
         finish(start(program="scrapyd-deploy", cwd=checkout))
         yield Scrapyd(port)
 
 
-def test_a_job_that_is_cancelled_and_scheduled_again_gives_the_same_map(serve, scrapyd, tmp_path):
+def test_the_deployed_code_runs_and_a_cancelled_job_resumes_to_the_same_map(serve, scrapyd, tmp_path):
     site = serve(maze(30))
     sitemapper("crawl", site.url(), "-o", "expected.json")
     stalled, site.pages["/7"], site.asked = site.pages["/7"], Reply(delay=600), []
@@ -56,6 +74,7 @@ def test_a_job_that_is_cancelled_and_scheduled_again_gives_the_same_map(serve, s
 
     site.pages["/7"], site.asked = stalled, []
     scrapyd.wait_for(scrapyd.schedule(["out.json", "map.html"], **options))
+    assert {asked.headers["User-Agent"] for asked in site.asked} == {"changed after the install"}
     assert not set(partial) & set(site.paths())
     assert Map.read("out.json", site).comparable() == Map.read("expected.json", site).comparable()
-    assert "function showFragment" in Path("map.html").read_text()  # read from the zipped egg
+    assert "<script" in Path("map.html").read_text()  # read from the zipped egg

@@ -1,0 +1,105 @@
+"""Reading large pages on another core, while the reactor goes on."""
+
+import asyncio
+import logging
+import os
+import socket
+import subprocess
+import sys
+from collections import deque
+from contextlib import suppress
+from time import process_time
+
+import msgspec
+
+from sitemapper.extract.service import LENGTH_BYTES, Question, answer, frame
+from sitemapper.facts import Reading
+
+logger = logging.getLogger(__name__)
+
+_LEAST_BYTES = 8_000  # a smaller page is read in less time than it takes to send
+_WORTH_A_PROCESS = 0.1  # seconds spent on larger ones, which is what starting it costs
+_MOST_WAITING = 24
+
+_decode = msgspec.msgpack.Decoder(Reading | None).decode
+
+
+class SecondCore:
+    """One helper is enough: the rest of a page's cost stays on the reactor, and is the larger part.
+
+    The helper holds no state and ends when its socket closes, so it outlives no crawl, however that ends. Whatever
+    it does not answer is read here.
+    """
+
+    def __init__(self, *, enabled: bool) -> None:
+        self._may_start = enabled and os.name == "posix" and _usable_cores() > 1
+        self._spent = 0.0
+        self._writer: asyncio.StreamWriter | None = None
+        self._waiting: deque[asyncio.Future[Reading | None]] = deque()
+        self._helper: asyncio.Task[None] | None = None
+
+    async def read(self, asked: Question) -> Reading:
+        if len(asked.body) < _LEAST_BYTES:
+            return answer(asked)
+        if self._writer and len(self._waiting) < _MOST_WAITING:
+            self._waiting.append(reply := asyncio.get_running_loop().create_future())
+            self._writer.write(frame(asked))
+            return await reply or answer(asked)
+        began = process_time()
+        reading = answer(asked)
+        self._spent += process_time() - began
+        if self._may_start and self._spent > _WORTH_A_PROCESS:
+            self._may_start, self._helper = False, asyncio.create_task(self._run_helper())
+        return reading
+
+    async def close(self) -> None:
+        if self._helper:
+            self._helper.cancel()
+            await asyncio.wait([self._helper])
+
+    async def _run_helper(self) -> None:
+        try:
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                process = _start(theirs)
+                theirs.close()
+                try:
+                    await self._relay(*await asyncio.open_connection(sock=ours, limit=1 << 20))
+                finally:
+                    process.kill()
+                    process.wait()
+        except (OSError, asyncio.IncompleteReadError) as error:
+            logger.debug("Pages are read on one core from here on: %r", error)
+
+    async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            while True:
+                reading = _decode(await reader.readexactly(int.from_bytes(await reader.readexactly(LENGTH_BYTES))))
+                if self._writer:
+                    self._answer_next(reading)
+                self._writer = writer
+        finally:
+            self._writer = None
+            writer.transport.abort()
+            while self._waiting:
+                self._answer_next(None)
+
+    def _answer_next(self, reading: Reading | None) -> None:
+        with suppress(asyncio.InvalidStateError):  # the asker was cancelled
+            self._waiting.popleft().set_result(reading)
+
+
+def _start(connection: socket.socket) -> "subprocess.Popen[bytes]":
+    """With our import path, which under scrapyd has the egg. Ctrl-C does not reach a session of its own."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "sitemapper.extract.service"],
+        stdin=connection.fileno(),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        start_new_session=True,
+    )
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
