@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from sitemapper import formats
 from sitemapper.analysis.site_map import SiteMap
@@ -47,12 +47,15 @@ def export_map(
     from scrapy.utils.misc import load_object
 
     from sitemapper.exporters.base import Context, MapExporter
+    from sitemapper.exporters.csv import SafeCsvExporter
 
     context = Context(lambda: site_map, fail, all_edges=all_edges)
     files, exporters = [OutputFile(path, fail) for path, _ in outputs], []
     for file, (_, chosen) in zip(files, outputs, strict=True):
         exporter = load_object(formats.EXPORTERS[chosen])
-        more = {"context": context} if issubclass(exporter, MapExporter) else {}
+        more: dict[str, Any] = {"context": context} if issubclass(exporter, MapExporter) else {}
+        if issubclass(exporter, SafeCsvExporter):
+            more["extracted_names"] = [name for name, _ in site_map.run.plan.extract]
         exporters.append(exporter(file, encoding="utf-8", indent=indent, **more))
         exporters[-1].start_exporting()
     for record in site_map.records(skipped=skipped):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
+from typing import Any
 
 
 @dataclass(slots=True)
@@ -48,3 +49,8 @@ class PageItem:
 
 RECORD_FIELDS = tuple(declared.name for declared in fields(PageItem))
 record_values = attrgetter(*RECORD_FIELDS)
+
+
+def as_dict(record: PageItem) -> dict[str, Any]:
+    """Many times quicker than `dataclasses.asdict` or an ItemAdapter."""
+    return dict(zip(RECORD_FIELDS, record_values(record), strict=True))

@@ -10,6 +10,7 @@ from scrapy.exporters import BaseItemExporter
 
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.errors import CrawlError
+from sitemapper.items import PageItem, as_dict
 from sitemapper.parts import Parts
 
 Record = Mapping[str, Any]
@@ -40,7 +41,7 @@ class MapExporter(BaseItemExporter):
         return cls(file, context, **options)
 
     def export_item(self, item: Any) -> None:
-        record = ItemAdapter(item)
+        record = as_dict(item) if type(item) is PageItem else ItemAdapter(item)
         if "outcome" in record and "links" in record:
             self._guarded(self.add, record)
 

@@ -1,6 +1,7 @@
 """The assets that a style sheet names."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import tinycss2
@@ -12,13 +13,15 @@ from sitemapper.extract.document import Document
 from sitemapper.extract.regions import Places
 from sitemapper.facts import Reference
 
+_LONGEST_REMEMBERED = 50_000
+
 
 def decode(body: bytes, content_type: str) -> str:
     return str(decode_stylesheet_bytes(body, http_content_type_encoding(content_type))[0])
 
 
 def read(css: str, resolver: urls.Resolver) -> Iterator[Reference]:
-    for keyword, href in _references(tinycss2.parse_component_value_list(css, skip_comments=True)):
+    for keyword, href in (_remembered_hrefs if len(css) <= _LONGEST_REMEMBERED else _hrefs)(css):
         url = resolver.web_url(href) if href and not href.startswith(("#", "data:")) else None
         if url and keyword != "namespace":
             yield Reference(url, href, role="stylesheet" if keyword == "import" else "media")
@@ -32,6 +35,13 @@ def read_inline(document: Document) -> Iterator[Reference]:
             region, ignored, _ = places.of(node)
             for found in read(css, document.resolver):
                 yield Reference(found.target, found.href, region=region, role="other", ignored=ignored)
+
+
+def _hrefs(css: str) -> list[tuple[str | None, str]]:
+    return list(_references(tinycss2.parse_component_value_list(css, skip_comments=True)))
+
+
+_remembered_hrefs = lru_cache(maxsize=64)(_hrefs)  # a template puts the same style element on every page
 
 
 def _references(tokens: list[Any]) -> Iterator[tuple[str | None, str]]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 Headers = Mapping[str, list[str]]  # names in lower case, and values decoded as Latin-1
 
@@ -92,6 +93,7 @@ def announce_a_challenge(headers: Headers) -> bool:
     return any(last(headers, name).strip().lower() in ("challenge", "captcha") for name in CHALLENGE_HEADERS)
 
 
+@lru_cache(maxsize=256)  # the files of one build share a few
 def date(value: str) -> datetime | None:
     try:
         parsed = parsedate_to_datetime(value)

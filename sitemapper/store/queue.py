@@ -76,12 +76,6 @@ class Queue:
         deferred = f"SELECT count(*) FROM queue INDEXED BY deferred_entries WHERE {self._deferred}"
         return int(self._execute(f"SELECT ({ready}) + ({deferred})").fetchone()[0])
 
-    def count_variants(self, path: str) -> int:
-        sql = (
-            f"SELECT count(*) FROM urls u CROSS JOIN queue q ON q.url = u.id AND {self._mine} AND kind = {Kind.PAGE:d}"
-        )
-        return int(self._execute(f"{sql} WHERE u.url >= ?1 || '?' AND u.url < ?1 || '@'", (path,)).fetchone()[0])
-
     def lowest_deferred_rank(self) -> int | None:
         sql = f"SELECT min(rank) FROM queue INDEXED BY deferred_entries WHERE {self._deferred}"
         rank: int | None = self._execute(sql).fetchone()[0]

@@ -37,7 +37,8 @@ async def test_the_views_agree_with_the_records_and_the_links_format(serve):
         (tuple(row.values())[:-1] for row in rows), key=str
     )
     assert [(found.local(row["target"]), row["href"], row["status"]) for row in rows[:5]] == [
-        ("/i.png", "/i.png", 404), ("/a", "/a", 200), ("/a", "/a/", 200), ("/old", "/old", 301), ("/gone", "/gone", 404),
+        ("/i.png", "/i.png", 404), ("/a", "/a", 200), ("/a", "/a/", 200), ("/old", "/old", 301),
+        ("/gone", "/gone", 404),
     ]  # fmt: skip
     written = list(csv.DictReader(Path("links.csv").read_text().splitlines()))
     assert (len(written), written[0]["text"], written[0]["region"]) == (len(rows), "'=Logo", "nav")
