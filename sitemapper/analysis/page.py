@@ -1,6 +1,6 @@
 """One URL of the map: its record, with the evidence behind it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from sitemapper.analysis.graph import Node
@@ -15,9 +15,14 @@ _NO_CONTENT = Content()
 class Page:
     """`visit` is as it was stored, so its URLs may be aliases. Those of `record` are merged."""
 
-    def __init__(self, record: PageItem, visit: Visit, node: Node, visits: Visits) -> None:
-        self.record, self.visit, self.node, self._visits = record, visit, node, visits
-        self.url, self.facts, self.targets = record.url, visit.facts, visit.targets
+    def __init__(self, make_record: Callable[[], PageItem], visit: Visit, node: Node, visits: Visits) -> None:
+        self._make_record, self.visit, self.node, self._visits = make_record, visit, node, visits
+        self.url, self.facts, self.targets = node.url, visit.facts, visit.targets
+
+    @cached_property
+    def record(self) -> PageItem:
+        """Only when asked for, since it needs the link scores and the hierarchy, which `check` mostly does not."""
+        return self._make_record()
 
     @property
     def content(self) -> Content:

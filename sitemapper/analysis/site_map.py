@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from sitemapper.analysis.graph import Graph, Node, record_order
@@ -105,7 +105,7 @@ class SiteMap:
                 return None
             facts = Facts("skipped", reason=self._why_unrequested(entry))
             visit, listed = Visit(entry.url, entry.kind, facts, Targets()), entry.listed
-        return Page(self._record(node, visit, listed), visit, node, self.run.visits)
+        return Page(partial(self._record, node, visit, listed), visit, node, self.run.visits)
 
     def _record(self, node: Node, visit: Visit, listed: bool) -> PageItem:
         graph, facts, targets = self.graph, visit.facts, visit.targets

@@ -44,6 +44,10 @@ class Document:
     def select(self, selector: str) -> list[LexborNode]:
         return self._tree.css(selector)
 
+    def first(self, selector: str) -> LexborNode | None:
+        """It stops there. Where there may be none, begin with an attribute: that walk takes half the time."""
+        return self._tree.css_first(selector)
+
     def title(self) -> str | None:
         node = self._tree.css_first("title:not(svg *)")
         return (_ASCII_SPACE.sub(" ", node.text()).strip(" ") or None) if node else None
@@ -56,7 +60,7 @@ class Document:
     def anchors(self) -> list[str]:
         """What a fragment can name."""
         ids = {node.id for node in self.select("[id]")}
-        names = {node.attributes["name"] for node in self.select("a[name]")}
+        names = {node.attributes["name"] for node in self.select("[name]:is(a)")}
         return sorted(name for name in ids | names if name)
 
     def inline_css(self) -> Iterator[tuple[LexborNode, str]]:

@@ -20,8 +20,8 @@ _LONGEST_TEXT = 1000
 
 
 def read_outline(document: Document) -> Outline:
-    description, heading = _first(document, "meta[name=description i]"), _first(document, "h1")
-    root = _first(document, "html")
+    description, heading = document.first("[name=description i]:is(meta)"), document.first("h1")
+    root = document.first("html")
     attributes = root.attributes if root else {}
     lang = attributes.get("lang") or (attributes.get("xml:lang") if document.is_xhtml else None)
     return Outline(
@@ -42,10 +42,6 @@ def heading_text(heading: LexborNode) -> str:
     return " ".join(text.split())
 
 
-def _first(document: Document, selector: str) -> LexborNode | None:
-    return next(iter(document.select(selector)), None)
-
-
 def _tidy(text: str | None) -> str | None:
     return " ".join((text or "").split())[:_LONGEST_TEXT] or None
 
@@ -61,8 +57,8 @@ def _up(document: Document) -> str | None:
 def _hrefs_upward(document: Document) -> Iterator[str]:
     """Best first. A search of the markup spares most pages a walk of the tree."""
     markup = document.markup
-    for selector in ("[rel~=up i][href]", "a[accesskey=u i][href]"):
-        if link := _first(document, selector):
+    for selector in ("[rel~=up i][href]", "[accesskey=u i]:is(a)[href]"):
+        if link := document.first(selector):
             yield link.attributes["href"] or ""
     if _MAY_HAVE_LOWER_UP_TEXT in markup or _MAY_HAVE_UP_TEXT.search(markup):
         yield from (link.attributes["href"] or "" for link in document.select("a[href]") if _says_up(link))

@@ -90,13 +90,14 @@ def why_unindexable(site: Site, node: Node) -> str | None:
         return None
     if site.map.never_ends(node):
         return "its redirects never end"
-    record = page.record
+    facts, spelled = page.facts, site.graph.merged_into
     if node.is_broken:
         return f"broken ({page.facts.describe()})"
-    if record.redirect_to:
-        return f"redirects to {record.redirect_to}"
-    if record.reason == "robots" and not page.facts.robots_failed:
+    if facts.redirect_to:
+        return f"redirects to {spelled.get(facts.redirect_to, facts.redirect_to)}"
+    if node.reason == "robots" and not facts.robots_failed:
         return "forbidden by robots.txt"
-    if record.noindex:
+    if facts.noindex:
         return "marked noindex"
-    return f"its own canonical is {record.canonical}" if record.canonical not in (None, record.url) else None
+    canonical = facts.canonical and spelled.get(facts.canonical, facts.canonical)
+    return f"its own canonical is {canonical}" if canonical not in (None, node.url) else None
