@@ -60,8 +60,8 @@ def empty_reference(page: Page) -> str | None:
     source="https://www.rfc-editor.org/rfc/rfc6068#section-2",
 )
 def bad_mailto(site: Site, page: Page) -> Iterator[Fault]:
-    """A `mailto:` link holds no valid address with a public domain, or a `tel:` link no number. A link that shares the page, with a subject
-    or body and no address, is valid."""
+    """A `mailto:` link holds no valid address with a public domain, or a `tel:` link no number. A link that
+    shares the page, with a subject or body and no address, is valid."""
     for href, place in _other_links(page, "mailto:"):
         if not is_mail(href.partition(":")[2]):
             yield Fault(href, "no mail address that a visitor can write to", [place])
