@@ -1,8 +1,9 @@
 """The findings that a user asked to see: less those ignored, and those in the baseline."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 from sitemapper import urls
@@ -27,7 +28,7 @@ class Verdict:
     complete: bool
     pages: int
     skipped: dict[str, int]  # by reason
-    known: Baseline  # today's findings, as a baseline holds them
+    make_baseline: Callable[[], Baseline]
     suppressed: int  # by the baseline
     fixed: list[Known] | None  # None without a baseline
     checks_not_made: list[str]
@@ -35,6 +36,11 @@ class Verdict:
     origin: str  # what a folder's findings leave out of its own URLs; else empty
     fail_on: str
     ignored: Ignored
+
+    @cached_property
+    def known(self) -> Baseline:
+        """Today's findings, as a baseline holds them. Made on demand, since it is as large as they are."""
+        return self.make_baseline()
 
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -69,7 +75,7 @@ def judge(
     applied = {rule.name: rule for rule in rules if rule.needs in made}
     found = find_faults(site_map, list(applied.values()))
     new = wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
-    known, fixed = baseline_of(site_map, wanted), None
+    fixed = None
     if baseline is not None:
         match = BaselineMatch(site_map, baseline, found)
         new = list(filter(None, map(match.new_part, wanted)))
@@ -88,7 +94,7 @@ def judge(
         complete=totals.complete,
         pages=totals.requested,
         skipped=totals.skipped,
-        known=known,
+        make_baseline=partial(baseline_of, site_map, wanted),
         suppressed=len(wanted) - len(new),
         fixed=fixed,
         checks_not_made=[n for n in run.plan.checks_not_made() if n in needed and (asked is None or n in asked)],

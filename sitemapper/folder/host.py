@@ -3,10 +3,10 @@
 import mimetypes
 import os
 import re
+from email.utils import formatdate
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote_to_bytes
-from wsgiref.handlers import format_date_time
 
 from sitemapper import urls
 from sitemapper.folder.files import INDEX_FILES, Files
@@ -137,7 +137,7 @@ class StaticHost:
         headers = {
             "content-type": [media_type],
             "content-length": [str(status.st_size)],
-            "last-modified": [format_date_time(status.st_mtime)],
+            "last-modified": [formatdate(status.st_mtime, usegmt=True)],
         }
         if status.st_size > (most_bytes if whole or media_type in _PARSED else _WORTH_READING):
             return Answer(200, headers, is_whole=False)

@@ -1,4 +1,7 @@
+import json
 from pathlib import Path
+
+from tests.crawling import sitemapper
 
 BASE = "https://docs.test/proj/"
 
@@ -22,3 +25,16 @@ def canonical(url):
 
 def urlset(*urls):
     return "<urlset>" + "".join(f"<url><loc>{url}</loc></url>\n" for url in urls) + "</urlset>"
+
+
+def check(*words, target="public", status=1, **options):
+    """The JSON report."""
+    return json.loads(sitemapper("check", target, "--format", "json", *words, status=status, **options).stdout)
+
+
+def sources(report, origin=""):
+    """The pages that refer to each finding."""
+    return {
+        (f["rule"], f["url"].removeprefix(origin)): [source["url"].removeprefix(origin) for source in f["sources"]]
+        for f in report["findings"]
+    }

@@ -9,7 +9,7 @@ from sitemapper.audit.verdict import Verdict
 from sitemapper.errors import CrawlError, UsageError
 
 TEXT_FORMATS = ("text", "json", "csv", "junit", "markdown", "github", "sarif")
-FORMATS = (*TEXT_FORMATS, "xlsx")
+FORMATS = (*TEXT_FORMATS, "xlsx", "html")
 _EXTENSIONS = {"txt": "text", "md": "markdown", "xml": "junit", "htm": "html"}
 
 
@@ -36,6 +36,10 @@ def write(file: BinaryIO, chosen: str, site_map: SiteMap, verdict: Verdict) -> N
         from sitemapper.exporters.xlsx import write_workbook
 
         write_workbook(file, site_map, verdict)
+    elif chosen == "html":
+        from sitemapper.exporters.report import write_report
+
+        write_report(file, site_map, verdict)
     else:
         file.write(render(chosen, verdict).encode(errors="replace"))
 

@@ -5,12 +5,14 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from sitemapper.audit.causes import Cause
+from sitemapper.audit.registry import SEVERITIES
 from sitemapper.audit.verdict import Verdict
 from sitemapper.exporters.findings.wording import by_rule, closing_lines, fixed_lines, source_lines
 from sitemapper.text import counted, printable, shorten
 
 SCREEN = 40  # lines
 MOST_SOURCES = 3
+_FIRST_TURN = 3  # causes of one rule
 
 
 class _Detail(NamedTuple):
@@ -19,7 +21,7 @@ class _Detail(NamedTuple):
 
 
 def render_brief(verdict: Verdict) -> str:
-    closing, causes = fixed_lines(verdict, 5) + closing_lines(verdict), verdict.causes
+    closing, causes = fixed_lines(verdict, 5) + closing_lines(verdict), _in_turns(verdict.causes)
     room = SCREEN - len(closing) - 1
     attempts = [(len(causes), detail) for detail in (_Detail(10, MOST_SOURCES), _Detail(3, 2)) if len(causes) < room]
     attempts += [(count, _Detail(1, 1)) for count in range(min(len(causes), room), -1, -1)]
@@ -37,6 +39,12 @@ def render(verdict: Verdict) -> str:
     return _joined(lines + fixed_lines(verdict) + closing_lines(verdict))
 
 
+def _in_turns(causes: list[Cause]) -> list[Cause]:
+    """Within a severity, one rule's many causes do not crowd out another's first."""
+    later = {id(cause) for group in by_rule(causes).values() for cause in group[_FIRST_TURN:]}
+    return sorted(causes, key=lambda cause: (SEVERITIES.index(cause.severity), id(cause) in later))
+
+
 def _cause_lines(verdict: Verdict, causes: list[Cause], detail: _Detail) -> list[str]:
     lines, totals = [], Counter(finding.rule for finding in verdict.findings)
     for name, group in by_rule(causes).items():
@@ -47,6 +55,8 @@ def _cause_lines(verdict: Verdict, causes: list[Cause], detail: _Detail) -> list
             if len(cause.findings) > 1:
                 lines.append(f"  {shorten(cause.summary, 300)}")
                 indent = "    "
+                if detail.findings == 1 and not cause.findings[0].sources:
+                    continue  # an example would only repeat the summary
             for finding in cause.findings[: detail.findings]:
                 lines.append(f"{indent}{shorten(finding.url, 300)}  [{shorten(finding.detail, 300)}]")
                 sources = source_lines(finding, detail.sources)
