@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import monotonic
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -15,7 +16,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from sitemapper import urls
 from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.failures import NotRequested, facts_of_failure
+from sitemapper.download.failures import NotRequested, facts_of_failure, is_transient
 from sitemapper.download.meta import IS_PROBE, WANTS_ROBOTS_FILE
 from sitemapper.download.pages import fault_of
 from sitemapper.download.redirects import location
@@ -35,6 +36,8 @@ class _Answer:
     parser: RobotParser | None = None
     body: bytes = b""
     refusal: Facts | None = None  # for all of the host's URLs
+    was_refused: bool = False  # which by the RFC means that there is no file
+    read_at: float = field(default_factory=monotonic)
 
 
 class RobotsMiddleware(RobotsTxtMiddleware):
@@ -66,13 +69,18 @@ class RobotsMiddleware(RobotsTxtMiddleware):
     async def _answer(self, request: Request) -> _Answer:
         parts = urlparse_cached(request)
         origin = f"{parts.scheme}://{parts.netloc}"
-        known = self._answers.get(origin)
-        has_failed = known and known.done() and (earlier := known.result()) and earlier.refusal
-        if not known or (has_failed and request.meta.get(IS_PROBE)):
+        if origin not in self._answers or self._is_outdated(origin, request):
             self._answers[origin] = asyncio.create_task(self._read(origin, request))
         if (answer := await asyncio.shield(self._answers[origin])) is None:
             raise Cancelled
         return answer
+
+    def _is_outdated(self, origin: str, request: Request) -> bool:
+        """What was learnt during an outage does not outlast it: a 403 would go on allowing everything."""
+        task = self._answers[origin]
+        if not task.done() or not (answer := task.result()) or not (answer.refusal or answer.was_refused):
+            return False
+        return bool(request.meta.get(IS_PROBE)) or answer.read_at < self._hosts.health[origin].recovered_at
 
     async def _read(self, origin: str, request: Request) -> _Answer | None:
         try:
@@ -86,7 +94,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             detail = f"robots.txt {problem}, which forbids it"
             return _Answer(refusal=Facts("skipped", reason="robots", detail=detail, robots_failed=True))
         if not 200 <= response.status < 300:
-            return _Answer()
+            return _Answer(was_refused=is_transient(response))
         body = response.body[:MOST_BYTES]
         parser = build_from_crawler(load_object(self.crawler.settings["ROBOTSTXT_PARSER"]), self.crawler, body)
         await self.crawler.signals.send_catch_log_async(signals.robots_parsed, robotparser=parser, request=request)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections import deque
 from contextlib import suppress
-from time import process_time
+from time import perf_counter
 
 import msgspec
 
@@ -45,9 +45,9 @@ class SecondCore:
             self._waiting.append(reply := asyncio.get_running_loop().create_future())
             self._writer.write(frame(asked))
             return await reply or answer(asked)
-        began = process_time()
+        began = perf_counter()
         reading = answer(asked)
-        self._spent += process_time() - began
+        self._spent += perf_counter() - began
         if self._may_start and self._spent > _WORTH_A_PROCESS:
             self._may_start, self._helper = False, asyncio.create_task(self._run_helper())
         return reading

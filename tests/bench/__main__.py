@@ -14,6 +14,7 @@ from pathlib import Path
 
 import redis
 
+from tests.bench import rendering
 from tests.bench.measure import in_turn, print_disagreements, print_table, run
 from tests.bench.sites import debian_docs, generated
 from tests.programs import BIN, ROOT, free_port, redis_server
@@ -27,12 +28,13 @@ def ours(url, *more, output="out.json"):
 
 def against_peers(title, site, more=None):
     peers = Path(arguments.peers).absolute()
-    if not peers.exists():
+    if not list(peers.glob("lib/*/site-packages/advertools")):
         subprocess.run([sys.executable, "-m", "venv", peers], check=True)
         subprocess.run([peers / "bin/pip", "install", "-q", "advertools", "crawlee[parsel]"], check=True)
     script = [peers / "bin/python", Path(__file__).with_name("peers.py")]
     commands = {
         "sitemapper": ours(site.url),
+        "sitemapper, one core": ours(site.url, "-s", "SITEMAPPER_SECOND_CORE=0"),
         "stock CrawlSpider": [*script, "stock", site.url, CONCURRENCY],
         "advertools": [*script, "advertools", site.url, CONCURRENCY],
         "Crawlee": [*script, "crawlee", site.url, CONCURRENCY],
@@ -79,9 +81,29 @@ def scale():
         print_table("Size", in_turn(contenders, 1))
         print(f"\nThe crawl file of 100,000 pages takes {db.stat().st_size / 1e6:.0f} MB.")
         export = [BIN / "sitemapper", "export", db, "-q", "-o"]
-        names = ("json", "csv", "xml", "txt", "tree", "html", "dot", "graphml", "sitemap")
+        names = ("json", "csv", "txt", "sitemap", "xml", "tree", "html", "dot", "graphml", "links")
         exports = {name: partial(run, None, [*export, f"out:{name}"]) for name in names}
         print_table("Exporting 100,000 pages", in_turn(exports, 1))
+
+
+def million():
+    with generated(1_000_000) as site:
+        print_table("A million pages", in_turn({"1,000,000 pages": partial(run, site, ours(site.url))}, 1))
+
+
+def audit():
+    def audited(url):
+        return [BIN / "sitemapper", "audit", url, "-q", "--concurrency", CONCURRENCY]
+
+    for title, serving in (
+        ("python3.11-doc", debian_docs("python3.11-doc")),
+        ("10,000 generated pages", generated(10_000)),
+    ):
+        with serving as site:
+            contenders = {"crawl": partial(run, site, ours(site.url)), "audit": partial(run, site, audited(site.url))}
+            print_table(f"Auditing {title}", in_turn(contenders, arguments.runs))
+    with generated(100_000) as site:
+        print_table("Auditing 100,000 generated pages", in_turn({"audit": partial(run, site, audited(site.url))}, 1))
 
 
 def recrawl():
@@ -91,13 +113,22 @@ def recrawl():
     ):
         with serving as site, tempfile.TemporaryDirectory() as folder:
             db = Path(folder, "site.db")
-            again = partial(run, site, ours(site.url, "--db", db))
+            sizes = []
+
+            def again(site=site, db=db, sizes=sizes):
+                result = run(site, ours(site.url, "--db", db))
+                sizes.append(db.stat().st_size)
+                return result
+
             contenders = {
                 "first crawl": lambda db=db, again=again: db.unlink(missing_ok=True) or again(),
                 "re-crawl": again,
             }
             more = {"body bytes": lambda result: result.log.get("body_bytes", "not logged")}
             print_table(f"Re-crawling {title}", in_turn(contenders, arguments.runs), more)
+            print(
+                f"\nThe first crawl takes {sizes[0] / 1e6:.1f} MB, and the second adds {sizes[1] / sizes[0] - 1:.1%}."
+            )
 
 
 def start_up():
@@ -105,35 +136,36 @@ def start_up():
 
 
 def render():
-    with debian_docs("postgresql-doc-15") as site:
-        modes = {mode: partial(run, site, ours(site.url, "--render", mode)) for mode in ("never", "auto", "always")}
-        results = in_turn(modes, arguments.runs)
-    print_table("Rendering postgresql-doc-15", results, {"pages a second": lambda r: f"{len(r.pages) / r.seconds:.1f}"})
-    print_disagreements(results)
+    rendering.compare(arguments.peers, arguments.runs)
 
 
 def workers():
     port, jobs = free_port(), itertools.count()
-    with tempfile.TemporaryDirectory() as folder, redis_server(port, folder), debian_docs("openjdk-17-doc") as site:
+    with tempfile.TemporaryDirectory() as folder, redis_server(port, folder), generated(10_000) as site:
         client = redis.Redis("127.0.0.1", port)
 
-        def shared(count):
+        def shared(collectors, fetchers=0):
             client.flushall()
             client.config_resetstat()
             empty = client.info()["used_memory"]
             job = ("--redis", f"redis://127.0.0.1:{port}/0", "--job", f"job{next(jobs)}")
-            result = run(site, *(ours(site.url, *job, output=f"out{n}.json") for n in range(count)))
+            collecting = [ours(site.url, *job, output=f"out{n}.json") for n in range(collectors)]
+            result = run(site, *collecting, *[ours(site.url, *job, "--fetch-only", output="-")] * fetchers)
             info, pages = client.info("all"), len(result.pages)
-            scripts = info["cmdstat_evalsha"]
+            scripts, cpu = info["cmdstat_evalsha"], result.log["cpu"]
+            result.log["collector"] = f"{cpu[0] / pages * 1000:.2f} ms"
+            result.log["fetchers"] = f"{sum(cpu[collectors:]) / pages * 1000:.2f} ms"
             result.log["redis"] = (
                 f"{(info['used_memory'] - empty) / pages:,.0f} B, {scripts['calls'] / pages:.1f} calls, "
-                f"{info['total_commands_processed'] / pages:.0f} commands, {scripts['usec'] / pages:.0f} µs"
+                f"{scripts['usec'] / pages:.0f} µs"
             )
             return result
 
-        contenders = {"two workers": partial(shared, 2), "one worker": partial(shared, 1)}
-        results = in_turn(contenders | {"no Redis": partial(run, site, ours(site.url))}, arguments.runs)
-    print_table("Workers on openjdk-17-doc", results, {"Redis, a page": lambda result: result.log.get("redis", "")})
+        contenders = {"no Redis": partial(run, site, ours(site.url)), "two workers": partial(shared, 2)}
+        contenders |= {f"a collector, {count} fetch-only": partial(shared, 1, count) for count in (1, 2, 4)}
+        results = in_turn(contenders, arguments.runs)
+    more = {f"{name}, a page": lambda r, name=name: r.log.get(name, "") for name in ("collector", "fetchers", "redis")}
+    print_table("Workers on 10,000 generated pages", results, more)
     print_disagreements(results)
 
 
@@ -142,6 +174,8 @@ PARTS = {
     "openjdk": partial(docs, "openjdk-17-doc"),
     "latency": latency,
     "scale": scale,
+    "million": million,
+    "audit": audit,
     "recrawl": recrawl,
     "start-up": start_up,
     "render": render,

@@ -55,7 +55,7 @@ def run(site, *commands):
         watcher = threading.Thread(target=_watch_memory, args=(processes, peaks), daemon=True)
         watcher.start()
         for process, command in zip(processes, commands, strict=True):
-            allowed = (0, 8) if command[0] == "wget2" else (0,)  # its status for a site with a 404
+            allowed = (0, 8) if command[0] == "wget2" else (0, 1) if "audit" in command else (0,)  # for a 404
             assert process.wait() in allowed, f"{command} failed"
         seconds = time.monotonic() - began
         used = [list(map(float, report.read_text().split())) for report in reports]

@@ -130,3 +130,13 @@ async def test_a_failure_is_not_served_from_the_http_cache(serve, tmp_path):
     site = serve({"/": page("/a"), "/a": in_turn(Reply(status=503), page(title="A"))})
     found = await crawl(site, settings={"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(tmp_path / "cache")})
     assert found["/a"]["title"] == "A"
+
+
+@in_reactor
+async def test_a_robots_file_that_was_refused_during_an_outage_is_read_again(serve):
+    site = serve({"/": page("/a"), "/a": page("/private"), "/robots.txt": "User-agent: *\nDisallow: /private"})
+    outage, options = Outage(site), {"db": "site.db", "sitemaps": "off", "skipped": True}
+    outage.begin(2, Reply(status=403))
+    await crawl(site, patience=0, fails=True, **options)
+    outage.begin(0, Reply(status=403), seconds=0.3)
+    assert (await crawl(site, **options))["/private"]["reason"] == "robots"
