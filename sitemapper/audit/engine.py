@@ -52,7 +52,8 @@ class _Engine:
             self._check_targets(page, page.targets.assets(), is_asset=True)
         for rule in self._rules[Subject.DOCUMENT]:
             for fault in rule.find(self._site, page, **rule.thresholds):
-                self._add(rule, fault, page.url, fault.references)
+                is_its_own = fault.url == page.url and not fault.references
+                self._add(rule, fault, None if is_its_own else page.url, fault.references)
         for rule in self._rules[Subject.PAGE] if page.node.is_indexable else ():
             if detail := rule.find(page, **rule.thresholds):
                 self._add(rule, Fault(page.url, detail), None)

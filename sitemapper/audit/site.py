@@ -19,6 +19,14 @@ class Target(NamedTuple):
     never_ends: bool
 
 
+class Snippet(NamedTuple):
+    """What a search result shows of a page."""
+
+    node: Node
+    title: str | None
+    description: str | None
+
+
 class Site:
     """The map, with look-ups that several rules share."""
 
@@ -56,6 +64,13 @@ class Site:
 
     def are_versions(self, one: Node, other: Node) -> bool:
         return other in self.version_pages(one)
+
+    @cached_property
+    def snippets(self) -> list[Snippet]:
+        read = ((node, self.facts(node)) for node in self.indexable())
+        return [
+            Snippet(node, facts.title, facts.outline.description if facts.outline else None) for node, facts in read
+        ]
 
     @cached_property
     def copies(self) -> frozenset[str]:

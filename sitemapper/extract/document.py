@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -85,9 +86,12 @@ class Document:
     def phrases(self) -> list[int] | None:
         """Digests of each run of text, less numbers and echoes of the URL. None for a long page."""
         own_words = set(_WORD.findall(f"{self.url} {unquote(self.url)}".lower()))
-        digests = set()
-        for text in (self.title() or "", *self._visible_text()):
-            words = [word for word in text.lower().split() if not _varies(word, own_words)]
+        digests, seen = set(), set()
+        for text in chain([self.title() or ""], self._visible_text()):
+            if text in seen:
+                continue
+            seen.add(text)
+            words = [word for word in text.lower().split() if word.isalpha() or not _varies(word, own_words)]
             if words:
                 digests.add(zlib.crc32(" ".join(words).encode()))
                 if len(digests) > _MOST_PHRASES:
@@ -96,8 +100,8 @@ class Document:
 
     def _visible_text(self) -> Iterator[str]:
         for node in self._tree.body.traverse(include_text=True) if self._tree.body else ():
-            if node.is_text_node and node.parent and node.parent.tag not in _INVISIBLE:
-                yield node.text_content or ""
+            if (text := node.text_content) and not text.isspace() and (node.parent or node).tag not in _INVISIBLE:
+                yield text
 
     def _open_shadow_roots(self) -> None:
         """A declarative shadow root is written as a template, but visitors see it."""
@@ -111,9 +115,8 @@ class Document:
 
 
 def _varies(word: str, own_words: set[str]) -> bool:
-    pieces = _WORD.findall(word)
-    echoes_url = not word.isalpha() and own_words.issuperset(pieces)
-    return echoes_url or any(character.isdigit() for character in word)
+    """Of a word that is not all letters."""
+    return own_words.issuperset(_WORD.findall(word)) or any(map(str.isdigit, word))
 
 
 def is_within(node: LexborNode, tag: str) -> bool:

@@ -1,43 +1,44 @@
-"""Canonicals and other head tags that do not say what was meant."""
+"""Canonicals and other head tags that do not say what was meant.
+
+A page that seems not to be indexable is judged too, where the faulty tag may be why.
+"""
 
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import ERROR, NOTICE, SEARCH_CENTRAL, Fault, document_rule, site_rule
+from sitemapper.audit.registry import ERROR, NOTICE, SEARCH_CENTRAL, Fault, document_rule
 from sitemapper.audit.site import Site
-from sitemapper.content import Content
 
 _CANONICALS = f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls"
 
 
-@site_rule(
+@document_rule(
     "conflicting-canonical",
     ERROR,
     needs="content",
     fix="Keep one canonical; often a theme and a plugin each add their own.",
     source=_CANONICALS,
 )
-def conflicting_canonical(site: Site) -> Iterator[Fault]:
+def conflicting_canonical(site: Site, page: Page) -> Iterator[Fault]:
     """The page's head and `Link` header name more than one URL as canonical, so none can be relied on."""
-    for url, content, noindex in _heads(site):
-        named = list(dict.fromkeys(map(site.scope.normalize, content.canonicals)))
-        if len(named) > 1 and not noindex:
-            yield Fault(url, f"canonicals that differ: {' and '.join(named[:3])}")
+    named = list(dict.fromkeys(map(site.scope.normalize, page.content.canonicals)))
+    if len(named) > 1 and not page.facts.noindex:
+        yield Fault(page.url, f"canonicals that differ: {' and '.join(named[:3])}")
 
 
-@site_rule(
+@document_rule(
     "ignored-head-tag",
     ERROR,
     needs="content",
     fix="Move the tag into head, above any element that does not belong there, such as div, img or iframe.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/valid-page-metadata",
 )
-def ignored_head_tag(site: Site) -> Iterator[Fault]:
+def ignored_head_tag(site: Site, page: Page) -> Iterator[Fault]:
     """A canonical, hreflang or robots tag is in `body`, mostly since an invalid element ended `head` early. Google
     ignores the first two there. It does heed a robots tag, but HTML allows none there."""
-    for url, content, noindex in _heads(site):
-        if content.outside_head and ("robots" in content.outside_head or not noindex):
-            yield Fault(url, f"outside head: {', '.join(content.outside_head)}")
+    outside = page.content.outside_head
+    if outside and ("robots" in outside or not page.facts.noindex):
+        yield Fault(page.url, f"outside head: {', '.join(outside)}")
 
 
 @document_rule("link-to-noncanonical", NOTICE, fix="Link to the canonical URL.", source=_CANONICALS)
@@ -50,10 +51,3 @@ def link_to_noncanonical(site: Site, page: Page) -> Iterator[Fault]:
             followed = [found for found in page.references_to(url, "link") if not found.is_nofollow]
             if followed:
                 yield Fault(url, f"its canonical is {copy.original.url}", followed)
-
-
-def _heads(site: Site) -> Iterator[tuple[str, Content, bool]]:
-    """Also of pages that seem not to be indexable, since the faulty tag may be why."""
-    for node in site.graph.nodes:
-        if node.is_html and (facts := site.facts(node)).content:
-            yield node.url, facts.content, facts.noindex

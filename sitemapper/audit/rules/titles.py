@@ -1,14 +1,13 @@
 """What a search result shows of a page: its title, its description and its heading."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.pagination import first_page
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
 from sitemapper.audit.site import Site
-from sitemapper.facts import Facts
 from sitemapper.text import shorten
 
 _TITLES = f"{SEARCH_CENTRAL}/appearance/title-link"
@@ -32,7 +31,7 @@ def long_title(page: Page, limit: float) -> str | None:
 def duplicate_title(site: Site) -> Iterator[Fault]:
     """Pages with one title cannot be told apart in search results. The pages of one listing may share it, and so
     may versions that hreflang connects."""
-    return _shared(site, "title", lambda facts: facts.title)
+    return _shared(site, "title")
 
 
 @page_rule("missing-description", NOTICE, fix="Add a meta description that sums the page up.", source=_SNIPPETS)
@@ -45,7 +44,7 @@ def missing_description(page: Page) -> str | None:
 def duplicate_description(site: Site) -> Iterator[Fault]:
     """A description that several pages share does not help to choose among them. The exceptions are those of
     `duplicate-title`."""
-    return _shared(site, "description", lambda facts: facts.outline.description if facts.outline else None)
+    return _shared(site, "description")
 
 
 @page_rule("missing-h1", NOTICE, fix="Put the page's main heading in an h1 element.", source=_TITLES)
@@ -55,11 +54,11 @@ def missing_h1(page: Page) -> str | None:
     return "no h1 heading" if page.facts.outline and not has_one and not page.facts.empty_shell else None
 
 
-def _shared(site: Site, name: str, read: Callable[[Facts], str | None]) -> Iterator[Fault]:
+def _shared(site: Site, name: str) -> Iterator[Fault]:
     by_text: dict[str, list[Node]] = defaultdict(list)
-    for node in site.indexable():
-        if text := read(site.facts(node)):
-            by_text[text].append(node)
+    for snippet in site.snippets:
+        if text := getattr(snippet, name):
+            by_text[text].append(snippet.node)
     for text, nodes in by_text.items():
         if len(nodes) < 2:
             continue

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
+from sitemapper.extract.document import Document
+
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
 _UNRENDERED = frozenset({"script", "style", "template", "noscript"})
 _IGNORE_MARKS = frozenset({"data-sitemapper-ignore", "data-proofer-ignore"})
@@ -50,18 +52,13 @@ def link_lacks_name(link: LexborNode, ids: "Labels") -> bool:
 class Labels:
     """The names that attributes give, some of them by the id of another element."""
 
-    def __init__(self, root: LexborNode) -> None:
-        self._root = root
-        self._ids: set[str | None] | None = None
+    def __init__(self, document: Document) -> None:
+        self._document = document
 
     def names(self, attributes: Attributes) -> bool:
         if any((attributes.get(name) or "").strip() for name in ("aria-label", "title", "xlink:title")):
             return True
-        if not (labels := attributes.get("aria-labelledby")):
-            return False
-        if self._ids is None:
-            self._ids = {node.id for node in self._root.css("[id]")}
-        return not self._ids.isdisjoint(labels.split())
+        return any(label in self._document.by_id for label in (attributes.get("aria-labelledby") or "").split())
 
 
 def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:

@@ -10,6 +10,8 @@ from sitemapper.extract.content.accessibility import Labels, image_lacks_name, i
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import heading_text
 
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_ELEMENTS = f"[href],[src],[aria-hidden],[hidden],img,{','.join(_HEADINGS)}"
 _OTHER_SCHEME = re.compile(r"\s*(?:mailto|tel|file):", re.IGNORECASE)
 _CAMPAIGN = re.compile(r"[?&](?:utm_[a-z]+|gclid|fbclid|msclkid|mc_[ce]id)=", re.IGNORECASE)
 _LOADS_SRC = frozenset({"img", "script", "iframe", "embed", "source", "track", "video", "audio"})
@@ -18,27 +20,30 @@ _LONGEST_TEXT = 200
 
 
 def read_elements(document: Document, content: Content) -> None:
-    labels = Labels(document.select("html")[0])
-    for heading in document.select("h1,h2,h3,h4,h5,h6")[:_MOST_HEADINGS]:
-        content.headings.append((int((heading.tag or "")[1]), heading_text(heading)[:_LONGEST_TEXT]))
-    for node in document.select("[href],[src],img"):
-        tag = node.tag
+    labels, previous = Labels(document), None
+    for node in document.select(_ELEMENTS):
+        if (identity := node.mem_id) == previous:
+            continue  # lexbor returns a node once for each selector that it matches
+        tag, previous = node.tag or "", identity
         if tag == "a" or tag == "area":
-            _read_link(document, node, labels, content)
-        elif tag in _LOADS_SRC or tag == "link":
+            if (href := node.attrs.get("href", False)) is not False:
+                _read_link(document, node, href or "", labels, content)
+            continue
+        if tag in _LOADS_SRC or tag == "link":
             _read_asset(node, labels, content)
+        elif tag in _HEADINGS and len(content.headings) < _MOST_HEADINGS:
+            content.headings.append((int(tag[1]), heading_text(node)[:_LONGEST_TEXT]))
+        elif (link := node.parent) is not None and link.tag == "a" and "href" in link.attrs:
+            _check_name(link, labels, content)  # all its text may be in this hidden element
     for found in (content.unnamed_links, content.empty_references, content.tracked_links):
         found[:] = dict.fromkeys(found)
     content.other_links = list(dict.fromkeys(content.other_links))
     content.images = list({(image.src, image.alt, image.lacks_name): image for image in content.images}.values())
 
 
-def _read_link(document: Document, link: LexborNode, labels: Labels, content: Content) -> None:
-    href = link.attrs.sget("href")
-    first = link.first_child
-    has_plain_text = first is not None and (first.text_content or "").strip()
-    if not has_plain_text and link_lacks_name(link, labels) and not is_ignored(link):
-        content.unnamed_links.append(href[:_LONGEST_TEXT] if href.startswith("data:") else href)
+def _read_link(document: Document, link: LexborNode, href: str, labels: Labels, content: Content) -> None:
+    if not link.text().strip():
+        _check_name(link, labels, content)
     if ":" in href and _OTHER_SCHEME.match(href):
         if not is_ignored(link):
             content.other_links.append((urls.trim(href), _text(link)))
@@ -48,11 +53,17 @@ def _read_link(document: Document, link: LexborNode, labels: Labels, content: Co
         content.empty_references.append(f'<{link.tag} href=""> ({_text(link)})')
 
 
+def _check_name(link: LexborNode, labels: Labels, content: Content) -> None:
+    if link_lacks_name(link, labels) and not is_ignored(link):
+        href = link.attrs.sget("href")
+        content.unnamed_links.append(href[:_LONGEST_TEXT] if href.startswith("data:") else href)
+
+
 def _was_meant_to_lead_away(document: Document, link: LexborNode) -> bool:
     """An empty href is a valid way to name the page itself, and scripts use it for buttons."""
     attributes, text = link.attributes, _text(link).lower()
     is_scripted = any(name.startswith(("on", "data-", "aria-", "ng-", "@", "v-", "x-", "hx-")) for name in attributes)
-    if not text or is_scripted or "role" in attributes or "href" not in attributes or is_hidden(link):
+    if not text or is_scripted or "role" in attributes or is_hidden(link):
         return False
     own_names = [document.title() or "", *map(heading_text, document.select("h1"))]
     is_own = any(text in name.lower() for name in own_names) or text.startswith(("reload", "refresh", "try again"))

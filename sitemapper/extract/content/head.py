@@ -10,17 +10,19 @@ from sitemapper.content import Content
 from sitemapper.extract.content.accessibility import is_ignored
 from sitemapper.extract.document import Document, is_within
 
+_ELEMENTS = "link,meta,script"
 _HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _PARAMETER = re.compile(r';\s*([\w-]++)\s*=\s*(?:"([^"]*)"|([^;\s]*))')
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
 def read_head(document: Document, link_headers: list[str], content: Content) -> None:
-    tags = list(_search_tags(document))
+    elements = document.select(_ELEMENTS)
+    tags = list(_search_tags(elements))
     if any(is_within(node, "body") for _, node in tags) and _NOSCRIPT.search(document.markup):
         # With scripts off, a tracking pixel in `noscript` ends the head. Search engines run scripts.
         scripted = Document(document.url, _NOSCRIPT.sub("", document.markup), xhtml=document.is_xhtml)
-        tags = list(_search_tags(scripted))
+        tags = list(_search_tags(scripted.select(_ELEMENTS)))
     for name, node in tags:
         if is_within(node, "body"):
             if name not in content.outside_head and not is_ignored(node):
@@ -31,13 +33,15 @@ def read_head(document: Document, link_headers: list[str], content: Content) -> 
         values = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(parameters)}
         if kind := _link_kind(values.get("rel"), "hreflang" in values, values.get("type")):
             _add_link(content, kind, values.get("hreflang"), urls.Resolver(document.url).web_url(href))
-    content.has_viewport = any(node.attributes.get("content") for node in document.select("meta[name=viewport i]"))
-    scripts = document.select("script[type*='application/ld+json' i]")
-    content.json_ld = [script.text().strip() for script in scripts if not is_ignored(script)]
+    for node in elements:
+        if node.tag == "meta" and node.attrs.sget("name").lower() == "viewport":
+            content.has_viewport |= bool(node.attrs.get("content"))
+        elif node.tag == "script" and "application/ld+json" in node.attrs.sget("type").lower() and not is_ignored(node):
+            content.json_ld.append(node.text().strip())
 
 
-def _search_tags(document: Document) -> Iterator[tuple[str, LexborNode]]:
-    for node in document.select("link,meta"):
+def _search_tags(elements: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]:
+    for node in elements:
         attributes = node.attributes
         if node.tag == "meta":
             if (attributes.get("name") or "").strip().lower() in ("robots", "googlebot"):

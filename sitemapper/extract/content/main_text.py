@@ -12,16 +12,16 @@ from sitemapper.content import MainText
 from sitemapper.extract.content.words import spaced_words
 from sitemapper.extract.document import Document
 
-_MAIN = "main:not([hidden]),[role=main]"
-_NEVER_CONTENT = (
-    "script,style,noscript,template,svg,iframe,select,nav,dialog,[hidden]:not([hidden=until-found]),"
-    "[role=navigation],[role=search]"
-)
+_MAIN = "[role=main],main"
 _AROUND_CONTENT = "header,footer,aside,[role=banner],[role=contentinfo],[role=complementary]"
-_BLOCKS = (
-    "p,div,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6,pre,br,hr,ul,ol,dl,table,caption,section,article,header,footer,aside,"
-    "blockquote,figcaption,summary,address,form,button"
-)
+_NEVER_CONTENT = "[hidden]:not([hidden=until-found]),[role=navigation],[role=search]"
+_NEVER_CONTENT_TAGS = frozenset({"script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"})
+_BLOCKS = frozenset({
+    "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "br", "hr", "ul", "ol", "dl",
+    "table", "caption", "section", "article", "header", "footer", "aside", "blockquote", "figcaption", "summary",
+    "address", "form", "button",
+})  # fmt: skip
+_TELLING_TAGS = {*_NEVER_CONTENT_TAGS, *_BLOCKS, "a"}
 _PERIPHERAL = ",".join(
     ["li>a:first-child", *(f"[{name}*={hint}]" for name in ("id", "class") for hint in ("nav", "menu", "side", "foot"))]
 )
@@ -39,7 +39,7 @@ class _Block:
 
 
 def read_main_text(document: Document) -> MainText | None:
-    mains = document.select(_MAIN)
+    mains = [main for main in document.select(_MAIN) if "hidden" not in main.attrs]
     if not (roots := mains or document.select("body")):
         return None  # a frameset
     if len({main.mem_id for main in mains}) > 1:
@@ -62,19 +62,21 @@ def _marked_text(root: LexborNode, *, is_main: bool) -> str:
     unwanted = root.css(_NEVER_CONTENT)
     if not is_main:
         unwanted += [node for node in root.css(_AROUND_CONTENT) if not _is_in_article(node)]
+        for node in root.css(_PERIPHERAL):
+            if node.parent is not None:
+                node.insert_before(_ENTER)
+                node.insert_after(_LEAVE)
+    for node in [node for node in root.traverse() if node.tag in _TELLING_TAGS]:
+        if (tag := node.tag) in _NEVER_CONTENT_TAGS:
+            unwanted.append(node)
+        elif tag != "a" and node.parent is not None:
+            node.insert_before(_BREAK)
+            node.insert_after(_BREAK)
+        elif (following := node.next) is not None and following.tag == "a":
+            node.insert_after(" ")  # a style sheet sets them apart
     for node in unwanted:
         if node.parent is not None:
             node.decompose(recursive=False)
-    for node in root.css(_BLOCKS):
-        if node.parent is not None:
-            node.insert_before(_BREAK)
-            node.insert_after(_BREAK)
-    for node in () if is_main else root.css(_PERIPHERAL):
-        if node.parent is not None:
-            node.insert_before(_ENTER)
-            node.insert_after(_LEAVE)
-    for link in root.css("a+a"):  # a stylesheet sets them apart
-        link.insert_before(" ")
     return root.text()
 
 
