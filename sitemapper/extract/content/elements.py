@@ -26,10 +26,9 @@ def read_elements(document: Document, content: Content) -> None:
             continue  # lexbor returns a node once for each selector that it matches
         tag, previous = node.tag or "", identity
         if tag == "a" or tag == "area":
-            if (href := node.attrs.get("href", False)) is not False:
+            if (href := node.attrs.get("href")) or "href" in node.attrs:
                 _read_link(document, node, href or "", labels, content)
-            continue
-        if tag in _LOADS_SRC or tag == "link":
+        elif tag in _LOADS_SRC or tag == "link":
             _read_asset(node, labels, content)
         elif tag in _HEADINGS and len(content.headings) < _MOST_HEADINGS:
             content.headings.append((int(tag[1]), heading_text(node)[:_LONGEST_TEXT]))
