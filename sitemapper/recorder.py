@@ -41,7 +41,7 @@ class LocalRecorder:
         self._listeners: list[Callable[[Visit], None]] = []
         self._uncommitted = 0
         self._site_map: SiteMap | None = None
-        self.is_closed = False
+        self.is_closed = self._file_failed = False
 
     def listen(self, listener: Callable[[Visit], None]) -> None:
         self._listeners.append(listener)
@@ -77,8 +77,9 @@ class LocalRecorder:
         return self._frontier.is_drained()
 
     def commit(self) -> None:
+        """Also after a failure that is not the file's own, so that a resume repeats nothing."""
         self._uncommitted = 0
-        if not self._outcome.failure:
+        if not self._file_failed:
             with self.using_file():
                 self._file.commit()
 
@@ -97,5 +98,6 @@ class LocalRecorder:
         try:
             yield
         except sqlite3.Error as error:
+            self._file_failed = True
             explained = explain(self._file.path, error, writing=True)
             self._outcome.fail(str(explained), explained.exit_status)
