@@ -16,6 +16,7 @@ from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.subresources import Answer
 
 _LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
+_BARRIER = "https://sitemapper.invalid/"  # see watch.js
 _MOST_RELOADS = 2
 _LONGEST_DELIVERY = 3
 # Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
@@ -111,7 +112,7 @@ class PageLoad:
     async def answer(self, route: Route) -> Answer | None:
         """None for what the page may not have."""
         asked = route.request
-        if not asked.url.startswith(urls.WEB_SCHEMES):
+        if asked.url == _BARRIER or not asked.url.startswith(urls.WEB_SCHEMES):
             return None
         if not asked.is_navigation_request():
             return await self._fetch(asked) if asked.resource_type in _LOADED_TYPES and not self.is_inert else None

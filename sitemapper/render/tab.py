@@ -123,7 +123,7 @@ class Tab:
             # Opened by the page itself, the blank one has the page's origin, and so reaches its sessionStorage.
             await self._devtools.send("Runtime.evaluate", {"expression": "location.replace('about:blank')"})
         await asyncio.gather(
-            self._page.evaluate("window.name = ''; sessionStorage.clear()"),
+            self._page.evaluate("window.name = ''; sessionStorage.clear(); localStorage.clear()"),
             self._devtools.send("Storage.clearDataForOrigin", {"origin": urls.origin(url), "storageTypes": "all"}),
             self._page.context.clear_cookies(),
             self._redirects.forget(),

@@ -76,12 +76,12 @@
   }
 
   const isLoaded = () => document.readyState === "complete";
-  const sleep = time => new Promise(done => set(done, time));
-  const nextChange = longest =>
-    new Promise(done => {
-      wake = done;
-      set(done, longest);
-    });
+  // These give the time that they took, less what a busy machine added.
+  const sleep = time => new Promise(done => set(done, time, time));
+  function nextChange(longest) {
+    const began = now();
+    return new Promise(done => set((wake = () => done(Math.min(now() - began, longest))), longest));
+  }
 
   const nextFrame = () =>
     new Promise(done => {
@@ -89,31 +89,30 @@
       set(done, RESTLESS);
     });
 
-  // Observers report only after a frame, and a busy machine may not have drawn one in all the quiet time.
+  // A busy machine may not have drawn a frame, after which observers report, in all the quiet time. Nor may the
+  // crawler have heard of an import yet; it has once it refuses this request, which queues behind.
   async function staysQuiet() {
     const before = lastChange;
     await nextFrame();
-    await nextFrame();
+    await Promise.all([nextFrame(), fetch("https://sitemapper.invalid/").catch(() => {})]);
     return lastChange === before && !(timers.size + requests);
   }
 
   // Until the page is quiet, or has gained no link for long. It was last answered at `since`.
   async function calm(since) {
     let links = countLinks();
-    let lastNewLink = since;
-    for (;;) {
-      const restlessIn = lastNewLink + RESTLESS - now();
+    for (let patience = RESTLESS; patience > 0; ) {
+      const quietIn = Math.max(lastChange, since) + QUIET - now();
       if (timers.size + requests) {
-        await nextChange(restlessIn);
-        await sleep(QUIET / 4); // a busy page's changes are taken in batches
-      } else {
-        const quietIn = Math.max(lastChange, since) + QUIET - now();
-        if (quietIn > 0) await sleep(Math.min(quietIn, restlessIn));
-        else if (await staysQuiet()) return;
+        patience -= await nextChange(patience);
+        patience -= await sleep(QUIET / 4); // a busy page's changes are taken in batches
+      } else if (quietIn > 0) {
+        patience -= await sleep(quietIn);
+      } else if (await staysQuiet()) {
+        return;
       }
       const before = links;
-      if ((links = countLinks()) !== before) lastNewLink = now();
-      if (now() - lastNewLink >= RESTLESS) return;
+      if ((links = countLinks()) !== before) patience = RESTLESS;
     }
   }
 
