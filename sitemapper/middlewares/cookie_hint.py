@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 _SESSION = re.compile(r"sess|auth|token|jwt|login|logged|[cx]srf|sid$", re.IGNORECASE)
 _HOUSEKEEPING = re.compile(r"^_|^aws|test|consent|gdpr|visit|track|count|last|flash|message|route", re.IGNORECASE)
 _CHOICE = re.compile(r"lang|locale|currency|country|region|view|theme|layout|mobile|pref", re.IGNORECASE)
+_REMOVAL = re.compile(r"max-age=(?:0|-\d+)\b|expires=[^;]*\b19\d\d\b", re.IGNORECASE)
 _WORD = re.compile(r"[\w-]{1,12}")
 
 
@@ -32,7 +33,8 @@ class CookieHint:
         for line in lines:
             pair = line.partition(";")[0].strip()
             name, _, value = pair.partition("=")
-            if pair not in sent and _is_a_choice(name, value, by_redirect=300 <= response.status < 400):
+            is_news = any(each.startswith(f"{name}=") for each in sent) if _REMOVAL.search(line) else pair not in sent
+            if is_news and _is_a_choice(name, value, by_redirect=300 <= response.status < 400):
                 self._is_given = True
                 logger.warning(
                     "%s set the cookie %s, which may change the pages after it; "

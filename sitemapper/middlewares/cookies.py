@@ -158,8 +158,10 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
 
     def _jar_of(self, request: Request) -> str | None:
         """The check of an external link must not act as the user, on a host that shares the session."""
-        is_external = self._has_session and ENTRY in request.meta and request.url not in self._scope
-        return _EXTERNAL_JAR if is_external else None
+        if not self._has_session or request.url in self._scope or self._scope.trusts(f"{request.url}/"):
+            return None
+        # What a rendered page asks of its own API does need the session.
+        return _EXTERNAL_JAR if ENTRY in request.meta or request.url.endswith("/robots.txt") else None
 
     def _chain_to(self, request: Request) -> list[SetCookies]:
         """A page that is also linked to is asked for as a visitor who follows that link would."""

@@ -8,6 +8,8 @@ import pytest
 
 from sitemapper.analysis.noise.evidence import Page
 from sitemapper.analysis.noise.search import find_noise as find_in_samples
+from tests.crawling import crawl, in_reactor
+from tests.web import page as html
 
 SITE = "https://example.com"
 YEAR = date.today().year
@@ -98,3 +100,17 @@ def test_a_wiki_keeps_the_parameter_that_names_its_pages():
         "Noise: 136 of 154 URLs come from the parameters do (136), ns (68), tab (68). "
         "To remove them: --drop-params do,ns,ref,tab"
     )
+
+
+@in_reactor
+async def test_a_crawl_names_noise_twice_and_the_flag_removes_it(serve, caplog):
+    def post(asked):
+        path = asked.path.partition("?")[0]
+        return html(*(f"{path}?reply={n}" for n in range(4)), more=f"<link rel=canonical href={path}>{asked.path}")
+
+    site = serve({"/": html(*(f"/post{n}" for n in range(25))), "*": post})
+    await crawl(site, sitemaps="off")
+    during, after = [message for message in caplog.messages if message.startswith("Noise")]
+    assert "of the last 100 URLs" in during
+    assert after == "Noise: 100 of 126 URLs come from the parameter reply. To remove them: --drop-params reply"
+    assert len(await crawl(site, sitemaps="off", drop_params="reply")) == 26

@@ -64,3 +64,12 @@ async def test_a_slow_page_does_not_hold_up_deeper_ones(serve):
 
     site.pages["/slow"] = slow
     assert (await crawl(site))["/slow"]["status"] == 200
+
+
+@in_reactor
+async def test_nofollow_is_obeyed_where_every_link_says_so(serve):
+    marked = "<a rel='ugc NOFOLLOW' href=/never>a</a><a rel=nofollow href=/also-plain>b</a>"
+    closed = page("/behind", more="<meta name=robots content=nofollow>")
+    site = serve({"/": page("/open", "/closed", more=marked), "/open": page("/also-plain"), "/closed": closed})
+    reasons = (await crawl(site, nofollow="obey", skipped=True)).column("reason")
+    assert {path for path, reason in reasons.items() if reason == "nofollow"} == {"/never", "/behind"}

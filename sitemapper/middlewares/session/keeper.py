@@ -36,9 +36,12 @@ class SessionKeeper:
         self._vouched_at: dict[tuple[str, Standing], float] = {}  # by section and kind of doubt
         self._may_log_in_on_a_hunch = True
         self._login: FormLogin | None = None
-        self.login_page = self._options.login and urls.Resolver(self._file.run.start).resolve(self._options.login)
-        if self.login_page:
-            self._login = FormLogin(crawler, parts.scope, self.login_page, self._options.login_values())
+        if page := self._options.login and urls.Resolver(self._file.run.start).resolve(self._options.login):
+            self._login = FormLogin(crawler, parts.scope, page, self._options.login_values())
+
+    @property
+    def login_page(self) -> str | None:
+        return self._login.page if self._login else None
 
     async def until_ready(self) -> None:
         """The first call begins the session, and later ones wait for a login that is under way."""
@@ -81,6 +84,8 @@ class SessionKeeper:
     async def _begin(self) -> None:
         run = self._file.run
         if self._login:
+            if run.plan.scheme_guessed and self._login.page != self._options.login and run.start.startswith("https:"):
+                await self._login.settle_scheme()
             await self._log_in(patiently=False)
             logger.info("Logged in at %s", self.login_page)
         if self._file.resumed and self._options.cookies != "all" and not run.plan.is_listing:

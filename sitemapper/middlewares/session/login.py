@@ -13,6 +13,7 @@ from sitemapper.download.failures import facts_of_failure, is_transient
 from sitemapper.download.redirects import location
 from sitemapper.frontier.leads import MOST_REDIRECTS
 from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.lists.schemes import is_unreachable, over_http
 from sitemapper.middlewares.cookies import LOGIN_JAR, OfflineCookiesMiddleware, SetCookies
 from sitemapper.middlewares.session.standing import Standing, document_in, standing_of
 from sitemapper.scope import Scope
@@ -26,6 +27,10 @@ class Unanswered(SessionError):
     """The site gave no answer to go by, and may give one later."""
 
 
+class Unreachable(Unanswered):
+    """Not even a connection was made."""
+
+
 async def fetch(crawler: Crawler, url: str, meta: Mapping[str, Any] | None = None, **details: Any) -> Response:
     """One request that is no record. It follows no redirect, and no cache answers it or keeps it."""
     meta = {"verbatim_url": True, "dont_redirect": True, "dont_cache": True, **(meta or {})}
@@ -34,12 +39,21 @@ async def fetch(crawler: Crawler, url: str, meta: Mapping[str, Any] | None = Non
     except Cancelled:
         raise
     except Exception as error:
-        raise Unanswered(f"{urls.without_query(url)} gave no answer ({facts_of_failure(error).describe()})") from None
+        facts = facts_of_failure(error)
+        problem = Unreachable if is_unreachable(facts) else Unanswered
+        raise problem(f"{urls.without_query(url)} gave no answer ({facts.describe()})") from None
 
 
 class FormLogin:
     def __init__(self, crawler: Crawler, scope: Scope, page: str, fields: Mapping[str, str]) -> None:
         self._crawler, self._scope, self.page, self._fields = crawler, scope, page, fields
+
+    async def settle_scheme(self) -> None:
+        """For a path on a start URL that was given with no scheme, which falls back to http in the same way."""
+        try:
+            await fetch(self._crawler, self.page, {"dont_merge_cookies": True, "dont_obey_robotstxt": True})
+        except Unreachable:
+            self.page = over_http(self.page)
 
     async def perform(self, cookies: OfflineCookiesMiddleware) -> None:
         """Raises SessionError."""

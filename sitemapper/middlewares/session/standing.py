@@ -35,7 +35,7 @@ def standing_of(response: Response, login_page: str | None = None) -> Standing |
         if _bare(target) == _bare(response.url):
             return None
         return Standing.LOCKED_OUT if is_login_url(target, login_page) else Standing.TURNED_AWAY
-    if response.status not in (200, 401, 403, 404):
+    if response.status not in (200, 401, 403, 404) or b"Retry-After" in response.headers:
         return None
     document = document_in(response)
     if document and _offers_to_log_out(document):
@@ -44,7 +44,8 @@ def standing_of(response: Response, login_page: str | None = None) -> Standing |
         return Standing.TURNED_AWAY if response.status == 404 else Standing.LOCKED_OUT
     if not document:
         return None
-    if len(document.select("input[type=password i]")) == 1:  # a form to change it has more
+    # A form to register, or to change a password, asks for it twice.
+    if any(len(part.css("input[type=password i]")) == 1 for part in document.select("form, body")):
         return Standing.LOCKED_OUT
     is_invited = any(_LOGIN_TEXT.fullmatch(link.text().strip()) for link in document.select("a[href]"))
     return Standing.INVITED if is_invited else Standing.PLAIN
