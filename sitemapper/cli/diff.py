@@ -107,13 +107,13 @@ def _check_migration(old: "SiteMap", listed: "UrlList | None", arguments: argpar
     from sitemapper.cli.launching import launch_of
     from sitemapper.migration.comparison import Diff
     from sitemapper.migration.old_urls import old_paths
-    from sitemapper.running import crawl_site
+    from sitemapper.running import crawl_site, is_folder
     from sitemapper.store.plan import Purpose
 
     # A site that answers 200 to everything would otherwise seem to have lost nothing.
     checks = {"soft-404", *({"content"} & set(old.run.plan.check))}
     arguments.check = sorted(checks.union(read_option("check", arguments.check) if arguments.check else ()))
-    hrefs = old_paths(old, listed.urls() if listed else ())
+    hrefs = old_paths(old, listed.urls() if listed else (), of_folder=is_folder(arguments.new))
     if arguments.hosts and urls.authority(old.run.start) == arguments.new.split("://")[-1].partition("/")[0].lower():
         # A change of domain. Paths would be asked of the host that the start redirects to.
         hrefs = [urls.Resolver(old.run.start).resolve(href) or href for href in hrefs]

@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from sitemapper import urls
-from sitemapper.analysis.portable import portable
+from sitemapper.analysis.portable import lacks_base, portable
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.entries import Kind
 from sitemapper.store.run import Run
 
 
-def old_paths(old: SiteMap, listed: Iterable[str] = ()) -> list[str]:
+def old_paths(old: SiteMap, listed: Iterable[str], *, of_folder: bool) -> list[str]:
     """What to ask of the new site in a migration, as hrefs."""
     answered = [node.url for node in old.graph.nodes if node.kind == Kind.PAGE and node.outcome in ("ok", "redirect")]
     paths = {portable(old.run, url) for url in (*answered, *old.graph.merged_into)}
     paths |= {address for url in (*listed, *old.run.weights()) if (address := _address(url, old.run))}
     # The dot keeps a path that begins with two slashes from being read as a host.
-    return sorted(f"/.{path}" if path.startswith("/") else path for path in paths)
+    root = "." if of_folder and lacks_base(old.run) else "/."  # such paths are within the folder, whatever its base
+    return sorted(root + path if path.startswith("/") else path for path in paths)
 
 
 def clicks_by_address(clicks: Mapping[str, float], old: Run, new: Run) -> dict[str, float]:

@@ -39,7 +39,7 @@ class Side:
 
     def __init__(self, site_map: SiteMap, other: SiteMap, by_path: bool) -> None:
         self.site_map, self._other, self._by_path = site_map, other, by_path
-        self.address = cache(partial(portable, site_map.run))
+        self.address = cache(partial(portable, site_map.run, beside=other.run))
         hops = site_map.run.start_hops()
         self.home = hops[-1].url if hops else site_map.run.start
         self._home_keys = {urls.lookalike_key(url) for url in (self.home, urls.origin(self.home) + "/")}

@@ -3,6 +3,7 @@ import json
 import random
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -11,6 +12,7 @@ import pytest
 from sitemapper.cli.main import main
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.migration.servers import nginx
+from tests.programs import ROOT
 from tests.web import Reply, moved, page
 
 NOINDEX = "<meta name=robots content=noindex>"
@@ -277,6 +279,13 @@ def test_a_folders_pages_are_named_by_their_paths():
     assert [(entry["url"], entry["suggestion"]) for entry in found["removed"]] == [
         ("/kettle.html", "/copper-kettle.html")
     ]
+
+
+def test_a_folder_that_the_release_read_at_the_root_lines_up_with_its_base():
+    shutil.copytree(ROOT / "tests/folder/released", ".", dirs_exist_ok=True)
+    printed = sitemapper("diff", "folder-v1.db", "public", "--format", "json")
+    assert "skipped" not in printed.stderr
+    assert by_path(printed.stdout).keys().isdisjoint({"added", "removed", "moved"})
 
 
 @pytest.mark.parametrize(
