@@ -27,6 +27,7 @@ _BY_DETAIL = frozenset(
         "unread",
     }
 )
+_BY_SECTION = frozenset({"near-duplicate", "duplicate-content"})  # such as an archive of what is elsewhere too
 # The remedy is one piece of work, though each page shows its own figure or images.
 _AS_ONE = frozenset(
     {"long-title", "thin-content", "deep-page", "slow-page", "heavy-page", "heavy-image", "missing-alt"}
@@ -68,6 +69,8 @@ class Patterns:
             yield Pattern(_each(self._destination), lambda end, group: f"{_urls(group)} all lead to {end}")
         if rule == "broken-fragment":
             yield Pattern(_each(lambda finding: finding.url.partition("#")[0]), _describe_fragments)
+        if rule in _BY_SECTION:
+            yield Pattern(_each(_section), _describe_section)
         if rule in _AS_ONE:
             yield Pattern(_each(lambda finding: rule), _describe_alike)
         if rule in _BY_DETAIL or not _has_sources(findings):
@@ -127,6 +130,10 @@ def _folders(url: str) -> list[str]:
     return [path[: slash.end()] for slash in re.finditer("/", path)][2:]
 
 
+def _section(finding: Finding) -> str | None:
+    return next(iter(_folders(finding.url)[1:]), None)
+
+
 def _shared_hrefs(findings: Findings) -> Iterator[str | None]:
     """A template's relative href names another URL on each page. Of a finding's hrefs, the one that most share."""
 
@@ -172,6 +179,10 @@ def _describe_folder(_: str, group: Findings) -> str:
     usual = max((folder for folder, count in counts.items() if count >= _NEARLY_ALL * len(group)), key=len)
     more = f", {counts[usual]:,} of them under {usual}" if usual != shared else ""
     return f"{_urls(group)} under {shared}, where nothing works ({_usual_detail(group)}){more}"
+
+
+def _describe_section(section: str, group: Findings) -> str:
+    return f"{_urls(group)} under {section}, such as {group[0].url}: {group[0].detail}"
 
 
 def _describe_rewrite(changes: Changes, group: Findings) -> str:

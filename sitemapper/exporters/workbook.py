@@ -46,6 +46,7 @@ class Workbook:
         )
         self._header = self._book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F3864"})
         self._date = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
+        self._number = self._book.add_format({"align": "right", "indent": 1, "valign": "top"})
         self._wrapped = self._book.add_format({"text_wrap": True, "valign": "top"})
         self._top = self._book.add_format({"valign": "top"})
         self._long_texts: list[tuple[Cell, ...]] = []
@@ -103,7 +104,7 @@ class Workbook:
             else:
                 sheet.write_datetime(row, column, naive, self._date)
         elif abs(value) < 10**15:
-            sheet.write_number(row, column, value)
+            sheet.write_number(row, column, value, self._number)
         else:  # Excel keeps 15 digits, and has no NaN
             self._write_text(sheet, row, column, str(value))
 
@@ -138,6 +139,5 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _width(title: str, values: Iterable[Cell]) -> int:
-    lengths = sorted(19 if isinstance(value, datetime) else len(str(value)) for value in values if value is not None)
-    usual = lengths[len(lengths) * 9 // 10] if lengths else 0
-    return min(max(usual + 2, len(title) + 5, 8), 70)  # the filter has a button in the header
+    lengths = (19 if isinstance(value, datetime) else len(str(value)) for value in values if value is not None)
+    return min(max(max(lengths, default=0) + 2, len(title) + 5, 8), 70)  # the filter has a button in the header

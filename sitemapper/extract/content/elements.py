@@ -64,9 +64,9 @@ def _was_meant_to_lead_away(document: Document, link: LexborNode) -> bool:
     is_scripted = any(name.startswith(("on", "data-", "aria-", "ng-", "@", "v-", "x-", "hx-")) for name in attributes)
     if not text or is_scripted or "role" in attributes or is_hidden(link):
         return False
-    own_names = [document.title() or "", *map(heading_text, document.select("h1"))]
-    is_own = any(text in name.lower() for name in own_names) or text.startswith(("reload", "refresh", "try again"))
-    return not is_own and not is_ignored(link)
+    if text in (document.title() or "").lower() or text.startswith(("reload", "refresh", "try again")):
+        return False
+    return not any(text in heading_text(h1).lower() for h1 in document.select("h1")) and not is_ignored(link)
 
 
 def _read_asset(node: LexborNode, labels: Labels, content: Content) -> None:
