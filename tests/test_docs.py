@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from sitemapper.audit.rules import all_rules
 from sitemapper.formats import EXPORTERS
 from sitemapper.items import RECORD_FIELDS
 from sitemapper.options import SPECS
+from tests.audit import rules_page
 from tests.crawling import sitemapper
 from tests.programs import ROOT
 
@@ -28,19 +28,17 @@ def test_a_table_has_every_name(page, heading, names):
     assert [row[0] for row in table(page, heading)] == list(names)
 
 
-def test_each_rule_is_listed_with_its_severity():
-    assert {row[0]: row[1] for row in table("check.md", "rule")} == {
-        name: r.severity for name, r in all_rules().items()
-    }
+def test_the_page_of_rules_is_what_the_registry_gives():
+    assert rules_page.PAGE.read_text() == rules_page.render(), "run python -m tests.audit.rules_page"
 
 
-def test_each_flag_of_check_and_diff_is_explained():
-    manual = (ROOT / "docs/check.md").read_text()
-    for command in ("check", "diff"):
-        own_help = sitemapper(command, "--help").stdout.partition("crawl options")[0]
-        flags = set(re.findall(r"--[a-z-]+", own_help)) - {"--help"}
-        assert flags
-        assert [flag for flag in flags if flag not in manual] == []
+@pytest.mark.parametrize(("command", "page"), [("check", "check.md"), ("audit", "check.md"), ("diff", "migrations.md")])
+def test_each_flag_is_explained(command, page):
+    manual = "".join((ROOT / "docs" / name).read_text() for name in {page, "check.md"})
+    own_help = sitemapper(command, "--help").stdout.partition("crawl options")[0]
+    flags = set(re.findall(r"--[a-z-]+", own_help)) - {"--help"}
+    assert flags
+    assert [flag for flag in flags if flag not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
