@@ -16,8 +16,8 @@ _SKETCH = 192  # phrases in a fingerprint
 _FEWEST_SAMPLED = 20  # fewer say too little about a text that has more
 _NO_CEILING = 2**32 - 1
 _PROSE = 40  # words: inside `main`, so long a block is content however many pages have it
-_BANDS, _ROWS = 24, 5
-_MULTIPLIERS = np.array([zlib.crc32(b"%d" % n) * 2654435761 % 2**32 | 1 for n in range(_BANDS * _ROWS)], np.uint32)
+_HASHES = 120  # in a MinHash signature
+_MULTIPLIERS = np.array([zlib.crc32(b"%d" % n) * 2654435761 % 2**32 | 1 for n in range(_HASHES)], np.uint32)
 
 T = TypeVar("T")
 
@@ -104,13 +104,14 @@ def _earlier_candidates(fingerprints: Sequence[Fingerprint], least: float) -> It
     Each is paired only with the first of its bucket and the one before it, so a large bucket costs no more a page.
     """
     pages = np.array([page for page, fingerprint in enumerate(fingerprints) if fingerprint.words], int)
-    signatures = np.empty((len(pages), _BANDS * _ROWS), np.uint8)
+    signatures = np.empty((len(pages), _HASHES), np.uint8)
     for row, page in enumerate(pages.tolist()):
         signatures[row] = _signature(fingerprints[page])
-    least_agreement = (least / (2 - least) - 0.2) * _BANDS * _ROWS  # Jaccard's measure, less room for chance
-    candidates = np.full((len(pages), 2 * _BANDS), -1, np.int32)
-    for band in range(_BANDS):
-        keys = signatures[:, band * _ROWS : (band + 1) * _ROWS] @ (256 ** np.arange(_ROWS, dtype=np.int64))
+    least_agreement = (least / (2 - least) - 0.2) * _HASHES  # Jaccard's measure, less room for chance
+    width = 5 if least >= NEAR else 3 if least >= 0.7 else 2  # texts that are less alike agree on less at a time
+    candidates = np.full((len(pages), 2 * _HASHES // width), -1, np.int32)
+    for band in range(_HASHES // width):
+        keys = signatures[:, band * width : (band + 1) * width] @ (256 ** np.arange(width, dtype=np.int64))
         order = np.argsort(keys, kind="stable")
         bucket_starts = np.searchsorted(keys[order], keys[order])
         followers = np.flatnonzero(bucket_starts < np.arange(len(order)))

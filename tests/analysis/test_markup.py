@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sitemapper.analysis.languages import hreflang_problem, lang_problem
 from sitemapper.analysis.structured_data import missing_properties, syntax_error
@@ -23,6 +25,11 @@ def test_invalid_lang(tag):
 def test_hreflang_is_narrower():
     assert not any(map(hreflang_problem, ["x-default", "X-Default", "de", "en-gb", "zh-Hans", "zh-Hans-US", "uk"]))
     assert all(map(hreflang_problem, ["", "es-419", "fil", "en-EU", "en-UK", "us", "gb-en", "de-CH-1996"]))
+
+
+@given(st.lists(st.sampled_from(["en", "GB", "x", "i", "419", "Hant", "und", "qaa", "u", "", "é", " "])).map("-".join))
+def test_what_is_no_lang_is_no_hreflang(tag):
+    assert hreflang_problem(tag) or not lang_problem(tag)
 
 
 def test_syntax():

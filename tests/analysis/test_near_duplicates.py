@@ -42,6 +42,12 @@ def test_likeness_is_the_share_in_common(length, shared):
     assert bool(find_near_duplicates(found)) == (shared > 0.9)
 
 
+def test_a_lower_limit_finds_texts_that_are_less_alike():
+    found = fingerprints(f"<main>{prose(n % 20, 200)} {prose(f'own{n}', 100)}</main>" for n in range(40))
+    assert find_near_duplicates(found) == {}
+    assert find_near_duplicates(found, 0.5) == {n + 20: n for n in range(20)}
+
+
 def test_pages_are_not_compared_with_all_others(monkeypatch):
     compared = []
     monkeypatch.setattr(near_duplicates, "likeness", lambda *pair: compared.append(pair) or likeness(*pair))

@@ -1,9 +1,12 @@
 import json
 
+import msgspec
 import numpy
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from sitemapper.content import Image, Outline
+from sitemapper.content import Content, Image, Outline
 from sitemapper.extract.content import read_content
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import read_outline
@@ -69,6 +72,21 @@ def test_reading_leaves_the_document_as_it_was():
     before = document.select("html")[0].html
     read_content(document, {})
     assert document.select("html")[0].html == before
+
+
+SOUP = [
+    *(f"<{tag}>" for tag in ("main", "/main", "nav", "svg", "table", "h1", "li", "noscript", "frameset", "template")),
+    *("<a href>", "<a href=' '>", "</a>", "<img src>", "<p hidden>", "<p role=main>", "<ol class=breadcrumb>"),
+    *("<link rel=canonical href=//[>", "<link rel=alternate hreflang href=a>", "<meta name>", "<script type>"),
+    *("<a href=a aria-labelledby>", "<i aria-hidden>", "word ", "\x01", "\x02", "\x03", "\x00", "字", "Up"),
+]
+
+
+@given(st.lists(st.sampled_from(SOUP), max_size=12).map("".join))
+def test_any_markup_gives_content_that_can_be_stored(markup):
+    found = content(markup)
+    assert msgspec.json.decode(msgspec.json.encode(found), type=Content) == found
+    assert outline(markup).up in (None, f"{SITE}/a/a")
 
 
 def test_head_tags_come_from_markup_and_headers():

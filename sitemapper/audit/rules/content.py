@@ -20,9 +20,10 @@ from sitemapper.text import counted
 def near_duplicate(site: Site, limit: float) -> Iterator[Fault]:
     """The main content has the share `limit`, or more, of its phrases in common with an earlier page's. Search
     engines show only one of them. Versions that hreflang connects are left alone."""
+    share = min(limit / 100, 1) if limit > 1 else limit  # 90 can only mean per cent
     known = site.map.fingerprints
     judged = {node.url: known[node.url] for node in site.indexable() if node.url in known}
-    for url, first_url in near_duplicates_among(judged, limit).items():
+    for url, first_url in near_duplicates_among(judged, share).items():
         copy, first = site.graph.get(url), site.graph.get(first_url)
         if copy and first and not site.are_versions(copy, first):
             yield Fault(url, f"nearly the same text as {first_url}")
