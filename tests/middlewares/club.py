@@ -11,7 +11,8 @@ FORM = """<form action=/search><input name=user></form>
 <form method=post action=/join><input name=user><input type=password name=pw><input type=password name=again></form>
 <form method=post><input type=hidden name=csrf value=c1><input name=user><input type=password name=pw>
 <button name=go value=in>Enter</button></form>"""
-ROOMS = [f"/club/{n}" for n in range(30)]
+# Their paths look like those of a login page, as in a Django admin, and must not be taken for one.
+ROOMS = [f"/club/auth/{n}" for n in range(30)]
 # How sites treat a stranger who asks for a private page.
 REFUSALS = {
     "redirect": moved("/enter?next=/", 302),

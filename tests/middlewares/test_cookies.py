@@ -117,3 +117,16 @@ def test_an_ipv6_address_gets_its_cookies_back():
     for url, expected in [("http://[::1]:8000/a", b"s=1"), ("http://[::2]/", None)]:
         middleware.process_request(request := Request(url))
         assert request.headers.get("Cookie") == expected
+
+
+@in_reactor
+async def test_a_rendered_page_has_the_session_and_its_scripts_change_no_later_page(serve, chromium):
+    script = (
+        "<script>fetch('/who').then(r => r.text()).then(t => {document.cookie = 'lang=fr'; by.innerText = t})</script>"
+    )
+    Path("cookies.txt").write_text("127.0.0.1 FALSE / FALSE 0 sid 1\n")
+    app = page("/later", more=f"<p id=by></p>{script}")
+    who = {"/who": lambda asked: Reply(asked.headers["Cookie"], type="text/plain")}
+    site = serve({"/": page("/app"), "/app": app, "/later": echo(), **who})
+    found = await crawl(site, cookies="cookies.txt", render="always", extract="by=#by")
+    assert found["/app"]["extracted"] == {"by": ["sid=1"]} and found["/later"]["title"] == "sid=1"

@@ -14,7 +14,7 @@ from sitemapper import urls
 from sitemapper.download.failures import is_transient
 from sitemapper.middlewares.cookies import OfflineCookiesMiddleware
 from sitemapper.middlewares.session.login import FormLogin, SessionError, Unanswered, fetch
-from sitemapper.middlewares.session.standing import Standing, standing_of
+from sitemapper.middlewares.session.standing import Standing, is_login_url, standing_of
 from sitemapper.middlewares.session.witnesses import Witness, Witnesses, section_of
 from sitemapper.parts import Parts
 
@@ -72,7 +72,7 @@ class SessionKeeper:
                         await self._renew(witness)
                         return False
                 self._vouched_at[doubt] = asked_at
-            if standing == Standing.LOCKED_OUT and self._has_a_hunch():
+            if standing == Standing.LOCKED_OUT and self._has_a_hunch(request.url):
                 self._may_log_in_on_a_hunch = False
                 await self._log_in(patiently=True)
             return not self.was_renewed_since(request)
@@ -94,9 +94,10 @@ class SessionKeeper:
         if self._options.has_credentials:
             self.witnesses.recall(run, self.login_page)
 
-    def _has_a_hunch(self) -> bool:
+    def _has_a_hunch(self, url: str) -> bool:
         """Where all pages so far may have been public, only a new login can tell. One in vain is enough."""
-        return bool(self._login) and self._may_log_in_on_a_hunch and not self.witnesses.are_sure
+        is_open_question = not self.witnesses.are_sure and not is_login_url(url, self.login_page)
+        return bool(self._login) and self._may_log_in_on_a_hunch and is_open_question
 
     async def _has_turned(self, witness: Witness) -> bool:
         async def ask() -> bool:

@@ -86,14 +86,15 @@ class SessionMiddleware:
         shows_form = standing == Standing.LOCKED_OUT and response.status == 200
         if entry.is_start and entry.hops and is_login_page and shows_form and self._options.has_session:
             raise SessionError("The start URL leads to a login form: the session has ended, or never began")
-        if self._is_doubtful(entry, standing) and not is_login_page and not await keeper.holds(request, standing):
+        if self._is_doubtful(entry, standing) and not await keeper.holds(request, standing):
             return False
-        if entry.kind == Kind.PAGE and not is_login_page:
+        if entry.kind == Kind.PAGE:
             if response.status == 200 and standing < Standing.TURNED_AWAY:
                 keeper.witnesses.add(Witness(entry.url, standing))
             if request.meta.get(_REPEATS) and standing < Standing.LOCKED_OUT:
                 keeper.confirm_hunch()
-            self._warn_if_never_in(entry, standing)
+            if not is_login_page:
+                self._warn_if_never_in(entry, standing)
         return True
 
     def _is_doubtful(self, entry: Entry, standing: Standing) -> bool:

@@ -16,7 +16,10 @@ from sitemapper.facts import HTML_TYPES
 
 _LOG_IN = r"(?:log|sign)[ _-]?(?:in|on)|anmelden|connexion"
 _LOGIN_TEXT = re.compile(_LOG_IN, re.IGNORECASE)
-_LOGIN_URL = re.compile(rf"(?<![a-z])(?:{_LOG_IN}|sso|saml2?|o?auth2?|authorize|sessions?/new)(?![a-z])", re.IGNORECASE)
+_LOGIN_PATH = re.compile(
+    rf"(?<![a-z])(?:{_LOG_IN}|sso|saml2?|o?auth2?|authorize|sessions?/new)(?:\.\w+)?/?$", re.IGNORECASE
+)
+_LOGIN_QUERY = re.compile(rf"[?&](?:do|action|page|view)=(?:{_LOG_IN})(?:&|$)", re.IGNORECASE)
 
 
 class Standing(IntEnum):
@@ -53,7 +56,7 @@ def standing_of(response: Response, login_page: str | None = None) -> Standing |
 
 def is_login_url(url: str, login_page: str | None) -> bool:
     is_the_given = login_page is not None and url.startswith(login_page) and url[len(login_page) :][:1] in "?&#"
-    return is_the_given or _LOGIN_URL.search(url) is not None
+    return is_the_given or bool(_LOGIN_PATH.search(urls.without_query(url)) or _LOGIN_QUERY.search(url))
 
 
 def document_in(response: Response) -> Document | None:
