@@ -29,6 +29,7 @@ class Verdict:
     pages: int
     skipped: dict[str, int]  # by reason
     make_baseline: Callable[[], Baseline]
+    unindexable: int  # pages that the rules on content passed over
     suppressed: int  # by the baseline
     fixed: list[Known] | None  # None without a baseline
     checks_not_made: list[str]
@@ -86,6 +87,7 @@ def judge(
             Places(run, source_dir).fill_in(new, most_placed)
         origin = urls.origin(run.start)
         _leave_out(origin, new)
+    judges_content = not all(rule.in_check for rule in applied.values())
     needed = {rule.needs for rule in rules}
     return Verdict(
         findings=new,
@@ -95,6 +97,7 @@ def judge(
         pages=totals.requested,
         skipped=totals.skipped,
         make_baseline=partial(baseline_of, site_map, wanted),
+        unindexable=sum(n.is_html and not n.is_indexable for n in site_map.graph.nodes) if judges_content else 0,
         suppressed=len(wanted) - len(new),
         fixed=fixed,
         checks_not_made=[n for n in run.plan.checks_not_made() if n in needed and (asked is None or n in asked)],

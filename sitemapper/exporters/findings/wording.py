@@ -42,6 +42,8 @@ def closing_lines(verdict: Verdict) -> list[str]:
     lines = [f"{counts} in {counted(verdict.pages, 'URL')}{known}."]
     if verdict.skipped:
         lines.append(f"Not requested: {', '.join(f'{count:,} {reason}' for reason, count in verdict.skipped.items())}.")
+    if verdict.unindexable:
+        lines.append(f"Content not judged: {counted(verdict.unindexable, 'page')} with noindex or another canonical.")
     return lines if verdict.complete else [*lines, INCOMPLETE]
 
 
