@@ -71,6 +71,7 @@ QUIET = {
     "languages": [page(f"/post{n}?lang={k}", f"Post {n} {k}") for n, k in product(range(30), "abc")],
     "random ids": [page(f"/p/{token(n)}/{tab}", f"{n}") for n, tab in product(range(99), ["", "reviews", "specs"])],
     "numbered pages": [page(f"/item/{n}/{k}") for n, k in product(range(1, 2100), [1, 2])],
+    "ids that look like years": [page(f"/holiday/{n % 20}/item/{n}") for n in range(1000, 2100)],
     "an archive": [page(f"/{YEAR - n}/{month:02}/") for n, month in product(range(60), range(1, 13))],
     "a manual": [
         page(f"/docs/{language}{version}topic{n}")

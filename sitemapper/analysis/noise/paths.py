@@ -13,7 +13,9 @@ from sitemapper import urls
 from sitemapper.analysis.noise.evidence import FEWEST_URLS, MOST, Page, is_token, literal
 
 _NUMBER = re.compile(r"(?<!%)(?<!%\d)\d+")
-_CALENDAR = re.compile(r"[ck]alend|\bcal\b|agenda|date|day|week|month|year")
+_CALENDAR = re.compile(r"(?<![a-z])(?:[ck]alend(?:ar|er|rier|ario)|cal|agenda|date|day|week|month|year)(?![a-z])")
+_YEAR = re.compile(r"(?<!\d)(\d{4})(?:\d\d){0,2}(?!\d)")
+_YEAR_AND_MONTH = re.compile(r"(?<!\d)(\d{4})(?:[-/_.]|&\w+=)(0?[1-9]|1[0-2])(?!\d)")
 _FEWEST_FAR_DATES = 10
 _FEWEST_SESSIONS = 5
 _FEWEST_FILTERED = 100
@@ -66,15 +68,11 @@ def calendars(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
 
 def _runs_on(found: list[str], is_named_so: bool) -> bool:
     this_year = date.today().year
-    years: list[int] = []
-    small_numbers: set[str] = set()
-    for local in found:
-        numbers = _NUMBER.findall(local)
-        years += [int(number[:4]) for number in numbers if len(number) in ((4, 6, 8) if is_named_so else (4,))][:1]
-        small_numbers.update(number for number in numbers if len(number) <= 2)
-    # Ids pass through such numbers too, but begin at 1 and come with no months.
-    if len(years) < 0.95 * len(found) or not (is_named_so or len(small_numbers) >= 12):
+    dates = list(filter(None, map((_YEAR if is_named_so else _YEAR_AND_MONTH).search, found)))
+    # Ids pass through such numbers too, but begin at 1, or come without the twelve months.
+    if len(dates) < 0.95 * len(found) or not (is_named_so or len({int(each[2]) for each in dates}) == 12):
         return False
+    years = [int(each[1]) for each in dates]
     if not any(abs(year - this_year) <= 10 for year in years):
         return False
     far = sum(year > this_year + 1 or (is_named_so and year < this_year - 30) for year in years)
