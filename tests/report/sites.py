@@ -27,6 +27,7 @@ def manual():
     pages = {path: entry(f"Chapter {path[3:]}", "/", up="/reference", more=FOOTER) for path in chapters}
     pages |= {path: entry(title, up="/oddities") for path, title in ODD_TITLES.items()}
     prices = '<p class="price">12 €</p><a href="old">the old way</a><a href="./old#top">once more</a>'
+    prices += '<a href="old">the old way</a>'
     return pages | {
         "/": entry("Home", "/tutorial", "/reference", "/oddities", "/everything"),
         "/everything": entry("Index", *chapters, "/install", up="/"),

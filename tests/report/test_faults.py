@@ -62,7 +62,7 @@ async def test_a_finding_has_every_one_of_its_sources(open_report, manual):
 async def test_each_link_behind_a_redirect_shows_as_it_is_written(open_report):
     tab = await open_report(rule="broken-link")
     source = part(tab, "Findings").locator(".sources > li").filter(has_text="/install")
-    await expect(source.get_by_role("listitem")).to_have_text(["old “the old way”", "./old#top “once more”"])
+    await expect(source.get_by_role("listitem")).to_have_text(["old “the old way” · 2 times", "./old#top “once more”"])
 
 
 @in_reactor

@@ -55,7 +55,7 @@ export function growing(list, items, render, first) {
     const shown = list.childElementCount;
     list.append(...items.slice(shown, shown + count).map(render));
     const left = items.length - list.childElementCount;
-    button.textContent = `Show more (${number(left)} left)`;
+    button.textContent = left ? `Show more (${number(left)} left)` : "";
     button.hidden = !left;
     return list.children[shown];
   }

@@ -2,11 +2,11 @@
 
 import { allClear } from "./coverage.js";
 import { download } from "./csv.js";
-import { badge, byId, fill, growingList, html, muted } from "./dom.js";
+import { badge, byId, fill, growingList, html } from "./dom.js";
 import { choiceControl, countOf, passing, sectionFilter, showChips } from "./filters.js";
-import { findingWithSources, lineOf, writtenIn } from "./finding.js";
+import { findingWithSources, lineOf } from "./finding.js";
 import { searched } from "./search.js";
-import { SEVERITIES, causes, findings, past, rules, urls, withPaths } from "./site.js";
+import { SEVERITIES, causes, findings, occurrences, past, rules, urls, withPaths } from "./site.js";
 import { FINDING_FILTERS, state, watch } from "./state.js";
 import { capitalized, counted } from "./text.js";
 
@@ -20,15 +20,19 @@ export function byCause(some) {
   return causes.filter(cause => groups.has(cause)).map(cause => [cause, groups.get(cause)]);
 }
 
-export function causeHead(cause, some) {
-  return [badge(cause.severity, counted(some.length, cause.severity)), html("b", {}, withPaths(cause.summary))];
+// What is wrong, where, and what to do.
+export function causeHead({ severity, rule, summary }, some) {
+  return [
+    badge(severity, counted(some.length, severity)),
+    html("b", {}, rules[rule].title),
+    html("span", { class: "cause" }, withPaths(summary)),
+    html("span", { class: "cause muted" }, rules[rule].advice),
+  ];
 }
-
-export const adviceFor = ({ rule }) => `${rules[rule].title}. ${rules[rule].advice}`;
 
 // Its findings are drawn when it is opened, since there may be thousands of causes.
 function causeDetails([cause, some], isOpen) {
-  const details = html("details", {}, html("summary", {}, causeHead(cause, some), muted(adviceFor(cause))));
+  const details = html("details", {}, html("summary", {}, causeHead(cause, some)));
   function draw() {
     if (details.childElementCount === 1) details.append(...growingList(some, findingWithSources, 5, "found"));
   }
@@ -71,16 +75,13 @@ function showFindings() {
 // A row for each link as it is written.
 function rowsFor({ severity, rule, cause, url, detail, change, sources }) {
   const about = [severity, rule, cause.summary, urls[url], detail, ...(past ? [change] : [])];
-  const rowFor = (source, written = {}) => [
-    ...about,
-    urls[source],
-    written.href,
-    written.text,
-    written.region,
-    lineOf(written, source),
-  ];
-  if (!sources.length) return [rowFor(null)];
-  return sources.flatMap(source => (source.length > 1 ? writtenIn(source) : [{}]).map(each => rowFor(source[0], each)));
+  const rowFor = (source, written = {}) => {
+    const { href, text, region } = written;
+    return [...about, urls[source], href, text, region, lineOf(written, source)];
+  };
+  const rowsOfSource = ([source, ...places]) =>
+    places.length ? places.map(place => rowFor(source, occurrences[place])) : [rowFor(source)];
+  return sources.length ? sources.flatMap(rowsOfSource) : [rowFor(null)];
 }
 
 function downloadFindings() {

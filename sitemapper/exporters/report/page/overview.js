@@ -10,8 +10,10 @@ import { squarify } from "./treemap.js";
 import { VIEWS, currentView, labelOf, newBranch, treeFor } from "./trees.js";
 
 const CAPTION_HEIGHT = 20;
-const SMALLEST_PART = 260; // square pixels; smaller branches share a tile
-const smallestSection = () => (narrowScreen.matches ? 2400 : 900);
+const MOST_SECTIONS = 20;
+// In square pixels. Smaller branches share a tile.
+const SMALLEST_SECTION = 2400;
+const SMALLEST_PART = 260;
 
 const pagesIn = branch => branch.children.reduce((size, child) => size - (child.isAside ? child.size : 0), branch.size);
 
@@ -21,22 +23,27 @@ export function topOf(root) {
   return sections.length === 1 && sections[0].children.length && !root.parent?.parent ? topOf(sections[0]) : root;
 }
 
-// Its children by size. The small ones and its own page are together in one last part.
-export function partsOf(branch, smallest) {
-  const sections = branch.children.filter(child => !child.isAside);
-  const parts = sections.filter(child => child.size >= smallest).sort((a, b) => b.size - a.size);
-  const rest = { ...newBranch(parts.length ? "Other pages" : "Pages"), size: pagesIn(branch), leadsTo: branch };
-  rest.ailing = { ...branch.ailing };
+// Its largest children, and one last part that holds the other children and its own page.
+export function partsOf(branch, smallest, most = Infinity) {
+  const bySize = branch.children.filter(child => !child.isAside).sort((a, b) => b.size - a.size);
+  const parts = bySize.slice(0, most).filter(child => child.size >= smallest);
+  const rest = Object.assign(newBranch(parts.length ? "Other pages" : "Pages"), {
+    children: bySize.slice(parts.length),
+    size: branch.size,
+    ailing: { ...branch.ailing },
+    leadsTo: branch.leadsTo ?? branch,
+  });
   for (const part of [...parts, ...branch.children.filter(child => child.isAside)]) {
-    if (!part.isAside) rest.size -= part.size;
-    for (const severity in rest.ailing) rest.ailing[severity] -= part.ailing[severity];
+    rest.size -= part.size;
+    for (const kind in rest.ailing) rest.ailing[kind] -= part.ailing[kind];
   }
-  if (rest.size === 1 && branch.page) rest.label = labelOf(branch);
+  if (rest.size === 1 && !rest.children.length) rest.label = labelOf(rest.leadsTo);
   return rest.size ? [...parts, rest] : parts;
 }
 
 function healthOf({ ailing, size }) {
   const severity = ["error", "warning"].find(each => ailing[each]);
+  if (!severity && ailing.skipped > size / 2) return { tone: "skipped", strength: 0, words: ["mostly not read"] };
   if (!severity) return { tone: "clean", strength: 0, words: [] };
   const words = [`${counted(ailing[severity], "page")} with ${severity}s`];
   return { tone: severity, strength: ailing[severity] / size, words };
@@ -51,8 +58,10 @@ function openTile(event, branch) {
 
 // Places are percentages, so that the picture also fits a sheet of paper.
 function tilesOf(branch, room, isTop) {
-  const smallest = isTop ? smallestSection() : SMALLEST_PART;
-  const parts = partsOf(branch, (smallest * pagesIn(branch)) / (room.width * room.height));
+  const smallest = isTop ? SMALLEST_SECTION : SMALLEST_PART;
+  const pagesPerPixel = pagesIn(branch) / (room.width * room.height);
+  const parts = partsOf(branch, smallest * pagesPerPixel, isTop ? MOST_SECTIONS : Infinity);
+  parts.sort((a, b) => b.size - a.size);
   if (!isTop && parts.length < 2) return null;
   const boxes = squarify(
     parts.map(part => part.size),
@@ -72,11 +81,12 @@ function tilesOf(branch, room, isTop) {
 }
 
 function tileContent(part, width, height, isTop) {
-  const hasCaption = width > (isTop ? 30 : 64) && height > CAPTION_HEIGHT;
+  const hasCaption = width > (isTop ? 44 : 80) && height > CAPTION_HEIGHT;
   const size = isTop && width > 60 && html("b", {}, number(part.size));
-  const caption = hasCaption && html("span", { class: "caption" }, html("span", {}, labelOf(part)), size);
   const hasRoom = isTop && !narrowScreen.matches && width > 50 && height > 2.5 * CAPTION_HEIGHT;
   const inner = hasRoom && tilesOf(part, { width, height: height - CAPTION_HEIGHT }, false);
+  const look = !inner && width > 80 && height > 2 * CAPTION_HEIGHT ? "caption wraps" : "caption";
+  const caption = hasCaption && html("span", { class: look }, html("span", {}, labelOf(part)), size);
   return [caption, inner ? html("span", { class: "parts" }, inner) : null];
 }
 

@@ -1,7 +1,8 @@
 // What is printed in place of the map and the lists: the site's sections, and the findings of the whole crawl.
 
 import { byId, fill, html, muted } from "./dom.js";
-import { adviceFor, byCause, causeHead } from "./findings.js";
+import { isOnItself } from "./finding.js";
+import { byCause, causeHead } from "./findings.js";
 import { partsOf, topOf } from "./overview.js";
 import { findings, readable, urls, withPaths } from "./site.js";
 import { counted, number } from "./text.js";
@@ -36,7 +37,9 @@ function sectionsTable() {
   ];
 }
 
-function printedFinding({ url, detail, sources, change }) {
+function printedFinding(finding) {
+  const { url, detail, change } = finding;
+  const sources = isOnItself(finding) ? [] : finding.sources;
   const named = sources.slice(0, MOST_PRINTED_SOURCES).map(([source]) => readable(urls[source]));
   const more = sources.length - named.length;
   const where = named.length > 0 && `on ${named.join(", ")}${more ? ` and ${counted(more, "more page")}` : ""}`;
@@ -60,7 +63,6 @@ function printedFindings() {
     count > 0 && html("p", { class: "muted" }, `The report’s file lists ${counted(count, `more ${noun}`)}.`);
   const printedCause = ([cause, some]) => [
     html("h3", {}, causeHead(cause, some)),
-    html("p", { class: "advice" }, adviceFor(cause)),
     html("table", {}, html("tbody", {}, some.slice(0, share).map(printedFinding))),
     leftOff(some.length - share, "finding"),
   ];

@@ -1,10 +1,10 @@
 // The first screen: the figures, each a way to what it counts, and the causes to start with.
 
 import { allClear, coverageBadge, showCoverage, skipNote, uncheckedNote } from "./coverage.js";
-import { badge, fill, html, mark, muted, spoken } from "./dom.js";
+import { fill, html, mark, spoken } from "./dom.js";
 import { EMPTY } from "./filters.js";
-import { adviceFor } from "./findings.js";
-import { OUTCOMES, SEVERITIES, causes, crawl, findings, landing, ofSeverity, pages, withPaths } from "./site.js";
+import { causeHead } from "./findings.js";
+import { OUTCOMES, SEVERITIES, causes, crawl, findings, landing, ofSeverity, pages } from "./site.js";
 import { COLUMN_FILTER, figureLink } from "./state.js";
 import { counted, day, decoded, number } from "./text.js";
 
@@ -86,10 +86,8 @@ function depthsCard() {
 }
 
 function firstCause(cause, place) {
-  const { severity, summary } = cause;
-  const words = html("span", {}, html("b", {}, withPaths(summary)), muted(adviceFor(cause)));
-  const count = badge(severity, counted(cause.findings.length, severity));
-  return html("li", {}, figureLink({ cause: place, show: "findings" }, { class: severity }, words, count));
+  const wayIn = { cause: place, show: "findings" };
+  return html("li", {}, figureLink(wayIn, { class: cause.severity }, causeHead(cause, cause.findings)));
 }
 
 function showFirstCauses() {

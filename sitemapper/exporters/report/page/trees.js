@@ -21,7 +21,8 @@ export const VIEWS = {
   folders: { name: "Folders", note: "Each page by the path in its URL", arrange: arrangeByFolder },
 };
 
-// `size` counts the URLs in a branch, its own included. `faults` counts its findings, and `ailing` its pages by their worst.
+// `size` counts the URLs in a branch, its own included, and `faults` its findings.
+// `ailing` counts its URLs by their worst finding, and those that were not read.
 export const newBranch = (label, page = null) => ({
   label,
   page,
@@ -29,7 +30,7 @@ export const newBranch = (label, page = null) => ({
   children: [],
   size: 0,
   faults: { error: 0, warning: 0, notice: 0 },
-  ailing: { error: 0, warning: 0, notice: 0 },
+  ailing: { error: 0, warning: 0, notice: 0, skipped: 0 },
 });
 
 export function* lineage(branch) {
@@ -97,9 +98,10 @@ function addUp(root, branches) {
     const { page, parent, ailing } = branch;
     if (page) branch.size++;
     if (page?.findings.length) ailing[worstOf(page)]++;
+    if (page?.outcome === "skipped") ailing.skipped++;
     if (!parent) continue;
     parent.size += branch.size;
-    for (const severity in ailing) parent.ailing[severity] += ailing[severity];
+    for (const kind in ailing) parent.ailing[kind] += ailing[kind];
   }
   // A finding counts once in a branch, on however many of its pages it is.
   for (const finding of findings) {
