@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from tests.crawling import crawl, in_reactor
+from tests.crawling import crawl, in_reactor, sitemapper
 from tests.report.reading import column, downloaded, node, panel, part
 from tests.report.sites import CHAPTERS
-from tests.web import page
+from tests.web import Reply, page
 
 REPORT = {
     "FEEDS": {"crawled.json": {"format": "json", "overwrite": True}, "map.html": {"format": "html", "overwrite": True}}
@@ -108,7 +108,33 @@ async def test_earlier_crawls_show_what_is_fixed_new_and_still_open(open_report,
     await changes.get_by_role("link", name="1 new").click()
     await expect(part(tab, "Findings").locator(".head")).to_contain_text(["/breaks"])
 
-    await crawl(site, db="site.db", settings=REPORT, max_depth=1)
-    await tab.reload()
-    await expect(changes.locator(".tally > *")).to_have_text(["0fixed", "0new", "2still open"])
+
+@pytest.mark.parametrize("hindrance", ["a limit", "an error"])
+@in_reactor
+async def test_a_fault_that_was_not_looked_at_again_is_not_called_fixed(open_report, serve, hindrance):
+    site = serve({"/": page("/deep"), "/deep": page("/far")})
+    await crawl(site, db="site.db")
+    if hindrance == "an error":
+        site.pages["/deep"] = Reply(status=500)
+    await crawl(site, db="site.db", settings=REPORT, **{"max_depth": 1} if hindrance == "a limit" else {})
+    changes = part(await open_report(Path("map.html")), "Changes")
+    await expect(changes.locator(".tally > *").first).to_have_text("0fixed")
     await expect(changes).to_contain_text("1 earlier finding that this crawl did not check again")
+
+
+@in_reactor
+async def test_an_audit_of_a_folder_has_its_lines_its_columns_and_the_users_ignores(open_report):
+    Path("public").mkdir()
+    Path("public/index.html").write_text(
+        page(title="Home", more='\n<a href="gone.html">Go</a><a href="known">Known</a>')
+    )
+    for _ in range(2):
+        sitemapper("audit", "public", "--db", "site.db", "--ignore", "known", "-o", "map.html", status=1)
+    tab = await open_report(Path("map.html"), severity="error", columns="word_count,link_score")
+    await expect(part(tab, "Findings").locator(".written li")).to_have_text(["gone.html “Go” · public/index.html:2"])
+    await expect(part(tab, "Changes").locator(".tally > *")).to_contain_text(["0fixed", "0new"])
+    await expect(tab.get_by_role("table", name="Pages").get_by_role("columnheader")).to_have_text(
+        ["URL", "Link score", "Words"]
+    )
+    await part(tab, "Findings").get_by_role("link", name="/", exact=True).click()
+    await expect(panel(tab)).to_contain_text("Not set up for phones")

@@ -11,11 +11,11 @@ import { currentView, labelOf, treeFor } from "./trees.js";
 const MOST_PRINTED = 400; // findings
 const MOST_PRINTED_CAUSES = 150;
 const MOST_PRINTED_SOURCES = 3;
-const SMALLEST_SECTION = 0.005; // of the site
+const SMALLEST_SHARE = 0.005; // of the site
 
 function sectionsTable() {
   const top = topOf(treeFor(currentView()).root);
-  const parts = partsOf(top, Math.max(2, top.size * SMALLEST_SECTION));
+  const parts = partsOf(top, Math.max(2, top.size * SMALLEST_SHARE));
   if (parts.length < 2) return null;
   const placeIn = part => (part.parent ? top.children.indexOf(part) : top.children.length);
   const cells = (tag, [name, ...figures]) =>

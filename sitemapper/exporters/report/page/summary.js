@@ -6,7 +6,7 @@ import { EMPTY } from "./filters.js";
 import { causeHead } from "./findings.js";
 import { OUTCOMES, SEVERITIES, causes, crawl, findings, landing, ofSeverity, pages } from "./site.js";
 import { COLUMN_FILTER, figureLink } from "./state.js";
-import { counted, day, decoded, number } from "./text.js";
+import { counted, day, decoded, duration, number } from "./text.js";
 
 const FIRST_CAUSES = 5;
 const DEEPEST_BAR = 6;
@@ -111,7 +111,7 @@ export function showSummary() {
       .replace(/\/$/, "");
   document.title = `Site report of ${name}`;
   fill("site", name);
-  fill("when", `Crawled on ${day(crawl.began)}, in ${crawl.seconds.toFixed(1)} s`);
+  fill("when", `Crawled on ${day(crawl.began)}, in ${duration(crawl.seconds)}`);
   showCoverage();
   fill("figures", findingsCard(), urlsCard(), outcomesCard(), depthsCard());
   showFirstCauses();

@@ -8,6 +8,8 @@ export const listed = words => new Intl.ListFormat("en-GB").format(words);
 export const capitalized = text => text.charAt(0).toUpperCase() + text.slice(1);
 export const day = time => new Date(time).toLocaleDateString("en-GB", { dateStyle: "long" });
 export const moment = time => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+export const duration = seconds =>
+  seconds < 120 ? `${seconds.toFixed(1)} s` : `${number(Math.round(seconds / 60))} min`;
 export const alphabetically = new Intl.Collator("en", { numeric: true }).compare;
 
 // Escapes stay where they are no UTF-8, or hide a character that is invisible or turns the text around.
