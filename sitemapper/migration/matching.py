@@ -12,6 +12,7 @@ from sitemapper.analysis.near_duplicates import FingerprintIndex, likeness
 from sitemapper.migration.traits import Page, Traits, WordWeights, describe
 
 _LEAD = 0.12  # in score: with less, two candidates are too close to call
+_TIE = 0.03  # with less, there is no telling which of two old pages was deleted
 _CROWD = 30  # so many pages with one trait are not singled out by it
 
 
@@ -29,6 +30,11 @@ class _Evidence(NamedTuple):
     path: float
     has_telling_name: bool  # the same name, and more than a word such as "Overview"
     numbers_differ: bool  # as in "Release 4.1" and "Release 4.2"
+    folders_differ: bool  # as in /billing/faq and /shipping/faq
+
+    @property
+    def is_unrelated_text(self) -> bool:
+        return self.text is not None and self.text < 0.1
 
     @property
     def substance(self) -> float:
@@ -42,12 +48,14 @@ class _Evidence(NamedTuple):
     def is_plausible(self) -> bool:
         if self.text is None:
             return self.same_slug or (self.name >= 0.6 and not self.numbers_differ)
+        if self.is_unrelated_text and self.folders_differ and not self.name:
+            return False
         return self.same_slug or self.has_telling_name or self.text >= (0.3 if self.name >= 0.6 else 0.5)
 
     @property
     def is_strong(self) -> bool:
         if self.same_slug and self.name == 1:
-            return True
+            return not (self.is_unrelated_text and self.folders_differ)
         if self.numbers_differ:
             return self.text is not None and self.text >= 0.95
         if self.text is None:
@@ -74,7 +82,7 @@ def _bid(old: int, new: int, evidence: _Evidence) -> _Bid:
 
 
 def _winners(bids: list[_Bid]) -> Iterator[_Bid]:
-    """Highest first, each page goes to one bidder. One left without may share a page that it only just lost."""
+    """Highest first, each page goes to one bidder. One left without may share a page that it copies, or tied for."""
     price: dict[int, float] = {}
     placed: set[int] = set()
     for bid in bids:
@@ -85,7 +93,7 @@ def _winners(bids: list[_Bid]) -> Iterator[_Bid]:
             placed.add(bid.old)
             yield bid
     for bid in bids:
-        if bid.is_plausible and bid.old not in placed and (bid.is_copy or price[bid.new] - bid.score < _LEAD):
+        if bid.is_plausible and bid.old not in placed and (bid.is_copy or price[bid.new] - bid.score < _TIE):
             placed.add(bid.old)
             yield bid
 
@@ -174,6 +182,7 @@ class _Matcher:
             self._path_weights.overlap(was.path_words, now.path_words),
             is_same and any(" " in name for name in same_names),
             _has_number(was.name_words - now.name_words) and _has_number(now.name_words - was.name_words),
+            _has_word(was.path_words - now.path_words) and _has_word(now.path_words - was.path_words),
         )
 
     @cached_property
@@ -198,3 +207,7 @@ def _whole_keys(traits: Traits) -> Iterator[str]:
 
 def _has_number(words: frozenset[str]) -> bool:
     return any(map(str.isdigit, words))
+
+
+def _has_word(words: frozenset[str]) -> bool:
+    return not all(map(str.isdigit, words))

@@ -12,8 +12,8 @@ from sitemapper.analysis.near_duplicates import Fingerprint
 
 _FEWEST_WORDS = 8  # a shorter text is no evidence either way
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-\u2013\u2014·•»«/]|::)\s+|\s*[|\uff5c]\s*|:\s+")
-# Chinese and Japanese have no spaces, so each of their characters counts as a word.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+# Chinese and Japanese have no spaces, so each of their characters counts as a word. C, C++ and C# are three.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+(?:\+\+|#)?")
 _FILE_ENDING = re.compile(r"(?:/(?:index|default))?\.(?:[sx]?html?|php|aspx?|jsp|cfm)$")
 _SECTION_NUMBER = re.compile(r"^(?:[A-Z]|\d+)(?:\.\d+)*\.\s+")
 

@@ -39,6 +39,35 @@ def test_a_deleted_page_gets_none():
     assert matched(old, new) == {}
 
 
+def matched_by_text(old, new):
+    def site(pages):
+        filler = {f"/other/{n}": (f"Other {n}", prose(n)) for n in range(6)}
+        return read(
+            {
+                f"http://s.test{path}": f"<title>{title}</title><p>{text}"
+                for path, (title, text) in (pages | filler).items()
+            }
+        )
+
+    found = match_pages(site(old), site(new), {})
+    return {path: found[url].confidence for path in old if (url := f"http://s.test{path}") in found}
+
+
+def test_a_deleted_page_does_not_share_its_siblings_successor():
+    text = prose("notes")
+    old = {"/a": ("Kettles", f"{text} {prose('a', 4)}"), "/b": ("Teapots", f"{text} {prose('b', 4)}")}
+    assert matched_by_text(old, {"/1": ("Article", old["/a"][1])}).keys() == {"/a"}
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "confidence"),
+    [("/shipping/faq", "FAQ", "low"), ("/shipping/faq", "Parcels", None), ("/help/billing/faq", "FAQ", "high")],
+)
+def test_another_sections_page_with_other_text_is_not_the_same(path, title, confidence):
+    found = matched_by_text({"/billing/faq": ("FAQ", prose("old"))}, {path: (title, prose("new"))})
+    assert found.get("/billing/faq") == confidence
+
+
 def test_a_page_that_another_old_page_became_is_taken():
     kept = {"/billing/faq": "Billing FAQ"}
     assert matched(kept | {"/shipping/faq": "FAQ"}, kept, {"/billing/faq": "/billing/faq"}).keys() == kept.keys()
@@ -55,6 +84,10 @@ def test_a_page_that_another_old_page_became_is_taken():
 )
 def test_a_close_call_or_thin_evidence_is_low(old, new):
     assert matched(old, new)["/a"][1] == "low"
+
+
+def test_a_sign_can_be_all_that_tells_two_titles_apart():
+    assert matched({"/a": "Learn C++"}, {"/1": "Learn C#"}) == {}
 
 
 def test_only_an_indexable_page_is_suggested():
