@@ -64,6 +64,13 @@ def test_hostile_spellings_stay_text(running):
         assert answer(port, "/old/%7Eme") == answer(port, "/old/~me")
 
 
+def test_a_dollar_sign_that_the_old_url_has_stays_one(running):
+    pairs = {"/old/$5": "/new/$5-off", "/q?x=$1": "/n/$uri"}
+    pairs |= {f"/us$/{name}": f"/price/us$/{name}" for name in NAMES}
+    with running(plan_of(pairs)) as port:
+        assert {old: answer(port, old)[1] for old in pairs} == pairs
+
+
 def test_random_addresses(running):
     dice = random.Random(1)
     pieces = [*"ab/?&=;$'\"\\ .*+(é{~|", "%2F", "%3F", "%25", "%0A", "%24", "1", "%41"]
