@@ -94,6 +94,8 @@ def caveats(diff: Diff) -> list[str]:
         notes.append(f"The new crawl {why} {_some(diff.unreached, 'old page')}. None counts as removed.")
     if diff.unproven:
         notes.append(f"The new crawl did not read the destination of {_some(diff.unproven, 'moved page')}.")
+    if diff.moved_in_page:
+        notes.append(f"No HTTP redirect, but a meta refresh or a script: {_some(diff.moved_in_page, 'moved page')}.")
     if diff.lost and (pages := list(diff.new.working_pages())):
         hidden = sum(not page.is_indexable for page in pages)
         if hidden > 0.9 * len(pages):
@@ -114,6 +116,8 @@ def _describe(entry: Entry) -> str:
     parts = [entry["url"]]
     if "to" in entry:
         parts.append(f"-> {entry['to']}")
+        if entry["status"] < 300:
+            parts.append("(by meta refresh or script)")
     if "detail" in entry:
         parts.append(f"[{entry['detail']}]")
     if entry.get("problems"):

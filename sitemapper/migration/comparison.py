@@ -34,6 +34,7 @@ class Diff:
         self.unreached: list[str] = []  # pages that worked, and that the new crawl did not judge
         self.not_asked_for: list[str] = []  # removed pages that may well work or redirect
         self.unproven: list[str] = []  # moved pages whose destination was not read
+        self.moved_in_page: list[str] = []  # by a meta refresh or a script, on any hop
         self._compare()
 
     @property
@@ -43,7 +44,8 @@ class Diff:
     @property
     def is_proven(self) -> bool:
         is_all_read = self.old.saw_everything and self.new.saw_everything and not (self.unreached or self.unproven)
-        return self.is_migration and is_all_read and not (self.lost or self.listed or self.has_problems)
+        is_sound = not (self.lost or self.listed or self.moved_in_page or self.has_problems)
+        return self.is_migration and is_all_read and is_sound
 
     def _compare(self) -> None:
         accounted_for: set[str] = set()  # URLs of the new crawl
@@ -54,10 +56,13 @@ class Diff:
             now = self.new.find(key)
             if now:
                 accounted_for |= {now.url, now.final} if was.outcome == "ok" else {now.url}
+            if now and self._is_same_soft_404(was, now):
+                continue
             if was.works or (self.is_migration and self.old.leaves_the_site(was)):
                 self._judge(was, now)
             elif was.works is False and now and now.works:
                 self._note("fixed", now.url, now, detail=f"was {was.problem}")
+        passed_through = {node.redirect.url for node in self.new.site_map.graph.nodes if node.redirect}
         for key, now in self.new.pages.items():
             if now.url in accounted_for or self.old.find(key):
                 continue
@@ -65,8 +70,18 @@ class Diff:
                 self._judge_newcomer(now)
             elif now.outcome == "ok":
                 self._note("added", now.url, now)
+            elif self.is_migration and now.works and not (now.is_referred_to or now.url in passed_through):
+                self._judge_listed_redirect(now)
         for entries in self.sections.values():
             entries.sort(key=lambda entry: (-entry.get("clicks", 0), -(entry["link_score"] or 0), entry["url"]))
+
+    def _is_same_soft_404(self, was: Seen, now: Seen) -> bool:
+        """Where only one crawl looked for them, the other took the same error page for a working one."""
+        before, after = self.old.at(was.final), self.new.at(now.final)
+        if was.is_soft_404 == now.is_soft_404 or not (before and after and before.outcome == after.outcome == "ok"):
+            return False
+        has_same_names = bool(before.title) and (before.title, before.h1) == (after.title, after.h1)
+        return has_same_names or before.digest == after.digest
 
     def _judge(self, was: Seen, now: Seen | None) -> None:
         if now is None or now.outcome == "skipped":
@@ -87,13 +102,29 @@ class Diff:
         if now.is_referred_to:
             self._note("broken", now.url, now, detail=f"{now.problem} (a new URL)", suggestion=None, confidence=None)
         else:
-            self.listed.append(now)
-            self._note("broken", now.url, now, detail=f"{now.problem} (not in the old crawl)", **self._suggestion(now))
+            self._lose_listed(now, now.problem)
+
+    def _judge_listed_redirect(self, now: Seen) -> None:
+        """Only a user's list knows it, so it is taken for a page that was indexable."""
+        if not (path := self.new.key(now.url)).startswith("/"):
+            return
+        url = urls.origin(self.old.home) + path
+        was = now._replace(url=url, final=url, outcome="ok", statuses=(), is_indexable=True, title=None)
+        if self.destinations.is_sent_home(was, now):
+            self._lose_listed(now, "redirects to the home page")
+        else:
+            self._judge_move(was, now)
+
+    def _lose_listed(self, now: Seen, problem: str) -> None:
+        self.listed.append(now)
+        self._note("broken", now.url, now, detail=f"{problem} (not in the old crawl)", **self._suggestion(now))
 
     def _judge_absence(self, was: Seen, was_skipped: bool) -> None:
         if was.outcome != "ok":
             return  # a redirect that nothing links to any more is no loss
-        if was_skipped or self.is_migration or not self.new.saw_everything:
+        # A saved migration may have asked for the paths of another crawl than this old one.
+        is_out_of_reach = self.is_migration and not self.new.overlooked(self.old.key(was.url))
+        if was_skipped or is_out_of_reach or not self.new.saw_everything:
             self.unreached.append(self.shown(was.url))
         else:
             self.not_asked_for.append(self.shown(was.url))
@@ -113,8 +144,11 @@ class Diff:
         problems = [name for name, is_so in faults.items() if is_so]
         if was.outcome == "ok" and now.works is None:
             self.unproven.append(self.shown(was.url))
+        if was.outcome == "ok" and any(status < 300 for status in now.statuses):
+            self.moved_in_page.append(self.shown(was.url))
         if was.outcome == "ok" or (problems and self.is_migration):
-            changes = self._changes(page, arrival) if arrival and arrival.outcome == "ok" else {}
+            is_read = arrival and arrival.outcome == "ok" and self.old.at(was.final)
+            changes = self._changes(page, arrival) if arrival and is_read else {}
             facts = {"status": now.statuses[0], "hops": len(now.statuses), "changes": changes, "problems": problems}
             self._note("moved", was.url, was, to=now.final, **facts, **(self._suggestion(was) if closer else {}))
 

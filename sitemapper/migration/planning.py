@@ -1,5 +1,6 @@
 """From a diff to the redirects that it calls for."""
 
+from sitemapper import urls
 from sitemapper.migration.comparison import Diff
 from sitemapper.migration.redirects import PERMANENT, TEMPORARY, Doubt, Redirect, RedirectPlan
 from sitemapper.migration.side import Seen
@@ -13,6 +14,7 @@ def plan_redirects(diff: Diff) -> RedirectPlan:
         return -diff.clicks.get(old.address(was.url), 0), -(was.link_score or 0), was.url
 
     decided = [_decide(diff, was) for was in sorted([*diff.lost, *diff.redirected, *diff.listed], key=importance)]
+    decided = _without_detours(decided, {urls.authority(side.home) for side in (old, new)})
     answering = [*new.working_pages(), *new.aliases.values()]
     known = [side.address(node.url) for side in (old, new) for node in side.site_map.graph.nodes]
     # What the new crawl did not request, or took as an asset, may well work.
@@ -28,6 +30,22 @@ def plan_redirects(diff: Diff) -> RedirectPlan:
         others=[*known, *(old.address(was.url) for was in old.aliases.values())],
         doubts=(each for each in decided if isinstance(each, Doubt)),
     )
+
+
+def _without_detours(decided: list[Redirect | Doubt], hosts: set[str]) -> list[Redirect | Doubt]:
+    """The rules may be served from either site's host, so a target on one can be an old URL again."""
+    sources = {each.source for each in decided}
+
+    def leads_back(target: str) -> bool:
+        is_ours = target.startswith(urls.WEB_SCHEMES) and urls.authority(target) in hosts
+        return is_ours and urls.local_part(target) in sources
+
+    return [
+        Doubt(each.source, "it would make a loop or a chain", each.target)
+        if isinstance(each, Redirect) and leads_back(each.target)
+        else each
+        for each in decided
+    ]
 
 
 def _decide(diff: Diff, was: Seen) -> Redirect | Doubt:

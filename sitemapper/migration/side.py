@@ -18,12 +18,14 @@ class Seen(NamedTuple):
     final: str
     problem: str
     statuses: tuple[int, ...]  # of the redirects on the way to `final`
+    is_soft_404: bool  # at the end of its redirects
     is_referred_to: bool
     is_indexable: bool
     is_blocked: bool  # by robots.txt
     link_score: int | None
     title: str | None
     h1: str | None
+    digest: str | None
     file_name: str | None  # in place of a title, for what is not HTML
     canonical: str | None  # as a key
     noindex: bool
@@ -78,6 +80,13 @@ class Side:
     def leaves_the_site(self, seen: Seen) -> bool:
         return seen.outcome == "redirect" and seen.final not in self.site_map.run.scope
 
+    def overlooked(self, key: str) -> bool:
+        """Whether a crawl that was free to ask for that path never heard of it."""
+        run = self.site_map.run
+        spellings = [urls.origin(url) + key for url in (run.start, self.home)] if key.startswith("/") else []
+        is_free = any(url in run.scope and run.scope.normalize(url) == url for url in spellings)
+        return is_free and not any(map(self.site_map.graph.get, spellings))
+
     def is_home(self, url: str) -> bool:
         return urls.lookalike_key(url) in self._home_keys
 
@@ -108,6 +117,7 @@ class Side:
             final=end.record.redirect_to or end.record.url,
             problem=problem,
             statuses=tuple(hop.status or 0 for hop in hops if hop.outcome == "redirect"),
+            is_soft_404=last.url in self._soft_404s,
             is_referred_to=bool(record.inlinks or record.in_sitemap or record.depth is not None),
             is_indexable=record.indexability == "indexable"
             or bool(record.indexability == "canonicalised" and names_itself),
@@ -115,6 +125,7 @@ class Side:
             link_score=record.link_score,
             title=record.title,
             h1=record.h1,
+            digest=page.facts.digest,
             file_name=None if page.facts.is_html else _file_name(page),
             canonical=record.canonical and self.key(record.canonical),
             noindex=record.noindex,

@@ -233,6 +233,66 @@ async def test_redirects_that_do_harm_are_named_and_mended(serve, saved):
     }
 
 
+@in_reactor
+async def test_a_saved_migration_says_what_it_did_not_ask_for(serve, saved):
+    """It asked for the paths of one old crawl, and is compared with another."""
+    site = site_of(serve, titled(a="Opening hours", b="Our story"))
+    await crawl(site, db="first.db")
+    site.pages = {"/": page("/a"), **titled(a="Opening hours")}
+    await crawl(site, db="second.db")
+    live("second.db", site.url(), "--db", "new.db", status=0)
+    printed = saved("first.db", "new.db", "--format", "json", status=1)
+    assert list(by_path(printed.out)["removed"]) == ["/b"]
+    assert "To ask for them" in printed.err
+
+
+@in_reactor
+async def test_a_soft_404_that_was_there_before_is_no_change(serve, saved):
+    site = site_of(serve, titled(a="Opening hours"), "/typo")
+    site.pages["*"] = page(title="Sorry", more="We could not find that page")
+    await crawl(site, db="old.db")
+    assert live("old.db", site.url(), "--db", "new.db", status=0) == {}
+    assert saved("new.db", "old.db", status=0).out == "No differences.\n"
+
+
+@in_reactor
+async def test_the_redirects_of_listed_urls_are_proved_too(serve, saved):
+    await crawl(serve({"/": page()}), db="old.db")
+    new = site_of(serve, titled(a="Opening hours"))
+    new.pages |= {"/good": moved("/a"), "/weak": moved("/via", 302), "/via": moved("/a"), "/home": moved("/")}
+    Path("list.txt").write_text("/good\n/weak\n/home\n")
+    found = live("old.db", new.url(), "--urls", "list.txt", "--db", "new.db", "--fail-on", "warning", status=1)
+    problems = {path: entry["problems"] for path, entry in found["moved"].items()}
+    assert problems == {"/good": [], "/weak": ["temporary", "chain"]}
+    assert found["broken"] == {"/home": lost("redirects to the home page (not in the old crawl)")}
+    assert "/good,/a,301" in saved("old.db", "new.db", "--format", "csv", status=0).out
+
+
+@in_reactor
+async def test_a_meta_refresh_is_named_and_gets_a_rule(serve, saved):
+    await crawl(site_of(serve, titled(a="Opening hours")), db="old.db")
+    new = site_of(serve, titled(hours="Opening hours"))
+    new.pages["/a"] = page(more='<meta http-equiv=refresh content="0; url=/hours">')
+    printed = sitemapper("diff", "old.db", new.url(), "--fail-on", "warning", "-o", "r.csv")
+    assert "/hours  (by meta refresh or script)" in printed.stdout
+    assert "one permanent redirect" not in printed.stdout
+    assert "No HTTP redirect" in printed.stderr
+    assert "/a,/hours,301" in Path("r.csv").read_text()
+
+
+@in_reactor
+async def test_a_redirect_to_the_other_sites_host_makes_no_loop_or_chain(serve, saved):
+    """The rules are for whichever host the new site ends up on."""
+    old = site_of(serve, titled(a="Opening hours", b="Our story", c="Gift cards"), "/shop")
+    new = serve({"/": page("/story"), **titled(story="Our story")}, host="127.0.0.2")
+    old.pages["/shop"] = moved(new.url("/shop"))
+    new.pages |= {"/a": moved(old.url("/a")), "/c": moved(old.url("/b"))}
+    await crawl(old, db="old.db")
+    rules = sitemapper("diff", "old.db", new.url(), "--format", "csv", status=1).stdout
+    rows = {row[0]: row[1] for row in csv.reader(rules.splitlines()[1:])}
+    assert rows == {"/b": "/story", "/a": "", "/c": "", "/shop": ""}
+
+
 def test_the_three_commands_of_the_guide(serve):
     """Paths, titles and template all change, and staging names production's pages as its canonicals."""
     dice = random.Random(1)
