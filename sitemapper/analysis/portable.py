@@ -13,7 +13,7 @@ def portable(run: Run, url: str, beside: Run | None = None) -> str:
     at_home = url.startswith(tuple(f"{scheme}{host}/" for host in hosts for scheme in urls.WEB_SCHEMES))
     if not at_home:
         return url
-    if beside and beside.plan.folder and beside.plan.base_url and lacks_base(run):
+    if beside and beside.plan.base_url and lacks_base(run):
         return urls.local_part(beside.plan.base_url) + urls.local_part(url)[1:]
     return urls.local_part(url)
 

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from sitemapper.cli import flags
 from sitemapper.errors import Exit
+from sitemapper.exporters.findings import TEXT_FORMATS
 from sitemapper.options.config import SEVERITIES
-
-PRINTED_FORMATS = ("text", "json", "csv", "junit", "markdown", "github", "sarif")
 
 
 class Profile(NamedTuple):
@@ -34,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser, profile: Profile = CHECK) -> 
     add, defaults = parser.add_argument, ",".join(profile.default_checks)
     add("target", metavar="URL|FOLDER|CRAWL.db", help=f"what to {profile.name}; a crawl file needs no requests")
     add("--check", action="append", metavar="LIST", help=f"assets, external, fragments (default: {defaults})")
-    add("--format", default="text", choices=PRINTED_FORMATS, metavar="FORMAT",
-        help=f"what to print: {', '.join(PRINTED_FORMATS)} (default: text)")  # fmt: skip
+    add("--format", default="text", choices=TEXT_FORMATS, metavar="FORMAT",
+        help=f"what to print: {', '.join(TEXT_FORMATS)} (default: text)")  # fmt: skip
     add("--all", action="store_true", help="print every finding and source, however long the text gets")
     add("-o", "-O", "--output", action="append", default=[], metavar="FILE",
         help="also write FILE or FILE:format, in one of those formats, xlsx or html; repeatable")  # fmt: skip

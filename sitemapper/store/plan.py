@@ -59,6 +59,8 @@ class Plan:
             "scheme_guessed": options.start.scheme_guessed,
             "skips_unsafe": options.has_credentials and not options.unsafe_links,
         }
+        if not purpose.folder:  # one config file may serve both a folder and its site
+            same |= {"base_url": None, "clean_urls": None}
         return cls(**same)
 
     @classmethod
@@ -76,8 +78,7 @@ class Plan:
 
     def scope(self, is_stray: Callable[[str], bool] = lambda url: False) -> Scope:
         hosts = (*self.hosts, "*") if self.is_listing else self.hosts
-        base_url = self.base_url if self.folder else None
-        return Scope(self.start, hosts, self.drop_params, self.render != "never", base_url, is_stray)
+        return Scope(self.start, hosts, self.drop_params, self.render != "never", self.base_url, is_stray)
 
     def other_site(self, other: "Plan") -> str | None:
         """The first option by which `other` maps something else."""

@@ -19,7 +19,8 @@ def test_a_new_link_to_a_known_fault_is_new_unless_it_is_the_templates():
 
 def test_a_baseline_follows_a_target_and_a_source_that_moved(serve):
     before = serve({"/": page("/a", "/b"), "/a": page("/gone", "/b#lost"), "/b": page(title="B")})
-    sitemapper("check", before.url(), "--write-baseline", "known.json")
+    sitemapper("check", before.url(), "--write-baseline", "known.json", "--base-url", "https://docs.test/proj/")
+    assert "folder_base" not in Path("known.json").read_text()
     pages = {"/": page("/new-a", "/new-b"), "/new-a": page("/gone", "/new-b#lost"), "/new-b": page(title="B")}
     after = serve(pages | {"/a": moved("/new-a"), "/b": moved("/new-b")})
     report = check("--baseline", "known.json", target=after.url(), status=0)

@@ -7,8 +7,8 @@ from typing import BinaryIO
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.audit.verdict import Verdict
 from sitemapper.errors import CrawlError, UsageError
+from sitemapper.exporters.findings import TEXT_FORMATS
 
-TEXT_FORMATS = ("text", "json", "csv", "junit", "markdown", "github", "sarif")
 FORMATS = (*TEXT_FORMATS, "xlsx", "html")
 _EXTENSIONS = {"txt": "text", "md": "markdown", "xml": "junit", "htm": "html"}
 
