@@ -100,12 +100,7 @@ class DotExporter(MapExporter):
         branches = [root]
         for number, branch in enumerate(branches):  # grows as it goes
             if branch.page:
-                rest = (
-                    []
-                    if branch.shown or branch.size == 1
-                    else [f"+ {_tally(branch.size - 1, branch.broken - branch.page.is_broken)}"]
-                )
-                yield f"n{number} [{self._page_attributes(branch.page, *rest)}];\n"
+                yield f"n{number} [{self._page_attributes(branch.page, _beneath(branch, branch.page))}];\n"
             else:
                 label = _text(shorten(unquote(branch.name), 48) or "all hosts", _tally(branch.size, branch.broken))
                 yield f"n{number} [label={label}, {_folder(branch.broken)}];\n"
@@ -129,6 +124,12 @@ class DotExporter(MapExporter):
 
 def _folder(broken: int) -> str:
     return f'shape=folder, style=filled, color="{"#c62f3b" if broken else "#98a2ae"}", fillcolor="#f5f6f7"'
+
+
+def _beneath(branch: Branch, page: Page) -> str:
+    if branch.shown:
+        return f"{_tally(branch.size, branch.broken)} in all"
+    return f"+ {_tally(branch.size - 1, branch.broken - page.is_broken)}" if branch.size > 1 else ""
 
 
 def _tally(size: int, broken: int) -> str:

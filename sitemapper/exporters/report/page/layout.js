@@ -5,6 +5,7 @@ import { BRANCHES_AT_ONCE, descendants, lineage, newBranch } from "./trees.js";
 
 const COLUMN_GAP = 34;
 const MARGIN = 14;
+const RIGHT_MARGIN = 30; // for the curves within the last column
 const SMALL_TREE = 30; // URLs; all of it stays open
 
 // On a narrow screen the map is an indented list that scrolls with the page.
@@ -71,7 +72,7 @@ function placeChildren(parent, columnEnds) {
 
 // A page fits the frame together with its parent and its children, unless that leaves no room for their names.
 function columnWidth(frameWidth) {
-  const widthOf = columns => Math.floor((frameWidth - 2 * MARGIN - (columns - 1) * COLUMN_GAP) / columns);
+  const widthOf = columns => Math.floor((frameWidth - MARGIN - RIGHT_MARGIN - (columns - 1) * COLUMN_GAP) / columns);
   return Math.min(Math.max(widthOf(3) >= 240 ? widthOf(3) : widthOf(2), 220), 360);
 }
 
@@ -94,7 +95,7 @@ export function layOut(root, frameWidth) {
 
 export function extentOf(laidOut) {
   const most = measure => laidOut.reduce((largest, branch) => Math.max(largest, measure(branch)), 0);
-  return { width: most(({ x, width }) => x + width) + MARGIN, height: most(({ y }) => y) + rowHeight() + MARGIN };
+  return { width: most(({ x, width }) => x + width) + RIGHT_MARGIN, height: most(({ y }) => y) + rowHeight() + MARGIN };
 }
 
 // Of these pages, the branches that show one itself, and how many lie hidden in each closed branch or "N more…".

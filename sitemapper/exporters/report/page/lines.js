@@ -12,7 +12,7 @@ const leftOf = branch => [branch.x, middleOf(branch)];
 function curveBetween(one, other) {
   const [x1, y1] = one.x <= other.x ? rightOf(one) : leftOf(one);
   const [x2, y2] = one.x < other.x ? leftOf(other) : rightOf(other);
-  const bend = one.x === other.x ? x1 + Math.min(14 + Math.abs(y2 - y1) / 8, 46) : (x1 + x2) / 2;
+  const bend = one.x === other.x ? x1 + Math.min(14 + Math.abs(y2 - y1) / 8, 38) : (x1 + x2) / 2;
   return { d: `M${x1} ${y1}C${bend} ${y1} ${bend} ${y2} ${x2} ${y2}`, end: [x2, y2] };
 }
 

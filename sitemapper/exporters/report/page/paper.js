@@ -10,6 +10,7 @@ import { currentView, labelOf, treeFor } from "./trees.js";
 
 const MOST_PRINTED = 400; // findings
 const MOST_PRINTED_CAUSES = 150;
+const MOST_PRINTED_NOTICES = 3; // of one cause
 const MOST_PRINTED_SOURCES = 3;
 const SMALLEST_SHARE = 0.005; // of the site
 
@@ -47,27 +48,40 @@ function printedFinding(finding) {
   return html("tr", {}, html("td", {}, what), html("td", { class: "muted" }, where));
 }
 
+const printable = ({ severity }, some, share) => some.slice(0, severity === "notice" ? MOST_PRINTED_NOTICES : share);
+
 // The most that each cause may list, so that a large one does not crowd out the others.
 function shareOfEach(groups) {
-  const total = share => groups.reduce((sum, [, some]) => sum + Math.min(some.length, share), 0);
+  const total = share => groups.reduce((sum, [cause, some]) => sum + printable(cause, some, share).length, 0);
   let share = MOST_PRINTED;
   while (share > 1 && total(share) > MOST_PRINTED) share--;
   return share;
 }
 
+function leftOff(count, noun) {
+  return count > 0 && html("p", { class: "muted" }, `The report’s file lists ${counted(count, `more ${noun}`)}.`);
+}
+
+function printedCause(cause, some, share) {
+  const printed = printable(cause, some, share);
+  const isSaidInFull = some.length === 1 && !some[0].sources.length;
+  return [
+    html("h3", {}, causeHead(cause, some)),
+    !isSaidInFull && html("table", {}, html("tbody", {}, printed.map(printedFinding))),
+    leftOff(some.length - printed.length, "finding"),
+  ];
+}
+
 function printedFindings() {
   const all = byCause(findings);
+  if (!all.length) return null;
   const groups = all.slice(0, MOST_PRINTED_CAUSES);
   const share = shareOfEach(groups);
-  const leftOff = (count, noun) =>
-    count > 0 && html("p", { class: "muted" }, `The report’s file lists ${counted(count, `more ${noun}`)}.`);
-  const printedCause = ([cause, some]) => [
-    html("h3", {}, causeHead(cause, some)),
-    html("table", {}, html("tbody", {}, some.slice(0, share).map(printedFinding))),
-    leftOff(some.length - share, "finding"),
+  return [
+    html("h2", {}, `${counted(findings.length, "finding")}, by cause`),
+    groups.map(([cause, some]) => printedCause(cause, some, share)),
+    leftOff(all.length - groups.length, "cause"),
   ];
-  const heading = html("h2", {}, `${counted(findings.length, "finding")}, by cause`);
-  return all.length > 0 && [heading, groups.map(printedCause), leftOff(all.length - groups.length, "cause")];
 }
 
 export function startPaper() {
