@@ -40,6 +40,9 @@ def settle(
         else:
             is_whole = recorder.is_drained() and not outcome.flaw
             _report(options, recorder.site_map(), outcome, None if is_whole else reason, on_map)
+        if not outcome.failure:
+            file.run.visits.note_items_written()
+            recorder.commit()
         if is_whole and not outcome.failure:
             file.end(recorder.site_map().records())  # only now: a crash during the export must resume, not crawl anew
     if outcome.failure:

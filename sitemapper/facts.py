@@ -140,4 +140,5 @@ class Visit(Struct, omit_defaults=True):
     repeated: bool = False  # requested once more, after a cookie bounce
     edited: bool = False  # by a user's pipeline
     dropped: bool = False  # by a user's pipeline: followed and counted, but not exported
+    has_callback: bool = False  # of a user's, whose items only an output holds; not stored with the facts
     rule_failed: bool = False  # a user's rule raised, so `follow` lacks its links

@@ -28,7 +28,7 @@ class CrawlOutcome:
             self.failure, self.exit_status = why, status
 
     def mark_flawed(self, why: str) -> None:
-        """Go on and write the map, but do not call it whole."""
+        """Go on, but do not call the map whole, and replace no file with it."""
         self.flaw = self.flaw or why
 
     def expect(self, output: Output) -> None:

@@ -52,6 +52,7 @@ class SitemapperAddon(PartsProvider):
         plan = Plan.of(options, self._order.purpose)
         quieten_log(settings)
         settings.set("FEEDS", self._feeds(settings, options), OVER_COMMAND_LINE)
+        settings.set("FEED_URI", None, OVER_COMMAND_LINE)  # now among FEEDS
         add_components(settings, options, plan)
         self.parts = self._build_parts(options, plan)
 

@@ -21,7 +21,8 @@ def unread_sitemaps(run: Run) -> Iterator[tuple[str, str]]:
         is_forbidden = facts.reason == "robots" and not facts.robots_failed
         # A /sitemap.xml that was only guessed may well not exist.
         was_asked_for = visit.url in named or run.plan.sitemaps != "auto" or visit.kind == Kind.ROBOTS
-        if facts.outcome == "failed" or (was_asked_for and not is_forbidden):
+        is_down = facts.is_transient and facts.status != 403  # which is how some hosts say 404
+        if facts.outcome == "failed" or is_down or (was_asked_for and not is_forbidden):
             yield visit.url, f"could not be read{' whole' * bool(facts.listed)} ({facts.describe()})"
     for entry in run.queue.entries(kind=Kind.SITEMAP):
         if entry.state.is_refusal:

@@ -12,9 +12,10 @@ from twisted.internet import error
 from twisted.web.client import ResponseNeverReceived
 
 from sitemapper.compat.scrapy import TunnelError
-from sitemapper.download.pages import headers_of
+from sitemapper.download.pages import headers_of, media_type_of
+from sitemapper.entries import Entry, Kind
 from sitemapper.extract.headers import CHALLENGE_HEADERS, announce_a_challenge
-from sitemapper.facts import BAD_CERTIFICATE, Facts, is_transient_status
+from sitemapper.facts import BAD_CERTIFICATE, HTML_TYPES, Facts, is_transient_status
 
 _CHALLENGE_HEADERS = frozenset(name.title().encode() for name in CHALLENGE_HEADERS)  # as Scrapy spells them
 
@@ -38,6 +39,13 @@ def is_transient(response: Response) -> bool:
     if is_transient_status(response.status) or "dataloss" in response.flags:
         return True
     return not _CHALLENGE_HEADERS.isdisjoint(response.headers.keys()) and announce_a_challenge(headers_of(response))
+
+
+def shows_host_is_up(entry: Entry, response: Response) -> bool:
+    """A front server may go on with 404s, redirects and static files while the application behind it is down."""
+    if entry.kind.is_support or not (200 <= response.status < 300 or response.status == 304):
+        return False
+    return entry.kind != Kind.PAGE or response.status == 304 or media_type_of(response) in HTML_TYPES
 
 
 def explain(exception: BaseException) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from sitemapper import urls
 from sitemapper.compat import scrapy as compat
 from sitemapper.compat.tls import verify_as_browsers_do
 from sitemapper.download import body
-from sitemapper.download.failures import NotRequested, is_transient
+from sitemapper.download.failures import NotRequested, is_transient, shows_host_is_up
 from sitemapper.download.meta import ELAPSED, ENTRY, SENT_AT
 from sitemapper.extract import headers
 from sitemapper.facts import Facts
@@ -66,16 +66,16 @@ class PoliteHandler(HTTP11DownloadHandler):
         meta = request.meta
         if body.BODY in meta:
             meta["download_maxsize"] = 0  # the BodyLimit sees to it
-        meta[SENT_AT], failed = monotonic(), True
+        meta[SENT_AT], entry, failed = monotonic(), meta.get(ENTRY), True
         try:
             response = await super().download_request(request)
             failed = is_transient(response)
         finally:
             meta[ELAPSED] = monotonic() - meta[SENT_AT]
-            if ENTRY in meta and failed:
-                health.failed(meta[ENTRY].url)
-            elif ENTRY in meta and not health.is_in_doubt:
-                health.answered(meta[SENT_AT])
+            if entry and failed:
+                health.failed(entry.url)
+        if entry and not (failed or health.is_in_doubt) and shows_host_is_up(entry, response):
+            health.answered(meta[SENT_AT])
         return response
 
     @staticmethod

@@ -51,5 +51,5 @@ def _usable(label: bytes) -> str | None:
 
 def _reads_as_western(body: bytes) -> bool:
     """Western text has a high byte here and there, which is too little for a detector. Other scripts have runs."""
-    runs = list(map(len, _HIGH_BYTES.findall(body)))
+    runs = [len(set(run)) for run in _HIGH_BYTES.findall(body)]  # a row of one sign is no word
     return 2 * sum(length for length in runs if length > 2) < sum(runs) and not _NOT_WESTERN.search(body)

@@ -21,7 +21,8 @@ def checked_feeds(settings: BaseSettings, db: str | None, attributes: Collection
     """FEEDS, completed. Raises for a feed that could not be written. `attributes` are the spider's."""
     known = [name for name, exporter in settings.getwithbase("FEED_EXPORTERS").items() if exporter]
     feeds = {}
-    for key, given in settings.getdict("FEEDS").items():
+    deprecated = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
+    for key, given in (deprecated | settings.getdict("FEEDS")).items():
         uri, feed = str(key), dict(given)
         scheme = scheme_of(uri)
         if scheme not in ("", "file") and "@" in (netloc := urlsplit(uri).netloc):

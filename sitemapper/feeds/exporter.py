@@ -19,7 +19,7 @@ class StrictFeedExporter(FeedExporter):
         try:
             super().__init__(crawler)
         except NotConfigured:
-            if crawler.settings["FEEDS"] or crawler.settings["FEED_URI"]:
+            if crawler.settings["FEEDS"]:
                 raise UsageError("FEEDS: Scrapy cannot write one of them, for the reason above") from None
             raise
 

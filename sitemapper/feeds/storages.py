@@ -47,6 +47,8 @@ class AtomicFeedStorage:
         return file
 
     def store(self, file: OutputFile) -> None:
+        if self._outcome.flaw and file.path and file.path.is_file() and not self._append:
+            self._outcome.fail(f"{file.name} was left as it is: the map is cut short by {self._outcome.flaw}")
         if self._outcome.failure:
             file.discard()
         else:

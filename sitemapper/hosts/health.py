@@ -15,7 +15,7 @@ class InDoubt(IgnoreRequest):
 
 
 class Health:
-    """A failure is its URL's own once a request that was sent after it has been answered."""
+    """A failure is its URL's own once a request that was sent after it has worked."""
 
     def __init__(self) -> None:
         self.is_in_doubt = False
@@ -29,6 +29,11 @@ class Health:
     @property
     def asks_for_a_long_pause(self) -> bool:
         return self.quiet_until - monotonic() > LONGEST_PAUSE
+
+    @property
+    def silent_for(self) -> float:
+        """Since its last failure."""
+        return monotonic() - max(self._failed_at.values(), default=math.inf)
 
     def answered(self, sent_at: float) -> None:
         if self._failed_at:

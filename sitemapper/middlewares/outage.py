@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections import Counter
 from contextlib import suppress
 from time import monotonic
@@ -14,9 +15,11 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitemapper import urls
 from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.failures import NotRequested, facts_of_failure, is_transient
+from sitemapper.download.failures import NotRequested, facts_of_failure, is_transient, shows_host_is_up
 from sitemapper.download.meta import ENTRY, IS_PROBE, SENT_AT
+from sitemapper.download.redirects import location
 from sitemapper.entries import Entry, Kind
+from sitemapper.facts import HTML_TYPES
 from sitemapper.hosts.health import Health, InDoubt
 from sitemapper.hosts.in_flight import Cancelled
 from sitemapper.parts import Parts
@@ -26,6 +29,9 @@ logger = logging.getLogger(__name__)
 _MOST_REPEATS = 5  # of one URL, which may be what brings the server down
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 10.0
 _POLL = 0.05
+_LONGEST_SILENCE = 5.0
+_TEMPORARY = (302, 303, 307)
+_MOST_HOPS = 5
 
 
 class OutageMiddleware:
@@ -34,8 +40,9 @@ class OutageMiddleware:
     def __init__(self, crawler: Crawler, parts: Parts) -> None:
         self._crawler, self._hosts, self._scope = crawler, parts.hosts, parts.scope
         self._file, self._recorder, self._outcome = parts.file, parts.recorder, parts.outcome
-        self._patience = parts.options.patience
+        self._patience, self._delay = parts.options.patience, parts.options.delay
         self._waiting: Counter[str] = Counter()  # by origin
+        self._last_target = ""  # of a temporary redirect
         self._watchers: dict[str, asyncio.Task[None]] = {}
 
     @classmethod
@@ -46,10 +53,22 @@ class OutageMiddleware:
         if not (entry := request.meta.get(ENTRY)):
             return response
         if is_transient(response):
+            return await self._judge(request, entry, has_answered=response.status == 200) or response
+        health = self._hosts.health[urls.origin(entry.url)]
+        if response.status in _TEMPORARY and self._may_lead_to_maintenance(entry, response):
+            health.failed(entry.url)
             return await self._judge(request, entry) or response
-        if entry.kind == Kind.PAGE and response.status in (200, 304):
-            self._hosts.health[urls.origin(entry.url)].works(entry.url)
+        if entry.kind == Kind.PAGE and shows_host_is_up(entry, response):
+            health.works(entry.url)
         return response
+
+    def _may_lead_to_maintenance(self, entry: Entry, response: Response) -> bool:
+        """Whether a page that had content is sent elsewhere for now, or one more is sent where the last one was."""
+        if entry.kind != Kind.PAGE or entry.is_start or not (target := location(response)):
+            return False
+        last_target, self._last_target = self._last_target, urls.without_query(target)
+        earlier = self._file.earlier.visits.get(entry.url) if self._file.earlier else None
+        return self._last_target == last_target or (earlier is not None and earlier.facts.outcome == "ok")
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if not (entry := request.meta.get(ENTRY)) or isinstance(exception, Cancelled):
@@ -63,11 +82,13 @@ class OutageMiddleware:
         # Where robots.txt failed it was not sent at all, and a probe that works has read that file anew.
         return await self._judge(request, entry, unsent=isinstance(exception, NotRequested))
 
-    async def _judge(self, request: Request, entry: Entry, *, unsent: bool = False) -> Request | None:
-        """The request to repeat, or None where the failure is real."""
+    async def _judge(
+        self, request: Request, entry: Entry, *, unsent: bool = False, has_answered: bool = False
+    ) -> Request | None:
+        """The request to repeat, or None where the failure is real. A dead start fails the crawl anyway."""
         origin, repeats = urls.origin(entry.url), request.meta.get("outage_repeats", 0)
         health, sent_at = self._hosts.health[origin], request.meta.get(SENT_AT, monotonic())
-        if entry.is_start or repeats >= _MOST_REPEATS or not self._pages_to_probe(origin):
+        if (entry.is_start and not has_answered) or repeats >= _MOST_REPEATS or not self._pages_to_probe(origin):
             return None
         if sent_at >= health.recovered_at:
             if unsent:
@@ -96,7 +117,7 @@ class OutageMiddleware:
         try:
             with suppress(Cancelled), self._hosts.in_flight.cancellable():
                 while self._waiting[origin]:
-                    if health.is_in_doubt or self._is_stalled(origin):
+                    if health.is_in_doubt or self._is_stalled(origin, health):
                         await self._settle(origin, health)
                     await asyncio.sleep(_POLL)
         except Exception as error:
@@ -104,7 +125,10 @@ class OutageMiddleware:
         finally:
             del self._watchers[origin]
 
-    def _is_stalled(self, origin: str) -> bool:
+    def _is_stalled(self, origin: str, health: Health) -> bool:
+        """Silence counts too, since a component may have lost a request that is still taken."""
+        if health.silent_for > _LONGEST_SILENCE + self._delay:
+            return True
         out = sum(entry.url.startswith(f"{origin}/") for entry in self._recorder.taken())
         return out <= self._waiting[origin] or self._crawler.engine.needs_backout()
 
@@ -138,17 +162,25 @@ class OutageMiddleware:
         health.clear(monotonic(), was_out=True)
 
     async def _probe(self, url: str) -> str | None:
-        """What went wrong, if anything did."""
-        meta = {IS_PROBE: True, BODY: BodyLimit(0, frozenset()), "verbatim_url": True}
-        meta |= dict.fromkeys(("dont_retry", "dont_redirect", "dont_cache"), True)
-        try:
-            response = await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
-        except Cancelled:
-            raise
-        except Exception as error:
-            facts = facts_of_failure(error)
-            return facts.detail if facts.is_transient else None
-        return f"it answers {response.status}" if is_transient(response) else None
+        """What went wrong where its redirects end, if anything did."""
+        flags = dict.fromkeys((IS_PROBE, "verbatim_url", "dont_retry", "dont_redirect", "dont_cache"), True)
+        for _ in range(_MOST_HOPS):
+            limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize, HTML_TYPES)
+            try:
+                response = await self._crawler.engine.download_async(
+                    Request(url, NO_CALLBACK, meta={**flags, BODY: limit})
+                )
+            except Cancelled:
+                raise
+            except Exception as error:
+                facts = facts_of_failure(error)
+                return facts.detail if facts.is_transient else None
+            if not (target := location(response)) or target not in self._scope:
+                break
+            url = urls.normalize(target)
+        if not is_transient(response):
+            return None
+        return "its answers are cut off" if "dataloss" in response.flags else f"it answers {response.status}"
 
     def _pages_to_probe(self, origin: str) -> list[str]:
         """Up to two that had worked, since one may have broken for good."""

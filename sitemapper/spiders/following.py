@@ -43,19 +43,19 @@ class LinkFollower:
     def take_processed(self, url: str) -> Request | None:
         return self._processed.pop(url, None)
 
-    def links_to_follow(self, response: Response, reading: Reading) -> tuple[dict[str, int], Exception | None]:
-        """Each URL with the first rule that takes it, and what a rule raised, if one did."""
+    def links_to_follow(self, response: Response, reading: Reading) -> tuple[dict[str, int], bool]:
+        """Each URL with the first rule that takes it, and whether a rule raised."""
         came_by, facts = self.rule_of(response.meta[ENTRY]), reading.facts
         if (came_by and not came_by.follow) or not facts.is_html or facts.redirect_to or facts.outcome == "http_error":
-            return {}, None
+            return {}, False
         follow: dict[str, int] = {}
-        raised = None
+        raised = False
         for index, rule in enumerate(self._rules):
             try:
                 follow = dict.fromkeys(self._taken_by(rule, response, reading.references, follow), index) | follow
-            except Exception as error:
+            except Exception:
                 logger.exception("A rule of the spider raised on %s", response.url)
-                raised = error
+                raised = True
         return follow, raised
 
     def entries_to_follow(self, listed: list[str]) -> dict[str, int]:

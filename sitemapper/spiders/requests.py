@@ -37,9 +37,15 @@ class RequestDetails:
             for source, name in VALIDATORS.items():
                 if (value := earlier.facts.headers.get(source, [""])[-1]) and value.isprintable():
                     headers[name], meta[EARLIER] = value.encode("latin-1"), earlier
-        if (entry.kind == Kind.ASSET or _MEDIA_FILE.search(entry.url)) and self._file.run.scope.names(entry.url):
+        if self._may_be_guarded(entry) and self._file.run.scope.names(entry.url):
             headers["Referer"] = f"{self._site_origin(entry.url)}/".encode()
         return headers, meta
+
+    def _may_be_guarded(self, entry: Entry) -> bool:
+        """By hotlink protection. A URL that is also linked is requested as a page."""
+        run = self._file.run
+        is_also_asset = "assets" in run.plan.check and entry.kind == Kind.PAGE and run.queue.get(entry.url, Kind.ASSET)
+        return bool(entry.kind == Kind.ASSET or is_also_asset or _MEDIA_FILE.search(entry.url))
 
     def _site_origin(self, url: str) -> str:
         """The start's, unless the URL is on the same host under another scheme or as its www twin."""

@@ -93,18 +93,17 @@ class SiteSpider(CrawlSpider):
         if entry.kind.is_support:
             self._submit_support_file(visit)
             return
+        callback = self._callback_of(entry) if entry.kind == Kind.PAGE and outcome == "ok" else None
+        visit.has_callback = bool(callback)
         if entry.kind == Kind.PAGE:
-            visit.follow, raised = self._follower.links_to_follow(response, reading)
-            if raised:
-                visit.rule_failed = True
-                self._parts.outcome.mark_flawed(f"a rule that raised {raised!r} on {entry.url}")
+            visit.follow, visit.rule_failed = self._follower.links_to_follow(response, reading)
         yield ArrivingPage.of(visit, reading.references)
         if entry.kind == Kind.PAGE and outcome == "http_error":
             failure = Failure(HttpError(response, "Ignoring non-200 response"))  # type: ignore[no-untyped-call]
             failure.request = response.request  # type: ignore[attr-defined]
             for result in self._call_errback(entry, failure):
                 yield result
-        elif entry.kind == Kind.PAGE and outcome == "ok" and (callback := self._callback_of(entry)):
+        elif callback:
             rule = self._follower.rule_of(entry)
             async for result in self.parse_with_rules(response, callback, (rule.cb_kwargs if rule else {}) | cb_kwargs):
                 yield result

@@ -48,8 +48,8 @@ def decode(url: str, kind: Kind, elapsed_ms: int | None, digest: int, facts_text
     except (zlib.error, msgspec.DecodeError, ValueError, TypeError, AttributeError) as error:
         raise sqlite3.DatabaseError(f"the facts of {url} cannot be read: {error}") from None
     follow = _all_by_the_first_rule(facts, packed.targets) if packed.follow is None else packed.follow
-    flags = packed.repeated, packed.edited, packed.dropped, packed.rule_failed
-    return Visit(url, kind, facts, packed.targets, follow, elapsed_ms, *flags)
+    flags = packed.repeated, packed.edited, packed.dropped
+    return Visit(url, kind, facts, packed.targets, follow, elapsed_ms, *flags, rule_failed=packed.rule_failed)
 
 
 def digest_of(references: list[Reference]) -> int:

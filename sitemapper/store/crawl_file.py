@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -137,6 +138,8 @@ class CrawlFile:
         for run in runs if version < database.FORMAT_VERSION else ():
             if run.ended:
                 run.write_records(records_of(run))
+            else:  # version 1 did not note whether there were credentials, so the command that resumes it tells
+                run.plan = replace(run.plan, skips_unsafe=plan.skips_unsafe)
         execute("COMMIT")
         # A power cut may lose the last commits, but cannot damage the file.
         self._connection.executescript(
@@ -163,7 +166,7 @@ class CrawlFile:
                 )
             return None
         self.resumed = True
-        forgotten = run.visits.forget_transient_failures()
+        forgotten = run.visits.forget_what_to_repeat()
         if plan != run.plan:
             run.visits.forget_skipped()
         if forgotten or plan != run.plan:
@@ -179,7 +182,7 @@ class CrawlFile:
         if options.retry_failed and self.earlier:
             run.start = self.earlier.start
             run.visits.copy_from(self.earlier.id)
-            run.visits.forget_transient_failures()
+            run.visits.forget_what_to_repeat()
             if plan != self.earlier.plan:
                 run.visits.forget_skipped()
         return run

@@ -38,9 +38,12 @@ def is_crawl_file(path: Path) -> bool:
 
 def checked_version(path: Path, connection: sqlite3.Connection) -> int:
     """0 for a file that has no tables yet."""
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    _refuse_newer(path, version)
-    [verdict] = connection.execute("PRAGMA quick_check(1)").fetchone()
+    try:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        _refuse_newer(path, version)
+        [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    except UnicodeDecodeError:  # in SQLite's own message
+        verdict = "its tables cannot be read"
     if verdict != "ok":
         raise _damaged(path, verdict.splitlines()[-1])
     return version

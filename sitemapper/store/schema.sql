@@ -44,6 +44,8 @@ CREATE TABLE visits (
     kind INTEGER NOT NULL,
     reading INTEGER NOT NULL,
     elapsed_ms INTEGER,
+    owes_items INTEGER NOT NULL DEFAULT 0,  -- a user's callback ran, and no output has been written since
+    rule_failed INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (run, url, kind)
 ) WITHOUT ROWID;
 

@@ -58,21 +58,27 @@ class Visits:
             reading = self._add_reading(visit, encoded, earlier[2], link_digest)
         else:
             reading = earlier[0]
-        sql = f"INSERT OR REPLACE INTO visits VALUES ({self._run:d}, ?, ?, ?, ?)"
-        self._execute(sql, (*key, reading, visit.elapsed_ms))
+        sql = f"INSERT OR REPLACE INTO visits VALUES ({self._run:d}, ?, ?, ?, ?, ?, ?)"
+        self._execute(sql, (*key, reading, visit.elapsed_ms, int(visit.has_callback), int(visit.rule_failed)))
 
     def get(self, url: str, kind: Kind = Kind.PAGE) -> Visit | None:
         sql = f"SELECT {_ENCODED} FROM {_WITH_READINGS} WHERE {self._one}"
         row = self._execute(sql, (self._ids.find(url), int(kind))).fetchone()
         return codec.decode(url, kind, *row) if row else None
 
-    def references(self, url: str, kind: Kind = Kind.PAGE) -> list[Reference]:
+    def require(self, url: str, kind: Kind = Kind.PAGE) -> Visit:
+        """For a URL that another table says was visited."""
+        if visit := self.get(url, kind):
+            return visit
+        raise sqlite3.DatabaseError(f"the facts of {url} are missing")
+
+    def references(self, url: str, kind: Kind = Kind.PAGE, *, to: str | None = None) -> list[Reference]:
         sql = (
             f"SELECT u.url, href, text, rel, region, role, ignored FROM {_WITH_READINGS} "
             "CROSS JOIN refs l ON l.link_set = coalesce(f.link_set, f.id) CROSS JOIN urls u ON u.id = l.target "
-            f"WHERE {self._one} ORDER BY position"
+            f"WHERE {self._one} AND l.target = coalesce(?, l.target) ORDER BY position"
         )
-        rows = self._execute(sql, (self._ids.find(url), int(kind)))
+        rows = self._execute(sql, (self._ids.find(url), int(kind), None if to is None else self._ids.find(to)))
         return [Reference(*row[:6], bool(row[6])) for row in rows]  # type: ignore[call-arg]
 
     def of_kind(self, kind: Kind) -> Iterator[Visit]:
@@ -109,13 +115,20 @@ class Visits:
     def forget_skipped(self) -> int:
         return self._forget_where("outcome = 'skipped'")
 
-    def forget_transient_failures(self) -> int:
-        return self._forget_where("is_transient")
+    def forget_what_to_repeat(self) -> int:
+        """Transient failures, pages on which a user's rule raised, and pages whose callback's items were lost."""
+        return self._forget_where("is_transient OR rule_failed OR owes_items")
+
+    def note_items_written(self) -> None:
+        self._execute("UPDATE visits SET owes_items = 0 WHERE run = ? AND owes_items", (self._run,))
+
+    def pages_whose_rule_failed(self) -> list[str]:
+        sql = "SELECT u.url FROM visits v CROSS JOIN urls u ON u.id = v.url WHERE run = ? AND rule_failed"
+        return [url for (url,) in self._execute(sql, (self._run,))]
 
     def copy_from(self, run: int) -> None:
-        self._execute(
-            "INSERT INTO visits SELECT ?, url, kind, reading, elapsed_ms FROM visits WHERE run = ?", (self._run, run)
-        )
+        columns = "url, kind, reading, elapsed_ms, owes_items, rule_failed"
+        self._execute(f"INSERT INTO visits SELECT ?, {columns} FROM visits WHERE run = ?", (self._run, run))
 
     def _forget_where(self, condition: str) -> int:
         sql = f"DELETE FROM visits WHERE run = ? AND (SELECT {condition} FROM readings WHERE id = reading)"
@@ -126,7 +139,7 @@ class Visits:
         shown: tuple[Any, ...] = (
             facts.status, facts.outcome, facts.reason, facts.redirect_to, facts.digest, facts.content_type, facts.title,
             int(facts.noindex), facts.last_modified, facts.size, int(facts.rendered), outline.description, outline.h1,
-            outline.lang, int(facts.is_transient or visit.rule_failed),
+            outline.lang, int(facts.is_transient),
         )  # fmt: skip
         row = (encoded.digest, link_set, link_digest, *shown, encoded.facts, encoded.targets)
         reading = self._execute(f"INSERT INTO readings VALUES (NULL{', ?' * len(row)})", row).lastrowid

@@ -74,6 +74,12 @@ async def test_sitemaps_that_were_not_read_are_named(serve):
     assert set(await findings(site)) == {("unread", "/8.xml"), ("unread", "/gone.xml")}
 
 
+@pytest.mark.parametrize(("status", "expected"), [(404, {}), (403, {}), (503, {("unread", "/sitemap.xml"): []})])
+@in_reactor
+async def test_a_guessed_sitemap_is_unread_only_where_it_is_down(serve, status, expected):
+    assert await findings(serve({"/": page(), "/sitemap.xml": Reply(status=status)})) == expected
+
+
 @pytest.mark.parametrize("limits", [{}, {"max_depth": 1}])
 @in_reactor
 async def test_a_sitemap_as_the_start_is_followed_and_claims_no_orphans(serve, limits):
@@ -94,7 +100,7 @@ async def test_hotlink_protection_and_challenges_are_no_broken_links(serve):
 
     other = serve({"/logo.png": Reply("png", type="image/png")})
     images = f"<img src=/thumb><img src={other.url('/logo.png')}>"
-    site = serve({"/": page("/full.png", "/shop", more=images), "/thumb": guarded, "/full.png": guarded})
+    site = serve({"/": page("/full.png", "/thumb", "/shop", more=images), "/thumb": guarded, "/full.png": guarded})
     site.pages["/shop"] = Reply(page("/from-the-challenge"), headers={"cf-mitigated": "challenge"})
     assert await findings(site, check="assets,external") == {("unverified", "/shop"): ["/"]}
     assert [asked.headers["Referer"] for asked in other.asked] == [None, None]

@@ -3,9 +3,12 @@ import time
 from pathlib import Path
 
 import pytest
+from scrapy.spiders import Rule
 
+from sitemapper.extract.links import SiteLinkExtractor
+from sitemapper.spiders.site import SiteSpider
 from tests.crawling import Map, crawl, in_reactor, sitemapper
-from tests.web import Raw, Reply, in_turn, maze, page
+from tests.web import Raw, Reply, in_turn, maze, moved, page
 
 REFUSALS = [
     Raw(b""),
@@ -114,7 +117,8 @@ async def test_a_resume_and_retry_failed_repeat_only_transient_failures(serve):
     site = serve({"/": page("/flaky", "/gone", "/slow"), "/slow": Reply(delay=60), "/new": page(title="New")})
     site.pages["/flaky"] = in_turn(Reply(status=500), Reply(status=500), page("/new"))
     site.pages["/"] = page("/flaky", "/gone", "/slow", "/then")
-    site.pages["/then"] = Reply(page("/last"), delay=0.3)
+    site.pages["/then"] = Reply(page("/new-page"), delay=0.3)
+    site.pages["/new-page"] = page(title="It shows that the host is up")
     options = {"db": "site.db", "retries": 0, "sitemaps": "off"}
     assert (await crawl(site, max_time=1.5, **options))["/flaky"]["status"] == 500
     site.pages["/slow"], site.asked = page(), []
@@ -140,3 +144,45 @@ async def test_a_robots_file_that_was_refused_during_an_outage_is_read_again(ser
     await crawl(site, patience=0, fails=True, **options)
     outage.begin(0, Reply(status=403), seconds=0.3)
     assert (await crawl(site, **options))["/private"]["reason"] == "robots"
+
+
+@pytest.mark.parametrize("kind", ["maintenance", "cut off", "application down"])
+@in_reactor
+async def test_outages_that_still_give_some_answer_replace_nothing(serve, kind):
+    site = serve(maze(40))
+    undisturbed, pages = await crawl(site, db="site.db"), site.pages
+    site.pages = {"/": pages["/"], "/robots.txt": ""} | {
+        "maintenance": {"*": moved("/maintenance", 302), "/maintenance": Reply(status=503)},
+        "cut off": {"*": Raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\n<p>")},
+        "application down": {"*": Reply(status=502), "/sitemap.xml": Reply(status=404, delay=0.2)},
+    }[kind]
+    site.pages["/"] = in_turn(pages["/"], site.pages["*"])
+    assert "is out" in await crawl(site, db="site.db", patience=0, fails=True)
+    site.pages = pages
+    assert (await crawl(site, db="site.db")).comparable() == undisturbed.comparable()
+
+
+@in_reactor
+async def test_items_that_a_failed_run_never_wrote_are_scraped_again(serve):
+    rules = [Rule(SiteLinkExtractor(), lambda response: [{"url": f"price of {response.url}"}], follow=True)]
+    options = {"spider": type("Shop", (SiteSpider,), {"rules": rules}), "db": "site.db", "patience": 0}
+    site = serve(maze(30))
+    expected, outage = await crawl(site, **options), Outage(site)
+    outage.begin(25, Reply(status=403))
+    await crawl(site, fails=True, **options)
+    outage.end()
+    assert set(await crawl(site, **options)) == set(expected)
+
+
+@in_reactor
+async def test_a_request_that_a_component_lost_holds_up_no_verdict(serve, monkeypatch):
+    class Loses:
+        async def process_spider_output(self, response, result):
+            async for item in result:
+                if item.url != site.url("/a"):
+                    yield item
+
+    monkeypatch.setattr("sitemapper.middlewares.outage._LONGEST_SILENCE", 0.2)
+    site = serve({"/": page("/a", "/b"), "/a": page(), "/b": Reply(status=500, delay=0.2)})
+    found = await crawl(site, retries=0, settings={"SPIDER_MIDDLEWARES": {Loses: 500}})
+    assert (found["/b"]["status"], found.exit_status) == (500, 3)

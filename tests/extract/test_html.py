@@ -142,6 +142,7 @@ def test_every_file_that_a_page_needs_but_no_connection_hint():
         ("""<meta http-equiv=content-type content="text/html; charset='koi8-r'">""", "koi8-r", "Чай", "text/html"),
         ("""<meta content='text/html;charset="iso-8859-2"' http-equiv=Content-Type>""", "latin2", "Č", "text/html"),
         ("", "cp1252", "£5", "text/html"),
+        ("", "cp1252", "Menu ••• £££ from £5", "text/html"),
         ("", "cp1252", "Crème brûlée à 5 €", "text/html"),
         ("", "cp1251", "Съешь же ещё этих мягких французских булок", "text/html"),
         ("", "utf-8", "£5", "text/html"),

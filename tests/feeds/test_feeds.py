@@ -100,6 +100,12 @@ async def test_a_component_that_fails_replaces_nothing_and_the_crawl_resumes(ser
     assert list(await crawl(site, db="site.db")) == ["/", "/a"]
 
 
+@in_reactor
+async def test_the_deprecated_feed_uri_is_checked_too(serve):
+    settings = {"FEED_URI": f"ftp://me:hunter2@127.0.0.1:{free_port()}/out.json", "FEED_FORMAT": "json"}
+    assert "hunter2" not in await crawl(serve(SITE), settings=settings, fails=True)
+
+
 def test_a_refused_ftp_feed_exits_3_without_its_password_and_a_uri_is_no_folder(serve):
     site, uri = serve(SITE), f"ftp://me:hunter2@127.0.0.1:{free_port()}/out.json"
     log = sitemapper("crawl", site.url(), "-o", uri, "--db", "site.db", "-L", "DEBUG", status=3).stderr

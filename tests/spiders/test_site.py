@@ -138,6 +138,7 @@ async def test_a_rule_that_raises_keeps_its_page_and_is_tried_again_on_resume(se
     spider = subclass(rules=[Rule(SiteLinkExtractor(), process_links=picky)])
     found = await crawl(site, spider=spider, db="site.db")
     assert (found.facts("/about", "title", "links"), found.exit_status) == (("About", ["/team"]), 3)
+    assert "crawled.json was left as it is" in await crawl(site, spider=spider, db="site.db", fails=True)
     is_mended = True
     assert "/team" in await crawl(site, spider=spider, db="site.db")
     assert site.paths().count("/") == 1

@@ -39,7 +39,18 @@ def test_a_version_1_crawl_file_gives_the_records_it_gave_and_stays_as_it_is(nam
 def test_a_stopped_version_1_crawl_resumes_and_the_next_crawl_fills_in_what_it_lacks(site):
     db = shutil.copy(RELEASED / "stopped-v1.db", ".")
     command = ("check", "http://site.test/", "--format", "json")
-    resume = ("crawl", "http://site.test/", "--check", "assets,fragments", "--db", db, "-o", "-:json")
+    resume = (
+        "crawl",
+        "http://site.test/",
+        "--check",
+        "assets,fragments",
+        "--db",
+        db,
+        "-o",
+        "-:json",
+        "--header",
+        "Key: 1",
+    )
     resumed = json.loads(sitemapper(*resume).stdout)
     assert "http://site.test/7" in site.paths()
     assert "http://site.test/0" not in site.paths()
