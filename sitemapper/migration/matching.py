@@ -63,6 +63,11 @@ class _Evidence(NamedTuple):
         is_named_alike = self.same_slug or self.name >= 0.6
         return self.text >= (0.3 if self.name == 1 else 0.45 if is_named_alike else 0.7)
 
+    def is_much_closer_than(self, other: "_Evidence") -> bool:
+        """The same path does not make up for a stub or a tag's listing, beside a page of the very name."""
+        is_namesake = self.name == 1 and self.substance > 1.5 * other.substance
+        return self.is_strong and (is_namesake or self.score > 2 * other.score)
+
 
 class _Bid(NamedTuple):
     """An old page's claim to be a new one."""
@@ -137,8 +142,9 @@ class _Matcher:
                 yield from (_bid(old, new, evidence) for new, evidence in self._indexable(self._candidates(old)))
                 continue
             here = self._compare(old, arrival)
-            found = [] if here.is_strong else self._indexable(self._candidates(old) | {arrival: here})
-            if any(evidence.is_strong and evidence.score > 2 * here.score for _, evidence in found):
+            is_settled = here.is_strong and (here.name == 1 or here.text is not None)
+            found = [] if is_settled else self._indexable(self._candidates(old) | {arrival: here})
+            if any(evidence.is_much_closer_than(here) for _, evidence in found):
                 yield from (_bid(old, new, evidence) for new, evidence in found if new != arrival)
             else:
                 yield _Bid(old, arrival, here.score, is_strong=here.is_strong, stays=True)

@@ -59,5 +59,7 @@ def _decide(diff: Diff, was: Seen) -> Redirect | Doubt:
     match = diff.destinations.of(was)
     if match is None:
         return Doubt(source, "no page like it was found")
+    if match.confidence == "low" and now and not now.is_temporary and (arrival := diff.destinations.arrival(was)):
+        return Redirect(source, diff.new.address(arrival.url), status)  # a guess does not undo a working redirect
     target = diff.new.address(match.url)
     return Redirect(source, target, status) if match.confidence == "high" else Doubt(source, "low confidence", target)

@@ -293,6 +293,15 @@ async def test_a_redirect_to_the_other_sites_host_makes_no_loop_or_chain(serve, 
     assert rows == {"/b": "/story", "/a": "", "/c": "", "/shop": ""}
 
 
+@in_reactor
+async def test_a_guess_does_not_undo_a_working_redirect(serve, saved):
+    await crawl(site_of(serve, titled(a="Getting started")), db="old.db")
+    new = site_of(serve, titled(intro="Welcome", p1="Getting started", p2="Getting started") | {"/a": moved("/intro")})
+    await crawl(new, db="new.db")
+    assert "[unlike]" in saved("old.db", "new.db", status=0).out
+    assert "/a,/intro,301" in saved("old.db", "new.db", "--format", "csv", status=0).out
+
+
 def test_the_three_commands_of_the_guide(serve):
     """Paths, titles and template all change, and staging names production's pages as its canonicals."""
     dice = random.Random(1)

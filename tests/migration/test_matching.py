@@ -103,6 +103,12 @@ def test_a_redirect_is_questioned_only_if_a_much_closer_page_exists():
     assert matched(old, new, reached) == {"/kona": ("/blog/kona", "high"), "/java": ("/blog/java", "high")}
 
 
+@pytest.mark.parametrize(("arrival", "title"), [("/tag/kona", "Kona"), ("/posts/kona", "This page has moved")])
+def test_a_like_path_does_not_hide_a_much_closer_page(arrival, title):
+    new = {arrival: title, "/p/1": "Roasting kona"}
+    assert matched({"/posts/kona": "Roasting kona"}, new, {"/posts/kona": arrival}) == {"/posts/kona": ("/p/1", "high")}
+
+
 def test_text_finds_pages_whose_paths_titles_and_template_all_changed(tmp_path):
     for n in range(150):
         shared = prose(f"family {n // 3}")  # each page has two that are half like it
