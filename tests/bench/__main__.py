@@ -16,6 +16,7 @@ import redis
 
 from tests.bench import rendering
 from tests.bench.measure import in_turn, print_disagreements, print_table, run
+from tests.bench.prefill import prefill
 from tests.bench.sites import debian_docs, generated
 from tests.programs import BIN, ROOT, free_port, redis_server
 
@@ -87,8 +88,11 @@ def scale():
 
 
 def million():
-    with generated(1_000_000) as site:
-        print_table("A million pages", in_turn({"1,000,000 pages": partial(run, site, ours(site.url))}, 1))
+    with generated(1_000_000) as site, tempfile.TemporaryDirectory() as folder:
+        prefill(db := Path(folder, "million.db"), site.url, 1_000_000, recorded=990_000)
+        resume = partial(run, site, ours(site.url, "--db", db, "--sitemaps", "off"))
+        print_table("A million pages", in_turn({"the last 10,000, and the export": resume}, 1))
+        print(f"\nThe crawl file takes {db.stat().st_size / 1e6:.0f} MB.")
 
 
 def audit():

@@ -19,6 +19,11 @@ def path_of(number):
     return f"/part{number % 40}/page{number}.html" if number else "/"
 
 
+def linked_from(number, pages):
+    children = range(5 * number + 1, min(5 * number + 6, pages))
+    return [*children, *((number * 6151 + k * 98317) % pages for k in range(10 - len(children)))]
+
+
 def anchors(numbers):
     return "".join(f'<a href="{path_of(number)}">Page {number}</a>' for number in numbers)
 
@@ -74,10 +79,8 @@ class Site(asyncio.Protocol):
         Site.log["pages"].append(path)
         if f'"v{number}"' in head:
             return 304, "", ""
-        children = range(5 * number + 1, min(5 * number + 6, Site.pages))
-        scattered = [(number * 6151 + k * 98317) % Site.pages for k in range(10 - len(children))]
         body = f"<!doctype html><title>Page {number}</title><nav>{anchors(range(min(20, Site.pages)))}</nav>"
-        body += f"<main>{PARAGRAPH * 19}{anchors([*children, *scattered])}</main>"
+        body += f"<main>{PARAGRAPH * 19}{anchors(linked_from(number, Site.pages))}</main>"
         return 200, f'Content-Type: text/html\r\nETag: "v{number}"\r\n', body
 
     def sitemap(self, part):
