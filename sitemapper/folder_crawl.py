@@ -36,9 +36,7 @@ def crawl_folder(
     verbose: bool = False,
 ) -> Exit:
     """`export` and then `on_map` get the map, whole or partial, unless the crawl failed."""
-    # Reading makes millions of short-lived objects and few cycles. Frozen pages also stay shared with the workers.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # so that what is loaded stays shared with the workers
     plan, outcome = Plan.of(options, purpose), CrawlOutcome()
     with closing(start_readers(plan, product_token(options.user_agent), len(purpose.more_urls))) as readers:
         window = BATCH * (readers.capacity + 1)

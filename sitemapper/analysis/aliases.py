@@ -16,8 +16,7 @@ def find_aliases(run: Run, same_bodies: Iterable[list[str]]) -> dict[str, str]:
     groups = [part for group in same_bodies for part in _split(group, key) if len(part) > 1]
     links, canonicals = {}, {}
     for url in (url for group in groups for url in group):
-        visit = run.visits.get(url)
-        assert visit
+        visit = run.visits.require(url)
         links[url] = tuple(map(sys.intern, visit.targets.links + visit.targets.external_links))
         canonicals[url] = visit.facts.canonical
     aliases: dict[str, str] = {}

@@ -21,6 +21,8 @@ def crawl(start: str | os.PathLike[str], *, quiet: bool = False, **options: Any)
     given = {name: option_text(name, value) for name, value in options.items() if value is not None}
     for name, text in given.items():
         read_option(name, text)
+    if read_option("fetch_only", given.get("fetch_only", False)):
+        raise UsageError("fetch_only: such a worker keeps no map to return; start it with `sitemapper crawl`")
     with tempfile.TemporaryDirectory(prefix="sitemapper-") as folder:
         db = Path(given.setdefault("db", str(Path(folder, "crawl.db")))).expanduser()
         result = Path(folder, "result")

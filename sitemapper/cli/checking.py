@@ -52,13 +52,19 @@ class Check:
         if "github" in self._printed and (summary := os.getenv("GITHUB_STEP_SUMMARY")):
             outputs.add_to_step_summary(Path(summary), verdict)
         if path := self._arguments.write_baseline:
-            if status == Exit.DONE:
-                write(verdict.known.dumps(), path)
-                note(f"Wrote {path}")
-            return status
+            return self._write_baseline(path, verdict, status)
         if any(map(verdict.fails, verdict.findings)):
             return Exit.FINDINGS
         return status if verdict.complete else Exit.FAILED
+
+    def _write_baseline(self, path: Path, verdict: Verdict, status: Exit) -> Exit:
+        """What `max_pages` or `max_depth` left out was the user's choice. Where a crawl was cut off is chance."""
+        if status != Exit.DONE or "unfinished" in verdict.skipped:
+            note(f"{path} was not written, since the crawl did not finish")
+            return Exit.FAILED
+        write(verdict.known.dumps(), path)
+        note(f"Wrote {path}")
+        return Exit.DONE
 
     def _choose_outputs(self) -> None:
         arguments = self._arguments

@@ -1,4 +1,5 @@
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -43,6 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(20_000)  # a large site makes millions of short-lived objects, and few cycles
     try:
         arguments, unknown = build_parser().parse_known_args(_join_stdout_outputs(words or sys.argv[1:]))
         if unknown:  # only the first, and without its value, since a mistyped flag may carry a secret

@@ -18,7 +18,8 @@ from sitemapper.store.plan import Plan
 
 BATCH = 16  # URLs; one at a time, passing them to a process costs as much as reading them
 _PAGES_PER_PROCESS = 32  # for fewer, it is not worth starting
-_MOST_PROCESSES = 6  # about as many as the one process that stores can keep up with
+_MOST_PROCESSES = 8  # more than the one process that stores can keep up with
+_LARGE, _MOST_PROCESSES_IF_LARGE = 20_000, 4  # past that many pages, each has grown to about 45 MB
 
 _decode: Callable[[bytes], list[Result]] = msgspec.msgpack.Decoder(list[Result]).decode
 _visitor: Visitor  # of a worker process
@@ -73,7 +74,8 @@ class ReaderPool:
 
 def start_readers(plan: Plan, agent: str, pages: int) -> LocalReader | ReaderPool:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    processes = min(cores, pages // _PAGES_PER_PROCESS, _MOST_PROCESSES)
+    most = _MOST_PROCESSES_IF_LARGE if pages > _LARGE else _MOST_PROCESSES
+    processes = min(cores, pages // _PAGES_PER_PROCESS, most)
     try:
         return ReaderPool(plan, agent, processes) if processes > 1 else LocalReader(plan, agent)
     except (OSError, NotImplementedError):  # a sandbox without semaphores, or a limit on processes

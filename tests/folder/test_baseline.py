@@ -25,3 +25,11 @@ def test_a_baseline_follows_a_target_and_a_source_that_moved(serve):
     after = serve(pages | {"/a": moved("/new-a"), "/b": moved("/new-b")})
     report = check("--baseline", "known.json", target=after.url(), status=0)
     assert report["findings"] == report["fixed"] == []
+
+
+def test_a_crawl_that_was_cut_off_leaves_the_baseline_as_it_was():
+    build({"index.html": links("a.html"), "a.html": links("gone")})
+    Path("known.json").write_text("as it was")
+    done = sitemapper("check", "public", "--max-time", "0.000001", "--write-baseline", "known.json", status=3)
+    assert "known.json was not written" in done.stderr
+    assert Path("known.json").read_text() == "as it was"
