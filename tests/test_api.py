@@ -29,6 +29,8 @@ def test_whatever_fails_raises_the_one_error(serve):
         sitemapper.crawl("site.test", max_deep=1)
     with pytest.raises(sitemapper.Error, match=r"^http\S+ gave no page \(404"):
         sitemapper.crawl(serve({}).url())
+    with pytest.raises(sitemapper.Error, match="keeps no map"):
+        sitemapper.crawl(ROOT, fetch_only=True)
     with pytest.raises(sitemapper.Error, match="no such file"):
         sitemapper.load("none.db")
     with pytest.raises(sitemapper.Error, match="unknown format"):
