@@ -10,6 +10,7 @@ from sitemapper.items import PageItem
 from sitemapper.store.visits import Visits
 
 _NO_CONTENT = Content()
+_MOST_SINGLE_LOOKUPS = 4
 
 
 class Page:
@@ -18,6 +19,7 @@ class Page:
     def __init__(self, make_record: Callable[[], PageItem], visit: Visit, node: Node, visits: Visits) -> None:
         self._make_record, self.visit, self.node, self._visits = make_record, visit, node, visits
         self.url, self.facts, self.targets = node.url, visit.facts, visit.targets
+        self._lookups = 0
 
     @cached_property
     def record(self) -> PageItem:
@@ -35,7 +37,13 @@ class Page:
         return self._visits.references(self.url, self.visit.kind)
 
     def references_to(self, url: str, *roles: str) -> list[Reference]:
-        return [reference for reference in self._by_target.get(url, ()) if reference.role in roles]
+        """A fault in a template is one link of many on every page, so the first few are read singly."""
+        self._lookups += 1
+        if self._lookups <= _MOST_SINGLE_LOOKUPS:
+            found = self._visits.references(self.url, self.visit.kind, to=url)
+        else:
+            found = self._by_target.get(url, [])
+        return [reference for reference in found if reference.role in roles]
 
     def references_written(self, hrefs: Collection[str]) -> list[Reference]:
         wanted = {href.strip() for href in hrefs}

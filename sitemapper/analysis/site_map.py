@@ -64,7 +64,7 @@ class SiteMap:
     def totals(self) -> Totals:
         outcomes = Counter(node.outcome for node in self.graph.nodes)
         skipped = Counter(node.reason or "" for node in self.graph.nodes if node.outcome == "skipped")
-        complete = True
+        complete = not any(self.run.visits.pages_whose_rule_failed())
         for entry, count in self.run.queue.tally_unrequested():
             reason = self._why_unrequested(entry)
             complete &= reason not in ("max_pages", "unfinished")
@@ -79,11 +79,13 @@ class SiteMap:
     @cached_property
     def fingerprints(self) -> dict[str, "Fingerprint"]:
         """Of each page's main content, by URL, in record order. Empty unless the crawl read the content."""
-        return read_fingerprints(self.run, self.graph) if "content" in self.run.plan.check else {}
+        return read_fingerprints(self.run, self.graph)
 
     @cached_property
-    def _near_duplicates(self) -> dict[str, str]:
-        return near_duplicates_among(self.fingerprints)
+    def _text_facts(self) -> tuple[dict[str, int], dict[str, str]]:
+        """Word counts and near-duplicates. The fingerprints, at 1 kB a page, are not kept for them."""
+        fingerprints = read_fingerprints(self.run, self.graph)
+        return {url: each.words for url, each in fingerprints.items()}, near_duplicates_among(fingerprints)
 
     def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
         nodes = self.graph.nodes
@@ -145,8 +147,8 @@ class SiteMap:
         record.indexability = _indexability(record)
         if record.kind == "page":
             record.up, record.link_score = self.standing.up(node), self.standing.link_score(node)
-        if fingerprint := self.fingerprints.get(node.url):
-            record.word_count, record.near_duplicate_of = fingerprint.words, self._near_duplicates.get(node.url)
+        words, originals = self._text_facts
+        record.word_count, record.near_duplicate_of = words.get(node.url), originals.get(node.url)
         return record
 
     def _spelled(self, url: str) -> str:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 def read_fingerprints(run: Run, graph: Graph) -> dict[str, "Fingerprint"]:
+    if "content" not in run.plan.check:
+        return {}
     from sitemapper.analysis.near_duplicates import Template, evenly_spaced
 
     pages = sorted((node for node in graph.nodes if node.is_html), key=record_order)

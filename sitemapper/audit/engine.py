@@ -1,7 +1,8 @@
 """Applying rules to a map, in one pass over its pages."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.site_map import SiteMap
@@ -16,22 +17,24 @@ _Found = tuple[AuditRule, Fault]
 
 def find_faults(site_map: SiteMap, rules: Sequence[AuditRule]) -> list[Finding]:
     """Worst first: by severity, then in the order of the rules, then by the number of sources."""
-    order = {rule.name: (SEVERITIES.index(rule.severity), place) for place, rule in enumerate(rules)}
-    findings = _Engine(Site(site_map), rules).run()
-    return sorted(findings, key=lambda finding: (order[finding.rule], -len(finding.sources), finding.url))
+    by_rule = _Engine(Site(site_map), rules).run()
+    findings: list[Finding] = []
+    for rule in sorted(rules, key=lambda rule: SEVERITIES.index(rule.severity)):
+        findings += sorted(by_rule.pop(rule.name, {}).values(), key=lambda found: (-len(found.sources), found.url))
+    return findings
 
 
 class _Engine:
     def __init__(self, site: Site, rules: Sequence[AuditRule]) -> None:
         self._site = site
         self._rules = {subject: [rule for rule in rules if rule.subject is subject] for subject in Subject}
-        self._findings: dict[tuple[str, str], Finding] = {}
+        self._findings: dict[str, dict[str, Finding]] = defaultdict(dict)  # by rule, then URL
         self._linked: dict[str, list[_Found]] = defaultdict(list)
         # For links and for assets: the URLs that have been judged, and what is wrong with a few of them.
         self._judged: dict[bool, set[str]] = {False: set(), True: set()}
         self._faulty: dict[bool, dict[str, list[_Found]]] = {False: {}, True: {}}
 
-    def run(self) -> Iterable[Finding]:
+    def run(self) -> dict[str, dict[str, Finding]]:
         site = self._site
         for rule in self._rules[Subject.SITE]:
             for fault in rule.find(site, **rule.thresholds):
@@ -42,9 +45,10 @@ class _Engine:
             if page.facts.outcome in ("ok", "failed"):
                 self._check(page)
         if any(node.original for node in site.graph.nodes):
-            for finding in self._findings.values():
-                self._drop_copies(finding)
-        return self._findings.values()
+            for findings in self._findings.values():
+                for finding in findings.values():
+                    self._drop_copies(finding)
+        return self._findings
 
     def _check(self, page: Page) -> None:
         self._check_targets(page, page.targets.links + page.targets.external_links, is_asset=False)
@@ -100,8 +104,9 @@ class _Engine:
         occurrences = [Occurrence(r.href or None, r.text, r.region or None) for r in references if not r.ignored]
         if references and not occurrences:
             return
-        if (finding := self._findings.get((rule.name, fault.url))) is None:
-            finding = self._findings[rule.name, fault.url] = Finding(rule.name, rule.severity, fault.url, fault.detail)
+        findings = self._findings[rule.name]
+        if (finding := findings.get(fault.url)) is None:
+            finding = findings[fault.url] = Finding(rule.name, rule.severity, fault.url, sys.intern(fault.detail))
         if source is not None:
             if not finding.sources or finding.sources[-1].url != source:
                 finding.sources.append(Source(source))

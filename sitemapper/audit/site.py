@@ -36,9 +36,7 @@ class Site:
         self.version_pages: Callable[[Node], frozenset[Node]] = lru_cache(maxsize=2048)(self._version_pages)
 
     def facts(self, node: Node) -> Facts:
-        visit = self.run.visits.get(node.url, node.kind)
-        assert visit, "it was not requested"
-        return visit.facts
+        return self.run.visits.require(node.url, node.kind).facts
 
     def target(self, node: Node, is_asset: bool) -> Target:
         if node.redirect is None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from sitemapper.extract.headers import media_type
+
 Attributes = Mapping[str, str | None]
 
 _MEDIA_TAGS = frozenset({"img", "source", "video", "audio", "track", "embed"})
@@ -54,7 +56,7 @@ def _linked(attributes: Attributes) -> Iterator[tuple[str, str | None, str]]:
         role = "script"
     elif "preload" in relations:
         role = _PRELOADED_AS.get((get("as") or "").strip().lower(), "other")
-    elif "manifest" in relations or ("alternate" in relations and (get("type") or "").strip().lower() in _FEED_TYPES):
+    elif "manifest" in relations or ("alternate" in relations and media_type(get("type") or "") in _FEED_TYPES):
         role = "other"
     else:
         return

@@ -15,7 +15,7 @@ from sitemapper.extract.regions import Place, Places
 from sitemapper.facts import Reference
 
 # One query, since each walk of the tree costs about as much as all that is done with its results.
-_ELEMENTS = "[href],[src],img,source,video,object,meta,svg,[aria-hidden],[aria-label],[hidden]"
+_ELEMENTS = "[href],[src],img,link,source,video,object,meta,svg,[aria-hidden],[aria-label],[hidden]"
 _NAMING_ATTRIBUTES = frozenset({"aria-label", "aria-labelledby"})
 _LONGEST_TEXT = 100
 _MOST_LEVELS_IN_A_LINK = 8

@@ -20,6 +20,7 @@ VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 _KEPT_HEADERS = (*VALIDATORS, "x-robots-tag", "link", "refresh")
 _SITEMAP_ROOTS = (b"<urlset", b"<sitemapindex")
+_LISTING_FAULTS = {"too_large": "only its first 50 MB were read", "truncated": "it breaks off before its end"}
 _FAULTS = {
     "too_large": "it is too large; DOWNLOAD_MAXSIZE raises the limit",
     "decode": "its Content-Encoding is wrong",
@@ -156,7 +157,7 @@ def _read_listing(facts: Facts, url: str, body: bytes, wanted: Wanted, fault: st
     facts.listed, facts.sitemaps, fault = sitemaps.read(body, url, fault)
     if wanted.content:
         facts.hreflang = sitemaps.read_hreflang(body, url)
-    facts.detail = "only its first 50 MB were read" if fault == "too_large" else None
+    facts.detail = _LISTING_FAULTS.get(fault or "")
     return fault
 
 

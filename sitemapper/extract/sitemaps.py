@@ -33,10 +33,11 @@ def read(body: bytes, url: str, fault: str | None = None) -> Listing:
     body, unpacking_fault = _gunzip(body)
     fault = fault or unpacking_fault or ("too_large" if len(body) > MOST_BYTES else None)
     body = _as_utf8(body[:MOST_BYTES])
-    listing = Listing([], [], fault)
+    root = _ROOT.search(body)
+    listing = Listing([], [], fault or ("truncated" if root and not _is_closed(body, root) else None))
     resolver = urls.Resolver(url)
     # Half a URL would be a page that the site never named.
-    if root := _ROOT.search(body):
+    if root:
         entries = _xml_entries(body[root.start() : _last_end_tag(body)])
     elif body.lstrip().startswith(b"<"):
         entries = iter(())  # an error page that answered 200
@@ -69,6 +70,12 @@ def read_hreflang(body: bytes, url: str) -> dict[str, list[tuple[str, str]]]:
                 found[page] = versions
             page, versions = None, []
     return found
+
+
+def _is_closed(xml: bytes, root: re.Match[bytes]) -> bool:
+    """A generator that fails half-way may still answer 200."""
+    is_empty = xml[root.end() : xml.find(b">", root.end())].endswith(b"/")
+    return is_empty or re.search(b"</" + re.escape(root[0][1:]), xml, re.IGNORECASE) is not None
 
 
 def _last_end_tag(xml: bytes) -> int:

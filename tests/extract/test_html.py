@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from sitemapper.extract.document import Document
+from sitemapper.extract.html import HtmlReader
 from sitemapper.extract.page import read_page
 from sitemapper.wanted import Wanted
 
@@ -220,3 +221,11 @@ def test_other_markup_that_takes_quadratic_time_is_refused(markup):
 )
 def test_large_but_ordinary_markup_is_read(markup):
     assert local(read(f"{markup}<a href=a>").links) == ["a"]
+
+
+def test_a_preload_with_only_a_srcset_and_a_feed_type_with_parameters():
+    markup = """<link rel=preload as=image imagesrcset="a.png 1x">
+        <link rel=alternate type="application/rss+xml; charset=utf-8" href=feed>"""
+    reader = HtmlReader(Document("http://s.test/", markup))
+    reader.read()
+    assert [(found.href, found.role) for found in reader.references] == [("a.png", "media"), ("feed", "other")]

@@ -31,7 +31,7 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_variants_read_like_the_clean_file(variant):
-    assert sitemaps.read(VARIANTS[variant], HERE) == (LISTED, [], None)
+    assert sitemaps.read(VARIANTS[variant], HERE) == (LISTED, [], "truncated" if variant == "cut short" else None)
 
 
 def test_an_index_lists_sitemaps():
@@ -60,3 +60,10 @@ def test_past_the_size_limit_the_whole_entries_before_it_are_read(monkeypatch, v
 def test_a_damaged_file_gives_only_web_urls(body, place, noise):
     pages, parts, _ = sitemaps.read(body[:place] + noise + body[place + 2 :], HERE)
     assert all(url.startswith(("http://", "https://")) for url in pages + parts)
+
+
+def test_a_root_that_is_never_closed_is_truncated():
+    entry, url = b"<url><loc>http://s.test/a</loc></url>", "http://s.test/sitemap.xml"
+    assert sitemaps.read(b"<urlset>" + entry, url) == (["http://s.test/a"], [], "truncated")
+    assert sitemaps.read(b"<s:urlset>" + entry + b"</s:URLSET>", url).fault is None
+    assert sitemaps.read(b'<urlset xmlns="http://s.test/ns"/>', url).fault is None

@@ -7,6 +7,7 @@ from scrapy.spiders import Rule
 from sitemapper.extract.links import SiteLinkExtractor
 from sitemapper.items import RECORD_FIELDS, PageItem
 from sitemapper.spiders.site import SiteSpider
+from tests.audit.sites import verdict_of
 from tests.crawling import crawl, in_reactor
 from tests.web import Reply, moved, page
 
@@ -138,6 +139,9 @@ async def test_a_rule_that_raises_keeps_its_page_and_is_tried_again_on_resume(se
     spider = subclass(rules=[Rule(SiteLinkExtractor(), process_links=picky)])
     found = await crawl(site, spider=spider, db="site.db")
     assert (found.facts("/about", "title", "links"), found.exit_status) == (("About", ["/team"]), 3)
+    with verdict_of() as verdict:
+        assert not verdict.complete
+        assert ("unread", site.url("/about")) in [(finding.rule, finding.url) for finding in verdict.findings]
     assert "crawled.json was left as it is" in await crawl(site, spider=spider, db="site.db", fails=True)
     is_mended = True
     assert "/team" in await crawl(site, spider=spider, db="site.db")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
-from sitemapper.analysis.texts import near_duplicates_among
+from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
 from sitemapper.audit.site import Site
 from sitemapper.text import counted
@@ -21,7 +21,7 @@ def near_duplicate(site: Site, limit: float) -> Iterator[Fault]:
     """The main content has the share `limit`, or more, of its phrases in common with an earlier page's. Search
     engines show only one of them. Versions that hreflang connects are left alone."""
     share = min(limit / 100, 1) if limit > 1 else limit  # 90 can only mean per cent
-    known = site.map.fingerprints
+    known = read_fingerprints(site.run, site.graph)
     judged = {node.url: known[node.url] for node in site.indexable() if node.url in known}
     for url, first_url in near_duplicates_among(judged, share).items():
         copy, first = site.graph.get(url), site.graph.get(first_url)

@@ -30,6 +30,8 @@ def unread(site: Site) -> Iterator[Fault]:
     for visit in site.run.visits.of_kind(Kind.PAGE) if site.run.plan.render != "never" else ():
         if visit.facts.render_problem:
             yield Fault(visit.url, visit.facts.render_problem, linked=True)
+    for url in site.run.visits.pages_whose_rule_failed():
+        yield Fault(url, "a rule of the spider raised, so its links were not followed")
     for state, detail in _REFUSALS.items():
         for entry in site.run.queue.entries(state=state):
             known = site.graph.get(entry.url)
