@@ -19,7 +19,7 @@ from sitemapper.store.plan import Plan
 BATCH = 16  # URLs; one at a time, passing them to a process costs as much as reading them
 _PAGES_PER_PROCESS = 32  # for fewer, it is not worth starting
 _MOST_PROCESSES = 8  # more than the one process that stores can keep up with
-_LARGE, _MOST_PROCESSES_IF_LARGE = 20_000, 4  # past that many pages, each has grown to about 45 MB
+_LARGE, _MOST_PROCESSES_IF_LARGE = 20_000, 3  # past that many pages, each has grown to about 45 MB
 
 _decode: Callable[[bytes], list[Result]] = msgspec.msgpack.Decoder(list[Result]).decode
 _visitor: Visitor  # of a worker process
