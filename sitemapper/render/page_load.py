@@ -80,7 +80,7 @@ class PageLoad:
         self.left = asyncio.Event()
         self._plain: Answer | None = _as_answer(response, plain)
         self._fetch_through_scrapy, self._cookies, self._refreshes_to = fetch, cookies, refreshes_to
-        self._asked_for: set[tuple[str, bytes | None]] = set()
+        self._asked_for: set[tuple[str, str, bytes | None]] = set()
         self._awaited: set[Request] = set()
         self._all_answered = asyncio.Event()
         self._all_answered.set()
@@ -123,6 +123,7 @@ class PageLoad:
             return plain
         if asked.url.partition("#")[0] == self.url.partition("#")[0]:
             self.reloads += 1
+            self._asked_for.clear()
             return await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
         if asked.url != self._refreshes_to and not self.navigated_to:
             self.navigated_to = asked.url
@@ -154,18 +155,21 @@ class PageLoad:
             await self._all_answered.wait()
             last_answer = self._last_answer
             try:
-                settled = await self._page.evaluate(f"__sitemapper.settle({1000 * (monotonic() - last_answer)})")
+                has_more = await self._page.evaluate(f"__sitemapper.settle({1000 * (monotonic() - last_answer)})")
+                if self._awaited or self._last_answer != last_answer:
+                    continue  # nor is it scrolled yet, since a script that is on its way may watch for that
+                if not has_more:
+                    return
+                await self._page.evaluate("__sitemapper.scroll()")
             except Error:
                 if self.reloads == interruptions:
                     raise
                 interruptions += 1  # a reload took the document away
-                continue
-            if settled and not self._awaited and self._last_answer == last_answer:
-                return
 
     async def _fetch(self, asked: Request) -> Answer | None:
-        key = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url, asked.post_data_buffer
-        if key not in self._asked_for or asked.resource_type == "document":  # a page that polls never has all answers
+        url = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url
+        key = asked.resource_type, url, asked.post_data_buffer  # a script that was prefetched is awaited again
+        if key not in self._asked_for:  # a page that polls never has all its answers
             self._asked_for.add(key)
             self._awaited.add(asked)
             self._all_answered.clear()
@@ -175,7 +179,7 @@ class PageLoad:
                 await self.keep_cookies()
             return (answer := await self._fetch_through_scrapy(asked))
         finally:
-            if answer and asked.resource_type == "script":
+            if answer and asked.resource_type in ("script", "stylesheet"):
                 # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
                 asyncio.get_running_loop().call_later(_LONGEST_DELIVERY, self.finished, asked)
             else:

@@ -101,10 +101,18 @@ class Renderer:
         host = urlsplit(asked.url).hostname or ""
         delay, queued = slot_load(self._crawler, host)
         deadline.extend(max(self._hosts.gate(host).spacing, delay) * (queued + 1))
-        answer, trouble = await self._subresources.fetch(asked)
+        fetching = self._subresources.fetch(asked)
         # Other hosts' failures are mostly those of adverts and counters.
-        if asked.url in self._scope and asked.resource_type in ("script", "xhr", "fetch"):
-            troubles[asked.url] = trouble
+        if asked.url not in self._scope or asked.resource_type not in ("script", "xhr", "fetch"):
+            return (await fetching).answer
+        # The page's time runs out before the request's does. A poll that has only just begun is no trouble.
+        overdue = asyncio.get_running_loop().call_later(
+            self._options.timeout / 5, troubles.update, {asked.url: "it did not answer in time"}
+        )
+        try:
+            answer, troubles[asked.url] = await fetching
+        finally:
+            overdue.cancel()
         return answer
 
     def _may_request(self, url: str) -> bool:

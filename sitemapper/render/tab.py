@@ -56,6 +56,8 @@ class Tab:
             return False
         if load.is_inert:
             return True
+        if self._page and len(self._page.context.pages) > 1:
+            return False  # a pop-up goes with the context
         try:
             async with asyncio.timeout(CLOSING_TIME):
                 await self._clear(load.url)

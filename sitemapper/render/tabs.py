@@ -29,9 +29,8 @@ class Tabs:
                 is_fit = await tab.clear_after(load)
                 return shown
             except Error:
-                await (
-                    self._close_idle()
-                )  # the browser may have died, and a second try must not meet another of its tabs
+                # The browser may have died, and a second try must not meet another of its tabs.
+                await self._close_idle()
                 raise
             finally:
                 if is_fit:

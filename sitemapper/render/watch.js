@@ -41,6 +41,13 @@
     clear(timer);
   };
 
+  // React and others render in slices, which they queue as messages, and change nothing until the last.
+  const { postMessage } = MessagePort.prototype;
+  MessagePort.prototype.postMessage = function (...given) {
+    lastChange = now();
+    postMessage.apply(this, given);
+  };
+
   // The crawler sees requests too, but only after a trip through the browser, which is slow on a busy machine.
   const { send } = XMLHttpRequest.prototype;
   const answered = () => {
@@ -53,7 +60,7 @@
       return begin.apply(this, given).finally(answered);
     };
   window.fetch = counted(fetch.bind(window));
-  for (const name of ["json", "text"]) Response.prototype[name] = counted(Response.prototype[name]);
+  for (const name of ["arrayBuffer", "blob", "json", "text"]) Response.prototype[name] = counted(Response.prototype[name]);
   XMLHttpRequest.prototype.send = function (...given) {
     send.apply(this, given);
     if (this.readyState === XMLHttpRequest.DONE) return; // it was synchronous
@@ -104,7 +111,7 @@
     for (let patience = RESTLESS; patience > 0; ) {
       const quietIn = Math.max(lastChange, since) + QUIET - now();
       if (timers.size + requests) {
-        patience -= await nextChange(patience);
+        patience -= await nextChange(QUIET); // so a stall costs no more patience than that
         patience -= await sleep(QUIET / 4); // a busy page's changes are taken in batches
       } else if (quietIn > 0) {
         patience -= await sleep(quietIn);
@@ -118,37 +125,37 @@
 
   let scrolls = 0;
   let scrolledHeight = 0;
+  let lastStep = 0;
+  const hasUnseenPart = () =>
+    scrolls < MOST_SCROLLS && document.documentElement.scrollHeight > Math.max(innerHeight, scrolledHeight);
 
-  // For what loads when it comes into view. False if there was nothing new to see.
+  // For what loads when it comes into view.
   async function scroll() {
     const height = document.documentElement.scrollHeight;
-    if (height <= Math.max(innerHeight, scrolledHeight) || scrolls === MOST_SCROLLS) return false;
     [scrolls, scrolledHeight] = [scrolls + 1, height];
     for (let top = scrollY; top < height - innerHeight; ) {
       top += Math.max(innerHeight, height / 20);
       scrollTo({ top, behavior: "instant" });
       await nextFrame();
     }
-    return true;
+    lastStep = now();
   }
 
   const held = [];
-  let lastStep = 0;
   const loading = new Promise(done =>
     document.addEventListener("readystatechange", () => isLoaded() && done((lastStep = now()))),
   );
 
   Object.defineProperty(window, "__sitemapper", {
     value: {
-      // One step towards a settled page, which was last answered `idle` ms ago. True if it was the last.
+      // Waits for a page that was last answered `idle` ms ago. True if it should then be scrolled.
       async settle(idle) {
         const lastAnswer = now() - idle;
         await loading;
         await calm(Math.max(lastAnswer, lastStep));
-        if (!(await scroll())) return true;
-        lastStep = now();
-        return false;
+        return hasUnseenPart();
       },
+      scroll,
       // Chromium stops parsing a page that begins to leave, even if it then stays.
       holdNavigations: () =>
         navigation.addEventListener("navigate", event => {

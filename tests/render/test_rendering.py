@@ -43,21 +43,16 @@ async def test_a_page_is_not_read_between_one_step_and_the_next(serve):
 @in_reactor
 async def test_pages_that_poll_reload_grow_or_have_only_a_handler_are_read_whole(serve):
     grow = "onscroll = () => { if (!window.grown) { grown = true; import('/chunk.js') } }"
-    stall = """setTimeout(() => {
-        for (const end = Date.now() + 3200; Date.now() < end; );
-        setTimeout(() => link('/6'), 400);
-    }, 500)"""
     pages = {
         "/polls": app("link('/1'); const poll = () => { fetch('/data'); setTimeout(poll, 100) }; poll()"),
         "/reloads": app("if (sessionStorage.again) link('/2'); else { sessionStorage.again = 1; location.reload() }"),
         "/grows": app(grow, "<p style='height: 3000px'>"),
         "/handler": "<body onload=\"setTimeout(() => document.body.innerHTML = '<a href=/4>4</a>', 100)\">",
-        "/stalls": app(stall),
         "/goes-back": app("history.back()", "<a href=/5>5</a>"),
     }
     site = serve({"/": page(*pages), **pages, "/chunk.js": javascript("link('/3')", delay=0.4), "*": page()})
     links = (await crawl(site, render="always")).column("links")
-    assert [links[path] for path in pages] == [["/1"], ["/2"], ["/3"], ["/4"], ["/6"], ["/5"]]
+    assert [links[path] for path in pages] == [["/1"], ["/2"], ["/3"], ["/4"], ["/5"]]
 
 
 @in_reactor

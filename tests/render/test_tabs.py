@@ -15,9 +15,15 @@ TELLS_AND_LEAVES_TRACES = """
     const store = () => localStorage.seen = sessionStorage.seen = window.name = document.cookie = 'seen=1';
     const tell = async () => {
         const databases = await indexedDB.databases(), cached = await caches.keys();
-        const traces = [localStorage.length, sessionStorage.length, databases.length, cached.length, history.length];
+        const folder = await navigator.storage.getDirectory(), files = await Array.fromAsync(folder.keys());
+        const buckets = await navigator.storageBuckets.keys(), locks = (await navigator.locks.query()).held;
+        const traces = [localStorage, sessionStorage, databases, cached, files, buckets, locks, history].map(
+            each => each.length);
         document.title = JSON.stringify([...traces, window.name, document.cookie, history.state]);
         store(); indexedDB.open('seen'); await caches.open('seen'); history.pushState('seen', '');
+        await folder.getFileHandle('seen', {create: true}); await navigator.storageBuckets.open('seen');
+        const holdsLock = "navigator.locks.request('seen', () => new Promise(() => {}))";
+        for (const Kind of [Worker, SharedWorker]) new Kind(URL.createObjectURL(new Blob([holdsLock])));
         onpagehide = store; setInterval(store, 5);
     };
     const busy = setTimeout(() => {}, 2000);
@@ -32,7 +38,7 @@ async def test_no_page_sees_what_an_earlier_one_left(serve):
     site.pages["*"] = app(TELLS_AND_LEAVES_TRACES)
     found = await crawl(site, render="always", concurrency=1, settings={"COOKIES_ENABLED": False})
     titles = found.column("title")
-    assert [titles[path] for path in ("/", "/a", "/a#/route", "/b")] == ['[0,0,0,0,2,"","",null]'] * 4
+    assert [titles[path] for path in ("/", "/a", "/a#/route", "/b")] == ['[0,0,0,0,0,0,0,2,"","",null]'] * 4
     assert found.stats["playwright/page_count"] == 1
 
 
@@ -42,11 +48,13 @@ async def test_no_page_sees_what_an_earlier_one_left(serve):
         ("onpagehide = () => { while (true); }", {"CLOSING_TIME": 2}),
         ("", {"MOST_HEAP_BYTES": 1}),
         ("", {"MOST_PAGES": 1}),
+        ("Object.assign(document.createElement('a'), {href: 'about:blank', target: 'other'}).click()", {}),
     ],
 )
 @in_reactor
-async def test_a_tab_that_hangs_grows_or_ages_is_replaced(serve, monkeypatch, script, limit):
-    monkeypatch.setattr(tab, *limit.popitem())
+async def test_a_tab_that_hangs_grows_ages_or_opens_another_is_replaced(serve, monkeypatch, script, limit):
+    for name, value in limit.items():
+        monkeypatch.setattr(tab, name, value)
     site = serve({"/": app(f"link('/next'); {script}"), "/next": app("document.title = 'Next'")})
     found = await crawl(site, render="always", concurrency=1)
     assert found.facts("/next", "title") == ("Next",)
@@ -68,6 +76,7 @@ async def test_a_page_without_scripts_is_rendered_with_nothing_fetched_for_it(se
         ("<script type=text/jscript></script>", True),
         ("<meta http-equiv='Refresh' content=5>", True),
         ("<svg><script>go()</script></svg>", True),
+        ("<p><template shadowrootmode=open><script>go()</script></template>", True),
         ("<img src='x'ONERROR = go()>", True),
         ("<iframe srcdoc='&lt;script>parent.go()&lt;/script>'></iframe>", True),
         ("<h:script xmlns:h='http://www.w3.org/1999/xhtml'>go()</h:script>", True),
