@@ -138,3 +138,21 @@ async def test_an_audit_of_a_folder_has_its_lines_its_columns_and_the_users_igno
     )
     await part(tab, "Findings").get_by_role("link", name="/", exact=True).click()
     await expect(panel(tab)).to_contain_text("Not set up for phones")
+    await expect(panel(tab).locator("a[href^=http]")).to_have_count(0)
+
+
+@in_reactor
+async def test_a_baseline_hides_findings_but_does_not_make_the_site_look_well(open_report):
+    Path("public").mkdir()
+    Path("public/index.html").write_text(page("known", "mended", title="Acme"))
+    sitemapper("check", "public", "--db", "site.db", "--write-baseline", "known.json")
+    Path("public/index.html").write_text(page("known", title="Acme"))
+    sitemapper("check", "public", "--db", "site.db", "--baseline", "known.json", "-o", "map.html")
+    tab = await open_report(Path("map.html"))
+    await expect(tab.get_by_role("heading", level=1)).to_have_text("Acme")
+    await expect(tab.locator("#coverage")).to_contain_text(
+        re.compile("hides 1 known finding.*1 of its findings is gone")
+    )
+    await expect(part(tab, "Fix first")).to_contain_text("No new faults")
+    await expect(part(tab, "Changes")).to_contain_text("the baseline hides 0 new and 1 still open")
+    await expect(part(tab, "The whole site").locator("button.tile.error")).to_have_count(1)

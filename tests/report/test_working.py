@@ -20,6 +20,7 @@ async def test_search_finds_what_people_type(open_report, manual):
         manual.url("/あ"): ["/あ"],
         manual.url("/%e3%81%82#part"): ["/あ"],
         manual.url("/use/"): ["/use"],
+        manual.url("/#/route"): [],
         "e3": [],
         "127.0": [],
         "onerror": ["/hostile"],

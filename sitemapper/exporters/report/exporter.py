@@ -86,7 +86,7 @@ def _describe_crawl(site_map: SiteMap, verdict: Verdict, site_name: SiteName) ->
         "complete": totals.complete,
         "skipped": totals.skipped,
         "unchecked": verdict.checks_not_made,
-        "known": verdict.suppressed,
+        "baseline": None if verdict.fixed is None else {"known": verdict.suppressed, "fixed": len(verdict.fixed)},
         "extracted": [name for name, _ in run.plan.extract],
         "siteName": site_name._asdict(),
     }

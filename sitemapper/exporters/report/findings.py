@@ -77,14 +77,15 @@ class FindingsPacker:
 
     def _past(self, history: History) -> dict[str, object]:
         fixed, unseen = (list(map(self._head, gone)) for gone in (history.fixed, history.unseen))
-        return {"crawls": history.trend, "fixed": fixed, "unseen": unseen}
+        hidden = history.hidden_by_baseline(self._verdict)
+        return {"crawls": history.trend, "fixed": fixed, "unseen": unseen, "hidden": hidden}
 
     def _head(self, finding: Finding) -> dict[str, object]:
-        url = self._numbers[whole_url(finding.url, self._verdict)]
+        url = self._numbers[whole_url(finding.url, self._verdict.origin)]
         return {"rule": finding.rule, "severity": finding.severity, "url": url, "detail": finding.detail}
 
     def _source(self, source: Source) -> list[int]:
-        number = self._numbers[whole_url(source.url, self._verdict)]
+        number = self._numbers[whole_url(source.url, self._verdict.origin)]
         if source.file:
             self._files[number] = source.file
         return [number, *map(self._occurrence, source.occurrences)]

@@ -1,9 +1,12 @@
 """What is fixed, new and still open since the file's crawl before, and the trend over all that it keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from sitemapper import urls
+from sitemapper.analysis.graph import Node
 from sitemapper.analysis.portable import portable
 from sitemapper.analysis.site_map import SiteMap
+from sitemapper.audit.baseline import Known
 from sitemapper.audit.findings import Finding
 from sitemapper.audit.registry import ERROR, WARNING, Subject
 from sitemapper.audit.verdict import Verdict, judge
@@ -12,21 +15,28 @@ from sitemapper.store.run import Run
 # Judging a crawl takes about as long as exporting it. So of those before the previous one, only so much is judged.
 MOST_URLS_FOR_TREND = 40_000
 
+Point = dict[str, object]
+
 
 @dataclass(frozen=True)
 class History:
-    trend: list[dict[str, object]]  # oldest first, and this crawl last
-    open: set[tuple[str, str]]  # the rule and URL of each earlier finding that is still there
-    fixed: list[Finding]
-    unseen: list[Finding]  # gone, but where this crawl did not look
+    run: Run
+    trend: list[Point]  # oldest first, and this crawl last
+    open: set[Known] = field(default_factory=set)  # the earlier findings that are still there
+    fixed: list[Finding] = field(default_factory=list)
+    unseen: list[Finding] = field(default_factory=list)  # gone, but where this crawl could not tell
 
     def change_of(self, finding: Finding) -> str:
-        return "open" if (finding.rule, finding.url) in self.open else "new"
+        return "open" if _key(self.run, finding) in self.open else "new"
+
+    def hidden_by_baseline(self, verdict: Verdict) -> dict[str, int]:
+        hidden = verdict.known.entries.keys() - {_key(self.run, finding) for finding in verdict.findings}
+        return {"new": len(hidden - self.open), "open": len(hidden & self.open)}
 
 
-def whole_url(url: str, verdict: Verdict) -> str:
+def whole_url(url: str, origin: str) -> str:
     """A folder's findings name its own URLs by their paths."""
-    return verdict.origin + url if url.startswith("/") and not url.startswith("//") else url
+    return origin + url if url.startswith("/") and not url.startswith("//") else url
 
 
 def compare_with_earlier(site_map: SiteMap, verdict: Verdict) -> History | None:
@@ -34,51 +44,92 @@ def compare_with_earlier(site_map: SiteMap, verdict: Verdict) -> History | None:
     if not (runs := site_map.run.earlier_runs()):
         return None
     *older, previous = runs
-    has_time = len(older) * site_map.totals.requested <= MOST_URLS_FOR_TREND
-    trend = [_judged(run, verdict)[0] if has_time else _point(run, run.count_outcomes()) for run in older]
-    point, earlier = _judged(previous, verdict)
-    trend += [point, _point(site_map.run, site_map.totals.outcomes) | _figures(site_map, verdict, verdict)]
-
-    history, today = History(trend, set(), [], []), verdict.known.entries
-    for finding in earlier:
-        if (finding.rule, portable(previous, finding.url)) in today:
-            history.open.add((finding.rule, finding.url))
+    trend = _older_points(older, verdict)
+    before = SiteMap(previous)
+    earlier = _judge_as(verdict, before)
+    history = History(site_map.run, [*trend, _point(before, earlier, verdict), _point(site_map, verdict, verdict)])
+    recheck = _Recheck(before, site_map)
+    for finding in earlier.findings:
+        if (key := _key(previous, finding)) in verdict.known.entries:
+            history.open.add(key)
+        elif recheck.shows_fixed(finding, verdict.rules[finding.rule].subject):
+            history.fixed.append(finding)
         else:
-            (history.fixed if _was_checked_again(finding, site_map, verdict) else history.unseen).append(finding)
+            history.unseen.append(finding)
     return history
 
 
-def _judged(run: Run, today: Verdict) -> tuple[dict[str, object], list[Finding]]:
-    site_map = SiteMap(run)
-    verdict = judge(site_map, today.rules.values(), ignored=today.ignored, most_placed=0)
-    return _point(run, site_map.totals.outcomes) | _figures(site_map, verdict, today), verdict.findings
+def _key(run: Run, finding: Finding) -> Known:
+    return finding.rule, portable(run, finding.url)
 
 
-def _point(run: Run, outcomes: dict[str, int]) -> dict[str, object]:
+def _judge_as(today: Verdict, site_map: SiteMap) -> Verdict:
+    return judge(site_map, today.rules.values(), ignored=today.ignored, most_placed=0)
+
+
+def _older_points(runs: list[Run], today: Verdict) -> list[Point]:
+    """The latest are judged, as far as there is time. The others are only counted."""
+    points, urls_so_far = [], 0
+    for run in reversed(runs):
+        outcomes = run.count_outcomes()
+        outcomes.pop("skipped", None)
+        urls_so_far += sum(outcomes.values())
+        if urls_so_far <= MOST_URLS_FOR_TREND:
+            site_map = SiteMap(run)
+            points.append(_point(site_map, _judge_as(today, site_map), today))
+        else:
+            points.append(_counts(run, outcomes))
+    return points[::-1]
+
+
+def _counts(run: Run, outcomes: dict[str, int]) -> Point:
     broken = outcomes.get("http_error", 0) + outcomes.get("failed", 0)
     return {"began": run.began, "urls": sum(outcomes.values()), "broken": broken}
 
 
-def _figures(site_map: SiteMap, verdict: Verdict, today: Verdict) -> dict[str, object]:
+def _point(site_map: SiteMap, verdict: Verdict, today: Verdict) -> Point:
     severities = [verdict.rules[rule].severity for rule, _ in verdict.known.entries]  # with those that a baseline hides
     caveats = {"partial": not site_map.totals.saw_everything, "fewer checks": len(verdict.rules) < len(today.rules)}
     caveat = ", ".join(words for words, holds in caveats.items() if holds)
-    return {ERROR: severities.count(ERROR), WARNING: severities.count(WARNING), "caveat": caveat or None}
+    figures = {ERROR: severities.count(ERROR), WARNING: severities.count(WARNING), "caveat": caveat or None}
+    return _counts(site_map.run, site_map.totals.outcomes) | figures
 
 
-def _was_checked_again(finding: Finding, site_map: SiteMap, verdict: Verdict) -> bool:
-    """A fault is not fixed by a page that went unread, or by a limit that kept the crawl from it."""
-    saw_everything = site_map.totals.saw_everything
+class _Recheck:
+    """A fault is not fixed by a page that went unread, or by whatever kept the crawl from that page."""
 
-    def is_settled(url: str) -> bool:
-        node = site_map.graph.get(whole_url(url, verdict))
-        if node is None:
-            return saw_everything
-        return node.outcome in ("ok", "redirect") or node.status in (404, 410)
+    def __init__(self, before: SiteMap, today: SiteMap) -> None:
+        self._before, self._today = before, today
+        holders = (self._node(node.url) for node in before.graph.nodes if node.is_html and node.outcome == "ok")
+        lost_a_way = any(node and not (_works(node) or _is_deleted(node)) for node in holders)
+        self._saw_everything = today.totals.saw_everything and not lost_a_way
 
-    if verdict.rules[finding.rule].subject is Subject.SITE and not saw_everything:
-        return False
-    target = site_map.graph.get(whole_url(finding.url, verdict).partition("#")[0])
-    is_left_unread = target is not None and target.outcome in (None, "skipped") and target.url in site_map.run.scope
-    places = [source.url for source in finding.sources] or [finding.url]
-    return not is_left_unread and all(map(is_settled, places))
+    def shows_fixed(self, finding: Finding, subject: Subject) -> bool:
+        if subject is Subject.SITE and not self._saw_everything:
+            return False
+        places = {source.url for source in finding.sources} or {finding.url}
+        if places != {finding.url}:
+            target = self._node(finding.url) or self._node(finding.url.partition("#")[0])
+            if target and not _works(target):  # the link fails in another way now, or was not tried
+                return False
+        return all(map(self._is_settled, places))
+
+    def _is_settled(self, url: str) -> bool:
+        if node := self._node(url):
+            return _works(node) or _is_deleted(node)
+        return self._saw_everything and self._url_today(url) in self._today.run.scope
+
+    def _node(self, url: str) -> Node | None:
+        return self._today.graph.get(url) or self._today.graph.get(self._url_today(url))
+
+    def _url_today(self, url: str) -> str:
+        return whole_url(portable(self._before.run, url), urls.origin(self._today.run.start))
+
+
+def _works(node: Node) -> bool:
+    last = node.hops()[-1]
+    return last.outcome == "ok" or (last.outcome == "redirect" and last.redirect is None)  # to another site
+
+
+def _is_deleted(node: Node) -> bool:
+    return node.hops()[-1].status in (404, 410)

@@ -41,6 +41,11 @@ function trendTable() {
   return html("table", { class: "trend", "aria-label": "Trend" }, parts);
 }
 
+function hiddenNote({ new: added, open }) {
+  const words = `Besides these, the baseline hides ${number(added)} new and ${number(open)} still open.`;
+  return added + open > 0 && html("p", { class: "muted" }, `${words} The trend counts them.`);
+}
+
 export function showChanges() {
   if (!past) return;
   const { fixed, unseen } = past;
@@ -48,6 +53,7 @@ export function showChanges() {
   byId("changes-section").hidden = false;
   fill("since", `since the crawl of ${moment(previous.began)}`);
   const lists = [
+    hiddenNote(past.hidden),
     previous.caveat && html("p", { class: "muted" }, "That crawl checked less, so some of the new ones may be old."),
     goneList(`The ${counted(fixed.length, "fixed finding")}`, fixed),
     goneList(`${counted(unseen.length, "earlier finding")} that this crawl did not check again`, unseen),

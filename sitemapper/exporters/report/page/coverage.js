@@ -47,8 +47,17 @@ export const uncheckedNote = () =>
 
 export function allClear() {
   const read = `the ${counted(readCount, "URL")} that ${readCount === 1 ? "was" : "were"} read`;
-  const none = `No ${crawl.known ? "new " : ""}faults were found in ${read}.`;
+  const none = `No ${crawl.baseline ? "new " : ""}faults were found in ${read}.`;
   return isPartial ? `${none} The rest of the site may have some.` : none;
+}
+
+function baselineNote({ known, fixed }) {
+  const hidden = known > 0 ? counted(known, "known finding") : "what is known";
+  const words = [
+    `The baseline hides ${hidden}, so a page that looks healthy may hold a fault.`,
+    fixed > 0 && ` Since it was written, ${number(fixed)} of its findings ${fixed === 1 ? "is" : "are"} gone.`,
+  ];
+  return html("p", { class: "callout" }, html("b", {}, "Only new findings show. "), words);
 }
 
 export function showCoverage() {
@@ -56,11 +65,10 @@ export function showCoverage() {
     ? `URLs were found but not read: ${describeSkips(cuts)}.`
     : "It did not read all that it found.";
   const consequence = "What lies behind them is unknown, so every figure here is of that part only.";
-  const known = `The baseline hides ${counted(crawl.known ?? 0, "known finding")}.`;
   fill(
     "coverage",
     isPartial &&
       html("p", { class: "callout" }, html("b", {}, "This crawl saw only part of the site. "), `${why} ${consequence}`),
-    crawl.known > 0 && html("p", { class: "callout" }, known),
+    crawl.baseline && baselineNote(crawl.baseline),
   );
 }

@@ -6,7 +6,7 @@ import { findingHead, occurrenceList } from "./finding.js";
 import { countBySeverity, describeFaults, faultBadge, oneLine, pageLink, urlLink } from "./links.js";
 import { clearSelection } from "./map.js";
 import { selection } from "./selection.js";
-import { OUTCOMES, SEVERITIES, pageAt, pages, readable, referrers, rules } from "./site.js";
+import { OUTCOMES, SEVERITIES, crawl, isBroken, pageAt, pages, readable, referrers, rules } from "./site.js";
 import { figureLink, watch } from "./state.js";
 import { counted, decoded, number } from "./text.js";
 import { nameOf } from "./titles.js";
@@ -26,7 +26,7 @@ const urlWithFaults = url => (pageAt[url] ? withFaults(pageAt[url]) : urlLink(ur
 
 function troubleOf(page) {
   const { error, warning } = countBySeverity(page?.findings ?? []);
-  return (["http_error", "failed"].includes(page?.outcome) ? 1e9 : 0) + error * 1e4 + warning;
+  return (isBroken(page) ? 1e9 : 0) + error * 1e4 + warning;
 }
 
 function worstFirst(items, pageOf = page => page) {
@@ -96,12 +96,15 @@ function clickPath(page) {
   return path.length > 1 ? path.reverse() : [];
 }
 
+// A folder that does not name its host is read as localhost, where nothing serves it.
+const canOpen = url => /^https?:/.test(url) && !(crawl.folder && url.startsWith("http://localhost/"));
+
 function pageDetails({ page, inbound }) {
   const users = referrers(page, "assets");
   const counting = (title, items, render) => panelList(`${title} (${number(items.length)})`, items, render);
   const outside = {
     class: "url",
-    href: /^https?:/.test(page.url) ? page.url : null,
+    href: canOpen(page.url) ? page.url : null,
     target: "_blank",
     rel: "noreferrer",
   };

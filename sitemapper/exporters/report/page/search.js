@@ -42,11 +42,13 @@ function findingMatches(finding, words) {
   return !missing.length || finding.sources.some(source => hasWords(sourceText(source), missing));
 }
 
+// A pasted link may name a place in its page. But "#/route" and "#!/route" are pages of their own.
+const withoutPlace = word => word.replace(/^([^#]*\/[^#]*)#(?!!?\/.).*/, "$1");
+
 function runSearch(query) {
   const words = wordsOf(query);
   if (!words.length) return { query, words, pages, findings };
-  // A pasted link may name a place in its page.
-  const pageWords = words.map(word => word.replace(/^(.*\/.*)#.*/, "$1"));
+  const pageWords = words.map(withoutPlace);
   const matching = pages.filter(page => hasWords(pageText(page), pageWords));
   return {
     query,

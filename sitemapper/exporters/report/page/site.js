@@ -50,6 +50,7 @@ export const origin = landing.url.split("/", 3).join("/");
 export const readable = url => decoded(url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
 export const withPaths = sentence => decoded(sentence.replaceAll(`${origin}/`, "/"));
 export const statusOf = page => String(["failed", "skipped"].includes(page.outcome) ? page.reason : page.status);
+export const isBroken = page => ["http_error", "failed"].includes(page?.outcome);
 export const ofSeverity = (some, severity) => some.filter(finding => finding.severity === severity);
 export const worstOf = page => SEVERITIES.find(severity => page.findings.some(each => each.severity === severity));
 

@@ -32,7 +32,7 @@ function findingsCard() {
   const holders = pages.filter(page => page.outcome === "ok" && ofSeverity(page.findings, "error").length).length;
   const holding = { errors: "1..", outcome: OUTCOMES.ok };
   return figureCard(
-    "Findings",
+    crawl.baseline ? "New findings" : "Findings",
     spaced(figure("error", "figure"), holders > 0 && pagesWhere(holding, {}, `on ${counted(holders, "page")}`)),
     spaced(lesser.map(severity => figure(severity, ""))),
   );
@@ -104,14 +104,13 @@ function showFirstCauses() {
 }
 
 export function showSummary() {
-  const name =
-    crawl.folder ??
-    decoded(landing.url)
-      .replace(/^https?:\/\//, "")
-      .replace(/\/$/, "");
+  // A folder's own name is mostly "html" or "public", which tells the reader nothing.
+  const address = decoded(landing.url).replace(/^https?:\/\/|\/$/g, "");
+  const name = crawl.folder ? landing.title || crawl.folder : address;
+  const what = crawl.folder ? `The folder ${crawl.folder}, read` : "Crawled";
   document.title = `Site report of ${name}`;
   fill("site", name);
-  fill("when", `Crawled on ${day(crawl.began)}, in ${duration(crawl.seconds)}`);
+  fill("when", `${what} on ${day(crawl.began)}, in ${duration(crawl.seconds)}`);
   showCoverage();
   fill("figures", findingsCard(), urlsCard(), outcomesCard(), depthsCard());
   showFirstCauses();

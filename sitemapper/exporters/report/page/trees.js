@@ -1,6 +1,6 @@
 // The three ways to arrange the site. A tree has its `root`, and `branches` with the branch of each page.
 
-import { findings, pageAt, pages, readable, worstOf } from "./site.js";
+import { findings, isBroken, pageAt, pages, readable, worstOf } from "./site.js";
 import { state } from "./state.js";
 import { alphabetically, decoded } from "./text.js";
 import { nameOf } from "./titles.js";
@@ -98,6 +98,7 @@ function addUp(root, branches) {
     const { page, parent, ailing } = branch;
     if (page) branch.size++;
     if (page?.findings.length) ailing[worstOf(page)]++;
+    else if (isBroken(page)) ailing.error++; // its finding is ignored, or in the baseline
     if (page?.outcome === "skipped") ailing.skipped++;
     if (!parent) continue;
     parent.size += branch.size;
