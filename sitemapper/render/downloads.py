@@ -13,6 +13,7 @@ from sitemapper import urls
 from sitemapper.download.body import BODY, BodyLimit, header
 from sitemapper.download.redirects import location
 from sitemapper.extract.headers import media_type
+from sitemapper.facts import is_transient_status
 from sitemapper.frontier.leads import MOST_REDIRECTS
 from sitemapper.hosts.in_flight import Cancelled
 
@@ -26,7 +27,7 @@ _MOST_REMEMBERED = 1000
 
 
 class Downloads:
-    """Asks the server where the crawl may, and otherwise goes by the file's name."""
+    """Asks the server where the crawl may. Without an answer it goes by the file's name."""
 
     def __init__(self, crawler: Crawler, may_request: Callable[[str], bool]) -> None:
         self._crawler, self._may_request = crawler, may_request
@@ -42,7 +43,7 @@ class Downloads:
 
     async def _find_out(self, url: str) -> bool:
         for _ in range(MOST_REDIRECTS + 1):
-            if (response := await self._ask(url)) is None:
+            if (response := await self._ask(url)) is None or is_transient_status(response.status):
                 break
             if not (target := location(response)):
                 return _keeps_page(response)

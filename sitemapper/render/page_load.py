@@ -37,6 +37,7 @@ class Shown(NamedTuple):
     url: str
     markup: str | None = None
     held: tuple[str, ...] = ()
+    parsed_whole: bool = True  # Chromium stops parsing at a form's submission or a move to mailto:, yet stays
 
 
 class Deadline:
@@ -103,7 +104,8 @@ class PageLoad:
             raise TimeoutError
         if not read["url"].startswith(urls.WEB_SCHEMES):
             raise Error(f"the page left for {read['url']}")
-        return Shown(read["url"], read["markup"].encode(errors="replace").decode(), tuple(read["held"]))
+        markup = read["markup"].encode(errors="replace").decode()
+        return Shown(read["url"], markup, tuple(read["held"]), read["parsedWhole"])
 
     async def keep_cookies(self) -> None:
         if not self.is_inert:

@@ -31,6 +31,7 @@ from sitemapper.render.tab import CLOSING_TIME
 from sitemapper.render.tabs import Tabs
 
 _TABS_PER_CORE = 4  # a page spends most of its time waiting to be quiet
+_LINKS = "a[href], area[href]"
 
 
 class Renderer:
@@ -61,6 +62,8 @@ class Renderer:
                 return Rendering(navigated_to=url)
         # As links, the downloads are visited and checked.
         links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, downloads))
+        if not shown.parsed_whole:
+            links = _lost_links(plain, Document(plain.url, shown.markup)) + links
         problems = (f"its scripts did not get {url}: {why}" for url, why in sorted(troubles.items()) if why)
         return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=next(problems, None))
 
@@ -132,3 +135,9 @@ class Renderer:
             return urls.without_query(normal), urls.without_query(normal.partition("#")[2])
 
         return now_at.startswith(urls.WEB_SCHEMES) and place(url) != place(now_at)
+
+
+def _lost_links(plain: Document, rendered: Document) -> str:
+    """The markup of the plain HTML's links that the browser did not get to."""
+    kept = {link.attributes["href"] for link in rendered.select(_LINKS)}
+    return "".join(link.html or "" for link in plain.select(_LINKS) if link.attributes["href"] not in kept)

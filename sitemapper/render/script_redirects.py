@@ -8,6 +8,7 @@ import re
 from base64 import b64encode
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from playwright.async_api import CDPSession, Error, Route
 
@@ -15,36 +16,40 @@ from sitemapper.render.subresources import Answer
 
 # A request is seen only if interception was on when it began.
 _NO_URL = "none:"
+# Chromium escapes more characters in a URL than the standard does, and which ones changes between its versions.
+_MAY_BE_ESCAPED = re.compile(r"[^A-Za-z0-9/:.=&_-]+")
 
 
 class ScriptRedirects:
     def __init__(self, devtools: CDPSession) -> None:
         self._devtools = devtools
         self._answers: dict[str, Answer] = {}
+        self._patterns: set[str] = set()
         devtools.on("Fetch.requestPaused", self._answer)
 
     async def start(self) -> None:
         await self._intercept()
 
     async def follow(self, route: Route, target: str, answer: Answer) -> None:
-        self._answers[target.partition("#")[0]] = answer
+        url = target.partition("#")[0]
+        self._answers[unquote(url)] = answer
+        self._patterns.add(_MAY_BE_ESCAPED.sub("*", url))
         await self._intercept()
         await route.fulfill(status=307, headers={"location": target})
 
     async def forget(self) -> None:
         if self._answers:
-            self._answers = {}
+            self._answers, self._patterns = {}, set()
             await self._intercept()
 
     async def _intercept(self) -> None:
-        literals = [re.sub(r"[*?\\]", r"\\\g<0>", url) for url in self._answers] or [_NO_URL]
-        patterns = [{"urlPattern": literal} for literal in literals]
+        patterns = [{"urlPattern": pattern} for pattern in self._patterns or [_NO_URL]]
         await self._devtools.send("Fetch.enable", {"patterns": patterns})
 
     async def _answer(self, paused: dict[str, Any]) -> None:
         reply, request = {"requestId": paused["requestId"]}, paused["request"]
         with suppress(Error):  # the page has gone
-            if not (answer := self._answers.get(request["url"])):
+            if not (answer := self._answers.get(unquote(request["url"]))):
                 await self._devtools.send("Fetch.continueRequest", reply)
                 return
             # As Playwright does for the requests that it routes.

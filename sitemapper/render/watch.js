@@ -142,6 +142,8 @@
   }
 
   const held = [];
+  let parsedWhole = false;
+  addEventListener("DOMContentLoaded", () => (parsedWhole = true), true);
   const loading = new Promise(done =>
     document.addEventListener("readystatechange", () => isLoaded() && done((lastStep = now()))),
   );
@@ -167,6 +169,7 @@
         loaded: isLoaded(),
         url: location.href,
         held,
+        parsedWhole,
         markup: (document.doctype ? "<!doctype html>" : "") + document.documentElement.getHTML({ shadowRoots: shadowRoots() }),
       }),
     },

@@ -30,6 +30,24 @@ async def test_a_page_that_starts_a_download_stays_a_page_and_links_to_it(serve)
 
 
 @in_reactor
+async def test_a_page_that_stays_keeps_the_links_after_the_script_that_tried_to_leave(serve):
+    submits = "document.forms[0].submit()"
+    pages = {
+        "/gets": app(submits, "<form action=/file><input name=a value=1></form>"),
+        "/posts": app(submits, "<form action=/file method=post></form>"),
+        "/mails": app("location = 'mailto:someone@site.test'"),
+        "/busy": app("location = '/busy.zip'"),
+        "/removes": app("onload = () => document.links[0].remove()"),
+    }
+    site = serve({path: markup + "<a href=/after>after</a>" for path, markup in pages.items()})
+    site.pages |= {"/": page(*pages), "/after": page(), "/busy.zip": Reply(status=503)}
+    site.pages["/file?a=1"] = Reply("PK", type="application/zip")
+    links = (await crawl(site, render="always", retries=0)).column("links")
+    expected = [["/after", "/file?a=1"], ["/after"], ["/after"], ["/after", "/busy.zip"], []]
+    assert [links[path] for path in pages] == expected
+
+
+@in_reactor
 async def test_a_navigation_that_would_log_out_is_not_asked_about(serve):
     site = serve({"/": page("/idle"), "/idle": app("location = '/logout'")})
     found = await crawl(site, render="always", header="Key: secret")
@@ -41,7 +59,7 @@ async def test_a_navigation_that_would_log_out_is_not_asked_about(serve):
 async def test_a_script_behind_a_redirect_knows_its_last_url(serve):
     module = javascript("import {href} from './menu.js'; link(href); export default '/default'")
     menu = "export const href = '{}'".format
-    cdn = serve({"/lib": moved("/v2/lib.js?a*"), "/v2/lib.js?a*": module, "/v2/menu.js": javascript(menu("/cdn"))})
+    cdn = serve({"/lib": moved("/v2/a|b.js?a*"), "/v2/a|b.js?a*": module, "/v2/menu.js": javascript(menu("/cdn"))})
     pages = {
         "/module": app("", "<script type=module src=/lib></script>"),
         "/imported": app(f"import('{cdn.url('/lib')}').then(module => link(module.default))"),
