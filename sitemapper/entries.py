@@ -35,7 +35,7 @@ RECORD_KINDS = (Kind.PAGE, Kind.ASSET, Kind.EXTERNAL)
 
 
 class State(IntEnum):
-    """Where a URL is discovered several times, the lowest wins. Those after DEFERRED are reasons to skip it."""
+    """Of several discoveries of a URL the lowest wins, but UNSAFE stays. Those after DEFERRED are reasons to skip."""
 
     DONE = 0
     READY = 1

@@ -58,10 +58,10 @@ class LocalRecorder:
             return
         with self.using_file():
             self._frontier.record(visit, references)
+            for listener in self._listeners:
+                listener(visit)
         if visit.rule_failed:
             self._outcome.mark_flawed(f"a rule of the spider, which raised on {visit.url}")
-        for listener in self._listeners:
-            listener(visit)
         self._uncommitted += 1
         if self._uncommitted >= _VISITS_PER_COMMIT:
             self.commit()

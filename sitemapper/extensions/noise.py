@@ -8,22 +8,24 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from sitemapper.analysis.noise.evidence import Page
-from sitemapper.analysis.noise.search import SAMPLE, can_have_noise, find_noise
+from sitemapper.analysis.noise.search import SAMPLE, can_have_noise, find_noise, unexplained_crowds
 from sitemapper.entries import Kind
 from sitemapper.facts import Visit
 from sitemapper.parts import Parts
+from sitemapper.store.queue import Queue
 
 logger = logging.getLogger(__name__)
 
-_FIRST_LOOK = 100
+_FIRST_LOOK = 25
+_MOST_WAITING = 10_000
 _LONGEST_GAP = 20_000
 
 
 class NoiseWatch:
-    """Looks at the latest pages each time that their number has doubled, and names each cause once."""
+    """Looks at the latest pages, and at those that wait, each time that the former have doubled. Names a cause once."""
 
-    def __init__(self, drop_params: tuple[str, ...]) -> None:
-        self._drop_params = drop_params
+    def __init__(self, queue: Queue, drop_params: tuple[str, ...]) -> None:
+        self._queue, self._drop_params = queue, drop_params
         self._latest: deque[Page] = deque(maxlen=SAMPLE)
         self._seen, self._next_look = 0, _FIRST_LOOK
         self._named: set[str] = set()
@@ -33,7 +35,7 @@ class NoiseWatch:
         parts = Parts.of(crawler)
         if not can_have_noise(parts.file.run.plan):
             raise NotConfigured
-        watch = cls(parts.options.drop_params)
+        watch = cls(parts.file.run.queue, parts.options.drop_params)
         parts.local.listen(watch.notice)
         return watch
 
@@ -47,8 +49,15 @@ class NoiseWatch:
             self._look()
 
     def _look(self) -> None:
-        pages = self._latest
-        for noise in find_noise([pages], [page.url for page in pages], self._drop_params):
-            if noise.value not in self._named:
-                self._named.add(noise.value)
-                logger.warning("%s", noise.hint(f"the last {len(pages):,}"))
+        pages, waiting = list(map(self._with_depth, self._latest)), self._queue.waiting_pages(_MOST_WAITING)
+        found = find_noise([pages], [page.url for page in pages], self._drop_params, waiting)
+        hints = {noise.value: noise.hint(f"the last {len(pages) + len(waiting):,}") for noise in found}
+        hints |= {warning: warning for warning in unexplained_crowds([pages], waiting, found)}
+        for cause, hint in hints.items():
+            if cause not in self._named:
+                self._named.add(cause)
+                logger.warning("%s", hint)
+
+    def _with_depth(self, page: Page) -> Page:
+        entry = self._queue.get(page.url)
+        return page._replace(depth=entry.level) if entry else page

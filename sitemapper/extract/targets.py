@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sitemapper import urls
-from sitemapper.extract.unsafe import is_unsafe
+from sitemapper.extract.unsafe import unsafe_targets
 from sitemapper.facts import Facts, Reading, Reference, Targets
 from sitemapper.scope import Scope
 
@@ -54,7 +54,7 @@ def fold(reading: Reading, scope: Scope, *, mark_unsafe: bool = False) -> Target
     marked = counts if reading.facts.nofollow else Counter([ln.target for ln in links if ln.rel and ln.is_nofollow])
     targets.nofollow = [url for url, count in marked.items() if count == counts[url]]
     if mark_unsafe:
-        targets.unsafe = list(dict.fromkeys(link.target for link in links if is_unsafe(link.target, link.text)))
+        targets.unsafe = unsafe_targets([(link.target, link.text) for link in links])
     if reading.facts.anchors is not None:
         targets.fragments = _fragments(reading.references)
     return targets

@@ -48,6 +48,21 @@ def is_unsafe(url: str, text: str) -> bool:
     return len(text) <= _LONGEST_COMMAND and _is_command(text) and _text_acts(url, text.lower())
 
 
+def unsafe_targets(links: list[tuple[str, str]]) -> list[str]:
+    """Of a page's links, each a URL and a text."""
+    unsafe = {link: None for link in links if is_unsafe(*link)}
+    if not unsafe:
+        return []
+    named = {url for url, text in links if (url, text) not in unsafe and text.strip()}
+    return list(dict.fromkeys(url for url, text in unsafe if not (url in named and _is_resource(url, text))))
+
+
+def _is_resource(url: str, text: str) -> bool:
+    """Rails and its like link "Show" and "Delete" to one /posts/7, and a script sends the latter as a DELETE."""
+    ends_in_id = "?" not in url and _ID.fullmatch(url.rstrip("/").rpartition("/")[2]) is not None
+    return ends_in_id and not is_unsafe(url, "") and _DESTROY_TEXT.fullmatch(text.lower()) is not None
+
+
 def logs_out(url: str, text: str) -> bool:
     names_it = _LOG_OUT_ANYWHERE.search(url.lower()) or _LOG_OUT_TEXT.fullmatch(text[:_LONGEST_COMMAND].lower())
     return names_it is not None and is_unsafe(url, text)

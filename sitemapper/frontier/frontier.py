@@ -38,7 +38,8 @@ class Frontier:
         if entry and entry.state == State.DONE:
             return  # workers may repeat a request, and the first answer counts
         self._run.visits.put(visit, references)
-        if entry and entry.state == State.READY:  # else another worker is ahead, and `take` will find the visit
+        # In any other state another worker is ahead, and `take` will find the visit. An unsafe URL is never taken.
+        if entry and entry.state in (State.READY, State.UNSAFE):
             self._complete(entry, visit)
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
@@ -118,6 +119,18 @@ class Frontier:
             if entry.state == State.READY:
                 self._lanes.wake(entry.lane)
         self._queue.add(entries)
+        for entry in entries:
+            if entry.state == State.UNSAFE:
+                self._withdraw(entry)
+
+    def _withdraw(self, unsafe: Entry) -> None:
+        """One link that says "Sign out" outweighs any that say nothing, unless the request has gone already."""
+        known = self._queue.get(unsafe.url, unsafe.kind)
+        if not known or known.state in (State.DONE, State.UNSAFE) or known.is_start:
+            return
+        if not any(entry.key == known.key for entry in self.taken()) and not self._run.visits.get(*known.key):
+            self._queue.set_state(known, State.UNSAFE)
+            self._lanes.finish(known)
 
     def _repeat_after_bounce(self, visit: Visit) -> None:
         """Go once more round a redirect loop that set a cookie, as consent and login pages expect."""

@@ -98,7 +98,7 @@ class Leads:
         refusals |= dict.fromkeys(visit.targets.unsafe, State.UNSAFE)
         queued = self._remembered(Kind.PAGE)
         for url, rule in visit.follow.items():
-            if url in queued or url not in self._scope:
+            if (url in queued and refusals.get(url) != State.UNSAFE) or url not in self._scope:
                 continue
             if url in refusals:
                 yield self._entry(url, Kind.PAGE, rank, chain, refusals[url])

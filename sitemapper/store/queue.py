@@ -11,7 +11,8 @@ _KINDS, _STATES = tuple(Kind), tuple(State)
 _COLUMNS = ", ".join(("u.url", *Entry._fields[1:]))
 _WITH_URLS = "CROSS JOIN urls u ON u.id = q.url"
 _IS_RECORD = f"kind <= {Kind.EXTERNAL:d}"
-_BEST = ", ".join(f"{name} = min({name}, excluded.{name})" for name in ("state", "rank", "hops", "chain"))
+_BEST = ", ".join(f"{name} = min({name}, excluded.{name})" for name in ("rank", "hops", "chain"))
+_BEST_STATE = f"state = iif(state = {State.UNSAFE:d}, state, min(state, excluded.state))"
 
 
 def _entry(row: Any) -> Entry:
@@ -27,14 +28,14 @@ class Queue:
         self._deferred = f"{self._mine} AND state = {State.DEFERRED:d}"
 
     def add(self, entries: Iterable[Entry]) -> None:
-        """Insert, or keep the best of what each discovery says. A URL that is done stays done."""
+        """Insert, or keep the best of what each discovery says. A URL that is done, or unsafe, stays so."""
         ids = self._ids
         # Plain integers, which sqlite3 binds several times faster than enums and booleans.
         rows = [(ids[e.url], int(e.kind), e.lane, int(e.state), *e[4:8], int(e.listed), int(e.again)) for e in entries]
         self._execute_many(
             f"INSERT INTO queue VALUES ({self._run:d}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-            f"ON CONFLICT (run, url, kind) DO UPDATE SET {_BEST}, listed = listed OR excluded.listed, "
-            "rule = iif(rule < 0, excluded.rule, rule) "
+            f"ON CONFLICT (run, url, kind) DO UPDATE SET {_BEST_STATE}, {_BEST}, "
+            "listed = listed OR excluded.listed, rule = iif(rule < 0, excluded.rule, rule) "
             "WHERE excluded.listed > listed OR (state > 0 AND (excluded.state < state OR excluded.rank < rank "
             "OR excluded.hops < hops OR excluded.chain < chain))",
             rows,
@@ -75,6 +76,12 @@ class Queue:
         ready = f"SELECT count(*) FROM queue INDEXED BY ready_entries WHERE {self._ready}"
         deferred = f"SELECT count(*) FROM queue INDEXED BY deferred_entries WHERE {self._deferred}"
         return int(self._execute(f"SELECT ({ready}) + ({deferred})").fetchone()[0])
+
+    def waiting_pages(self, limit: int = -1) -> list[str]:
+        """Up to `limit` of the ready, and as many of the deferred."""
+        waiting = ("ready_entries", self._ready), ("deferred_entries", self._deferred)
+        sql = f"SELECT u.url FROM queue q INDEXED BY {{}} {_WITH_URLS} WHERE {{}} AND kind = {Kind.PAGE:d} LIMIT ?"
+        return [url for each in waiting for (url,) in self._execute(sql.format(*each), (limit,))]
 
     def lowest_deferred_rank(self) -> int | None:
         sql = f"SELECT min(rank) FROM queue INDEXED BY deferred_entries WHERE {self._deferred}"

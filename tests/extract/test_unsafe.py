@@ -1,6 +1,6 @@
 import pytest
 
-from sitemapper.extract.unsafe import is_unsafe
+from sitemapper.extract.unsafe import is_unsafe, unsafe_targets
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,9 @@ def test_links_that_act(path, text):
 )
 def test_pages_about_such_things(path, text):
     assert not is_unsafe(f"https://example.com{path}", text)
+
+
+def test_a_resource_that_is_also_linked_by_name_is_a_page():
+    post, alone, bye = (f"https://example.com/{path}" for path in ("posts/7", "posts/8", "bye"))
+    links = [(post, "Show"), (post, "Destroy"), (alone, ""), (alone, "Delete"), (bye, "Ada"), (bye, "Sign out")]
+    assert unsafe_targets(links) == [alone, bye]

@@ -87,6 +87,16 @@ async def test_unsafe_links_can_be_followed_and_need_credentials_to_be_skipped(s
     assert "/post/1/delete" in await crawl(site, header="Key: 1", unsafe_links=True)
 
 
+@pytest.mark.parametrize("first_says_so", [True, False])
+@in_reactor
+async def test_one_link_that_says_so_makes_a_url_unsafe(serve, first_says_so):
+    says = ["<a href=/bye>Sign out</a>", "<a href=/bye><img alt=''></a>"][:: 1 if first_says_so else -1]
+    pages = {"/": page("/a", "/b"), "/a": page(more=says[0]), "/b": page(more=says[1]), "/bye": page()}
+    site = serve(pages)
+    found = await crawl(site, header="Key: 1", skipped=True, max_depth=5, concurrency=1)
+    assert found["/bye"]["reason"] == "unsafe" and "/bye" not in site.paths()
+
+
 @pytest.mark.parametrize("refusal", ["404", "redirect"])
 @in_reactor
 async def test_without_a_form_it_stops_and_resumes_only_with_a_live_cookie(serve, refusal):

@@ -16,18 +16,24 @@ _TOKEN = re.compile(r"(?=.*\d)(?:[0-9a-fA-F-]{16,}|\w{20,})|\([A-Z]\(\w+\)\)")
 
 
 class Page(NamedTuple):
-    """A URL that answered with a page."""
+    """A URL that answered with a page, or that is yet to be read."""
 
     url: str
     title: str | None = None
     canonical: str | None = None
     digest: str | None = None
     noindex: bool = False
+    depth: int | None = None
 
     @classmethod
-    def of(cls, visit: Visit) -> "Page":
+    def unread(cls, url: str) -> "Page":
+        """With the benefit of the doubt: a title of its own."""
+        return cls(url, title=url)
+
+    @classmethod
+    def of(cls, visit: Visit, depth: int | None = None) -> "Page":
         facts = visit.facts
-        return cls(visit.url, facts.title, facts.canonical, facts.digest, facts.noindex)
+        return cls(visit.url, facts.title, facts.canonical, facts.digest, facts.noindex, depth)
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,6 @@ def noisy_parameters(pages: Collection[Page]) -> set[str]:
     """Parameters are taken off in rounds, since `?do=media&tab=2` repeats a page only once both are gone."""
     original = {page: _key(page.url) for page in sorted(pages, key=lambda page: (len(page.url), page.url))}
     usage = Counter(name for key in original.values() for name in _names(key))
-    if usage.total() < FEWEST_URLS:
-        return set()
     candidates = [
         name
         for name, count in usage.most_common(_MOST_PARAMETERS)
@@ -53,6 +51,20 @@ def noisy_parameters(pages: Collection[Page]) -> set[str]:
         if not found:
             return noisy
         noisy |= found
+
+
+def noisy_by_name(pages: Collection[Page], waiting: Collection[str]) -> set[str]:
+    """Parameters that are known to name no page, are put on many paths, and have hardly been read yet."""
+    paths: dict[str, set[str]] = defaultdict(set)
+    for url in waiting:
+        for name in filter(_is_never_a_page, names_in(url)):
+            paths[name].add(url.partition("?")[0])
+    read = Counter(name for page in pages for name in names_in(page.url))
+    return {name for name in paths if len(paths[name]) >= _FEWEST_BASES and read[name] < _FEWEST_WITH_PARAMETER}
+
+
+def _is_never_a_page(name: str) -> bool:
+    return _NEVER_A_PAGE.fullmatch(name.lower()) is not None and "," not in name
 
 
 def names_in(url: str) -> set[str]:
@@ -98,7 +110,7 @@ def _repeats_pages(name: str, families: list[_Family]) -> bool:
     # A title shared by a whole site, or a staging site's noindex, says nothing about the ids under one path.
     is_widespread = sum(len(family.members) > 1 for family in families) >= _FEWEST_BASES
     titles_tell = is_widespread and len({page.title for page in variants}) >= _FEWEST_BASES
-    looks_like_state = _NEVER_A_PAGE.fullmatch(name.lower()) is not None or (
+    looks_like_state = _is_never_a_page(name) or (
         is_widespread and all(is_token(value) for page in variants for value in _values(_key(page.url), name))
     )
     repeats = 0

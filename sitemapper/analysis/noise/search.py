@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from heapq import nsmallest
 
 from sitemapper.analysis.graph import record_order
+from sitemapper.analysis.noise.crowds import crowded_paths
 from sitemapper.analysis.noise.evidence import FEWEST_URLS, Noise, Page
-from sitemapper.analysis.noise.parameters import names_in, noisy_parameters
-from sitemapper.analysis.noise.paths import calendars, filter_paths, session_paths
+from sitemapper.analysis.noise.parameters import names_in, noisy_by_name, noisy_parameters
+from sitemapper.analysis.noise.paths import calendars, counters, filter_paths, session_paths
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.entries import Kind
 from sitemapper.store.plan import Plan
@@ -31,19 +33,45 @@ def hints_for(site_map: SiteMap) -> list[str]:
     requested = [node for node in site_map.graph.nodes if node.kind == Kind.PAGE and node.outcome not in _UNREQUESTED]
     nodes = sorted((node for node in requested if node.outcome == "ok"), key=record_order)
     parts = [nodes] if len(nodes) <= 2 * SAMPLE else [nodes[:SAMPLE], nodes[-SAMPLE:]]
-    samples = [[Page.of(visit) for node in part if (visit := run.visits.get(node.url))] for part in parts]
-    found = find_noise(samples, [node.url for node in requested], run.plan.drop_params)
-    return [noise.hint(f"{site_map.totals.requested:,}") for noise in found[:_MOST_NAMED]]
+    samples = [[Page.of(visit, node.depth) for node in part if (visit := run.visits.get(node.url))] for part in parts]
+    waiting = run.queue.waiting_pages()
+    found = find_noise(samples, [node.url for node in requested], run.plan.drop_params, waiting)
+    total = f"{site_map.totals.requested + len(waiting):,}{' discovered' if waiting else ''}"
+    hints = [noise.hint(total) for noise in found] + unexplained_crowds(samples, waiting, found)
+    return hints[:_MOST_NAMED]
 
 
-def find_noise(samples: Iterable[Collection[Page]], urls: Collection[str], drop_params: Collection[str]) -> list[Noise]:
-    """The largest first. The result does not depend on the order within a sample."""
-    parameters: set[str] = set()
+def unexplained_crowds(samples: Sequence[Collection[Page]], waiting: Collection[str], found: list[Noise]) -> list[str]:
+    for noise in found:
+        waiting = [url for url in waiting if not _removes(noise, url)]
+    return list(crowded_paths((page for pages in samples for page in pages), waiting))
+
+
+def _removes(noise: Noise, url: str) -> bool:
+    if noise.option == "exclude":
+        return re.search(noise.value, url) is not None
+    return not names_in(url).isdisjoint(noise.value.split(","))
+
+
+def find_noise(
+    samples: Sequence[Collection[Page]],
+    requested: Collection[str],
+    drop_params: Collection[str],
+    waiting: Collection[str] = (),
+) -> list[Noise]:
+    """The largest first. URLs that wait are counted too, and judged by their spelling. No order matters."""
+    urls = [*requested, *waiting]
+    if len(urls) < FEWEST_URLS:
+        return []
+    parameters = noisy_by_name([page for pages in samples for page in pages], waiting)
     causes: dict[str, str] = {}  # by the pattern that excludes them
     for pages in samples:
-        if len(pages) >= FEWEST_URLS:
-            parameters |= noisy_parameters(pages)
-            causes |= dict([*session_paths(pages), *calendars(pages), *filter_paths(pages)])
+        parameters |= noisy_parameters(pages)
+        causes |= dict([*counters(pages), *session_paths(pages), *calendars(pages), *filter_paths(pages)])
+    if waiting:
+        pages = [*samples[-1], *map(Page.unread, nsmallest(SAMPLE, waiting, key=lambda url: (len(url), url)))]
+        parameters |= noisy_parameters(pages)
+        causes = dict([*calendars(pages), *filter_paths(pages)]) | causes
     found = [*_of_parameters(parameters, urls, drop_params), *_of_paths(causes, urls)]
     least = max(FEWEST_URLS, _LEAST_SHARE * len(urls))
     return sorted((noise for noise in found if noise.count >= least), key=lambda noise: (-noise.count, noise.value))
