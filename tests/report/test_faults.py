@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.crawling import crawl, in_reactor, sitemapper
-from tests.report.reading import column, downloaded, node, panel, part
+from tests.report.reading import PHONE, column, downloaded, node, panel, part
 from tests.report.sites import CHAPTERS
 from tests.web import Reply, page
 
@@ -107,6 +107,8 @@ async def test_earlier_crawls_show_what_is_fixed_new_and_still_open(open_report,
     await expect(changes.get_by_role("listitem")).to_contain_text(["/mended"])
     await changes.get_by_role("link", name="1 new").click()
     await expect(part(tab, "Findings").locator(".head")).to_contain_text(["/breaks"])
+    trend = (await open_report(Path("map.html"), PHONE)).get_by_role("table", name="Trend")
+    assert await trend.locator("th, td").evaluate_all("cells => cells.every(c => c.scrollWidth <= c.clientWidth)")
 
 
 @pytest.mark.parametrize("hindrance", ["a limit", "an error"])
