@@ -15,18 +15,22 @@ _NO_LINKS = array("I")
 
 class Node:
     __slots__ = (
-        "counted_from", "depth", "followed", "inlinks", "is_html", "is_indexable", "kind", "links", "listed",
-        "named_up", "number", "original", "outcome", "parent", "reason", "redirect", "references", "status", "url",
+        "counted_from", "depth", "elapsed_ms", "followed", "inlinks", "is_html", "is_indexable", "kind", "leads_on",
+        "links", "listed", "named_up", "number", "original", "outcome", "parent", "reading", "reason", "redirect",
+        "references", "status", "url",
     )  # fmt: skip
 
     def __init__(self, url: str, number: int = -1) -> None:
         self.url, self.number, self.kind = url, number, Kind.PAGE
         self.outcome: str | None = None  # None where it was not requested
+        self.reading = 0  # where the crawl file has its facts
+        self.elapsed_ms: int | None = None
         self.status: int | None = None
         self.reason: str | None = None
         self.listed = False  # by a sitemap; known only where it was requested
         self.links = _NO_LINKS  # the numbers of the nodes that it links to
         self.followed = _NO_LINKS  # those of them that are not nofollow
+        self.leads_on = False  # it links to another URL in scope
         self.is_html = False  # a page that answered with HTML
         self.is_indexable = False  # and that has neither noindex nor another canonical
         self.original: Node | None = None  # the working page, other than itself, that it names as canonical
@@ -41,6 +45,11 @@ class Node:
     def is_broken(self) -> bool:
         """A page past our own size limit may be fine."""
         return self.outcome in ("http_error", "failed") and self.reason != "too_large"
+
+    def take_links(self) -> tuple["array[int]", "array[int]"]:
+        """All, and the followed ones. Standing is the last to need them, and a second copy is most of the memory."""
+        taken, self.links, self.followed = (self.links, self.followed), _NO_LINKS, _NO_LINKS
+        return taken
 
     def hops(self) -> list["Node"]:
         """Itself, and each URL that it redirects through, once."""
@@ -110,6 +119,7 @@ class Graph:
         if not links:
             return
         targets = [by_url.get(url) or self._node(url) for url in links]
+        page.leads_on = any(target is not page for target in targets[: len(visit.targets.links)])
         page.links = page.followed = array("I", [target.number for target in targets])
         if nofollow := set(visit.targets.nofollow):
             page.followed = array("I", [by_url[url].number for url in links if url not in nofollow])
@@ -152,7 +162,7 @@ def _adopt(node: Node, summary: Summary) -> bool:
     if node.outcome is not None and (node.outcome != "skipped" or summary.outcome == "skipped"):
         return False
     node.kind, node.outcome, node.reason = summary.kind, sys.intern(summary.outcome), summary.reason
-    node.status = summary.status
+    node.status, node.reading, node.elapsed_ms = summary.status, summary.reading, summary.elapsed_ms
     return True
 
 

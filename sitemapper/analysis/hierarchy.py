@@ -1,6 +1,8 @@
 """The site's own outline: for each page, the page above it."""
 
 import re
+import sys
+from array import array
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,13 +27,8 @@ def find_ups(pages: Sequence[Page], start: int) -> list[int | None]:
     for number, page in enumerate(pages):
         if page.named_up is not None and pages[page.named_up].can_hold:
             tree.attach(number, page.named_up)
-    by_path = {_path_key(page.url): number for number, page in reversed(list(enumerate(pages))) if page.can_hold}
-    start_key = _path_key(pages[start].url)
-    for number in tree.loose():
-        for key in _keys_above(_path_key(pages[number].url)):
-            if key == start_key or (key in by_path and tree.attach(number, by_path[key])):
-                break
-    for number, linker in _best_linkers(pages, set(tree.loose()), start).items():
+    _attach_by_path(tree, pages, start)
+    for number, linker in _best_linkers(pages, tree.loose(), start):
         tree.attach(number, linker)
     for number in tree.loose():
         tree.attach(number, start)
@@ -42,7 +39,7 @@ class _Tree:
     def __init__(self, size: int, root: int) -> None:
         self.ups: list[int | None] = [None] * size
         self._root = root
-        self._tops = list(range(size))  # union-find: leads to the top of each page's branch so far
+        self._tops = array("I", range(size))  # union-find: leads to the top of each page's branch so far
 
     def loose(self) -> list[int]:
         return [page for page, up in enumerate(self.ups) if up is None and page != self._root]
@@ -57,6 +54,16 @@ class _Tree:
             return False
         self.ups[page], tops[page] = up, top
         return True
+
+
+def _attach_by_path(tree: _Tree, pages: Sequence[Page], start: int) -> None:
+    keys = [_path_key(page.url) for page in pages]
+    above_any = {key for own in keys for key in _keys_above(own)}
+    by_path = {keys[n]: n for n in reversed(range(len(pages))) if keys[n] in above_any and pages[n].can_hold}
+    for number in tree.loose():
+        for key in _keys_above(keys[number]):
+            if key == keys[start] or (key in by_path and tree.attach(number, by_path[key])):
+                break
 
 
 def _path_key(url: str) -> str:
@@ -76,24 +83,29 @@ def _keys_above(key: str) -> Iterator[str]:
         yield path
 
 
-def _best_linkers(pages: Sequence[Page], loose: set[int], start: int) -> dict[int, int]:
+def _best_linkers(pages: Sequence[Page], loose: list[int], start: int) -> Iterator[tuple[int, int]]:
     """For each loose page, the likeliest of those that link to it, among those that are reached before it.
 
     One from the page's own part of the path is best, then the nearest to the start, then the one with fewest links.
     """
     if not loose:
-        return {}
+        return
     steps = _steps_from_start(pages, start)
-    folders = [urls.folder(page.url) for page in pages]
-    best: dict[int, tuple[bool, int, int, int]] = {}
-    for number, page in enumerate(pages):
+    folders = [sys.intern(urls.folder(page.url)) for page in pages]
+    linkers = [number for number, page in enumerate(pages) if page.can_hold]
+    linkers.sort(key=lambda number: len(pages[number].links))
+    linkers.sort(key=steps.__getitem__)
+    best, is_open = array("i", [-1]) * len(pages), bytearray(len(pages))
+    for target in loose:
+        is_open[target] = True
+    for number in linkers:
         step, folder = steps[number], folders[number]
-        for target in loose.intersection(page.links) if page.can_hold else ():
+        for target in filter(is_open.__getitem__, pages[number].links):
             if step < steps[target]:
-                rank = (not folders[target].startswith(folder), step, len(page.links), number)
-                if target not in best or rank < best[target]:
-                    best[target] = rank
-    return {target: rank[-1] for target, rank in sorted(best.items())}
+                is_open[target] = not folders[target].startswith(folder)
+                if best[target] < 0 or not is_open[target]:
+                    best[target] = number
+    yield from ((target, best[target]) for target in loose if best[target] >= 0)
 
 
 def _steps_from_start(pages: Sequence[Page], start: int) -> list[int]:

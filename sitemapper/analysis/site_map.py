@@ -47,12 +47,18 @@ class SiteMap:
 
     def links_of(self, url: str) -> Iterator[dict[str, Any]]:
         """A record's rows of the view `links`, with each target's status."""
-        node = self.graph.get(url)
-        for found in self.run.visits.references(node.url, node.kind) if node else ():
-            if found.role in PUBLIC_ROLES:
-                target = self._spelled(found.target) if found.role == "link" else found.target
-                written = found.href or None, found.text, found.rel or None, found.region or None, found.role
-                yield dict(zip(LINK_FIELDS, (url, target, *written, self._status(found.target)), strict=True))
+        return (dict(zip(LINK_FIELDS, row, strict=True)) for row in self.link_rows(url))
+
+    def link_rows(self, url: str) -> list[tuple[Any, ...]]:
+        """The same, as values in the order of LINK_FIELDS."""
+        get, rows = self.graph.get, []
+        for r in self.run.visits.references(node.url, node.kind) if (node := get(url)) else ():
+            if r.role in PUBLIC_ROLES:
+                target = get(r.target)
+                spelled = target.url if target and r.role == "link" else r.target
+                status = target.status if target else None
+                rows.append((url, spelled, r.href or None, r.text, r.rel or None, r.region or None, r.role, status))
+        return rows
 
     def never_ends(self, node: Node) -> bool:
         """Whether its redirects loop, or were given up as a trap."""
@@ -101,8 +107,9 @@ class SiteMap:
                     yield node
 
     def _page(self, node: Node) -> Page | None:
-        visit, listed = self.run.visits.get(node.url, node.kind) if node.outcome else None, node.listed
-        if visit is None:
+        if node.outcome:
+            visit, listed = self.run.visits.read(node.url, node.kind, node.reading, node.elapsed_ms), node.listed
+        else:
             if not (entry := self.run.queue.get_record(node.url)):
                 return None
             facts = Facts("skipped", reason=self._why_unrequested(entry))
@@ -153,10 +160,6 @@ class SiteMap:
 
     def _spelled(self, url: str) -> str:
         return self.graph.merged_into.get(url, url)
-
-    def _status(self, url: str) -> int | None:
-        node = self.graph.get(url)
-        return node.status if node else None
 
     def _why_unrequested(self, entry: Entry) -> str:
         plan = self.run.plan

@@ -18,7 +18,7 @@ class Standing:
         self._own_places = array("I", [self._nowhere]) * len(graph.nodes)  # by node number
         for place, page in enumerate(self._pages):
             self._own_places[page.number] = place
-        self._places = self._own_places.tolist()
+        self._places = self._own_places[:]
         for node in graph.nodes:
             if node.redirect:
                 self._places[node.number] = self._own_places[node.hops()[-1].number]
@@ -53,9 +53,12 @@ class Standing:
     def _compute(self) -> None:
         from sitemapper.analysis.link_score import link_scores  # a command that writes no map starts without numpy
 
-        links = [self._targets(page, page.links) for page in self._pages]
-        pairs = zip(self._pages, links, strict=True)
-        self._scores = link_scores([to if p.followed is p.links else self._targets(p, p.followed) for p, to in pairs])
+        links, followed = [], []
+        for page in self._pages:
+            all_links, followed_links = page.take_links()
+            links.append(self._targets(page, all_links))
+            followed.append(links[-1] if followed_links is all_links else self._targets(page, followed_links))
+        self._scores = link_scores(followed)
         if self._start and (root := self._places[self._start.number]) != self._nowhere:
             outline = [
                 Page(page.url, targets, self._named_up(page), can_hold=page.is_html and not page.original)
@@ -65,7 +68,7 @@ class Standing:
 
     def _targets(self, page: Node, numbers: Sequence[int]) -> "array[int]":
         places = self._places
-        return array("I", sorted({places[number] for number in numbers} - {self._nowhere, places[page.number]}))
+        return array("I", sorted(set(map(places.__getitem__, numbers)) - {self._nowhere, places[page.number]}))
 
     def _named_up(self, page: Node) -> int | None:
         above = page.named_up.hops()[-1] if page.named_up else None

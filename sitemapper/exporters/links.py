@@ -3,7 +3,7 @@ import io
 
 from sitemapper.analysis.site_map import LINK_FIELDS
 from sitemapper.exporters.base import MapExporter, Record
-from sitemapper.text import spreadsheet_safe
+from sitemapper.text import spreadsheet_safe as safe
 
 
 class LinksExporter(MapExporter):
@@ -14,8 +14,10 @@ class LinksExporter(MapExporter):
 
     def add(self, record: Record) -> None:
         text = io.StringIO()
-        rows = self.context.site_map().links_of(record["url"])
-        csv.writer(text).writerows([spreadsheet_safe(c) if isinstance(c, str) else c for c in r.values()] for r in rows)
+        csv.writer(text).writerows(
+            (source, target, href and safe(href), safe(name), rel and safe(rel), *rest)
+            for source, target, href, name, rel, *rest in self.context.site_map().link_rows(record["url"])
+        )
         self.write(text.getvalue())
 
     def finish(self) -> None:

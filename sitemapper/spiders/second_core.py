@@ -52,9 +52,13 @@ class SecondCore:
             self._may_start, self._helper = False, asyncio.create_task(self._run_helper())
         return reading
 
-    async def close(self) -> None:
+    def stop(self) -> None:
         if self._helper:
             self._helper.cancel()
+
+    async def close(self) -> None:
+        self.stop()
+        if self._helper:
             await asyncio.wait([self._helper])
 
     async def _run_helper(self) -> None:

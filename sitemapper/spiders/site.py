@@ -142,6 +142,7 @@ class SiteSpider(CrawlSpider):
     def _reader(self) -> ResponseReader:
         agent = product_token(self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"])
         second_core = SecondCore(enabled=self.settings.getbool("SITEMAPPER_SECOND_CORE", True))
+        self.crawler.signals.connect(second_core.stop, signals.spider_idle)  # before the graph needs its memory
         self.crawler.signals.connect(second_core.close, signals.spider_closed)
         return ResponseReader(self._parts.file, agent, second_core)
 

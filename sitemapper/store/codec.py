@@ -39,7 +39,9 @@ def encode(visit: Visit) -> Encoded:
     return Encoded(_digest(facts, targets), facts.decode(), packer.compress(targets) + packer.flush())
 
 
-def decode(url: str, kind: Kind, elapsed_ms: int | None, digest: int, facts_text: str, blob: bytes) -> Visit:
+def decode(
+    url: str, kind: Kind, elapsed_ms: int | None, digest: int, facts_text: str, blob: bytes, *, with_follow: bool = True
+) -> Visit:
     try:
         written, targets = facts_text.encode(), zlib.decompress(blob)
         if _digest(written, targets) != digest:
@@ -47,7 +49,9 @@ def decode(url: str, kind: Kind, elapsed_ms: int | None, digest: int, facts_text
         facts, packed = _read_facts(written), _read_packed(targets)
     except (zlib.error, msgspec.DecodeError, ValueError, TypeError, AttributeError) as error:
         raise sqlite3.DatabaseError(f"the facts of {url} cannot be read: {error}") from None
-    follow = _all_by_the_first_rule(facts, packed.targets) if packed.follow is None else packed.follow
+    follow = packed.follow or {}
+    if with_follow and packed.follow is None:
+        follow = _all_by_the_first_rule(facts, packed.targets)
     flags = packed.repeated, packed.edited, packed.dropped
     return Visit(url, kind, facts, packed.targets, follow, elapsed_ms, *flags, rule_failed=packed.rule_failed)
 

@@ -11,6 +11,7 @@ FORMAT_VERSION = 2
 _APPLICATION_ID = b"SMAP"
 _SQLITE_MARK = b"SQLite format 3\0"
 _HEADER_BYTES = 100
+_CHECKED_AS_READ = ("readings", "refs")  # most of a file; a reading has a checksum
 
 
 def is_crawl_file(path: Path) -> bool:
@@ -41,7 +42,9 @@ def checked_version(path: Path, connection: sqlite3.Connection) -> int:
     try:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         _refuse_newer(path, version)
-        [verdict] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        checks = (f'PRAGMA integrity_check("{name}")' for (name,) in tables if name not in _CHECKED_AS_READ)
+        verdict = next((found for check in checks for (found,) in connection.execute(check) if found != "ok"), "ok")
     except UnicodeDecodeError:  # in SQLite's own message
         verdict = "its tables cannot be read"
     if verdict != "ok":

@@ -29,6 +29,8 @@ class Summary(NamedTuple):
     outcome: str
     reason: str | None
     redirect_to: str | None
+    reading: int
+    elapsed_ms: int | None
     listed: bool
 
 
@@ -66,6 +68,11 @@ class Visits:
         row = self._execute(sql, (self._ids.find(url), int(kind))).fetchone()
         return codec.decode(url, kind, *row) if row else None
 
+    def read(self, url: str, kind: Kind, reading: int, elapsed_ms: int | None) -> Visit:
+        """As `get`, for the analysis, which has a Summary's `reading` and no use for `follow`."""
+        row = self._execute("SELECT digest, facts, targets FROM readings WHERE id = ?", (reading,)).fetchone()
+        return codec.decode(url, kind, elapsed_ms, *row, with_follow=False)
+
     def require(self, url: str, kind: Kind = Kind.PAGE) -> Visit:
         """For a URL that another table says was visited."""
         if visit := self.get(url, kind):
@@ -79,15 +86,22 @@ class Visits:
             f"WHERE {self._one} AND l.target = coalesce(?, l.target) ORDER BY position"
         )
         rows = self._execute(sql, (self._ids.find(url), int(kind), None if to is None else self._ids.find(to)))
-        return [Reference(*row[:6], bool(row[6])) for row in rows]  # type: ignore[call-arg]
+        return [
+            Reference(url, href, text, rel, region, role, ignored == 1)
+            for url, href, text, rel, region, role, ignored in rows
+        ]
 
     def of_kind(self, kind: Kind) -> Iterator[Visit]:
+        """Without `follow`."""
         rows = self._execute(f"SELECT u.url, {_ENCODED} FROM {self._in_map} AND v.kind = {kind:d}")
-        return (codec.decode(url, kind, *encoded) for url, *encoded in rows)
+        return (
+            codec.decode(url, kind, elapsed, digest, facts, blob, with_follow=False)
+            for url, elapsed, digest, facts, blob in rows
+        )
 
     def summaries(self) -> Iterator[Summary]:
         """Of the visits that are records."""
-        sql = f"SELECT u.url, v.kind, status, outcome, reason, redirect_to, listed FROM {self._in_map}"
+        sql = f"SELECT u.url, v.kind, {', '.join(Summary._fields[2:])} FROM {self._in_map}"
         for url, kind, *facts, listed in self._execute(f"{sql} AND v.kind <= {Kind.EXTERNAL:d} ORDER BY v.url, v.kind"):
             yield Summary._make((url, _KINDS[kind], *facts, bool(listed)))
 

@@ -51,8 +51,8 @@ def run(site, *commands):
             )
             for report, command in zip(reports, commands, strict=True)
         ]
-        peaks = {}
-        watcher = threading.Thread(target=_watch_memory, args=(processes, peaks), daemon=True)
+        sums = [0]
+        watcher = threading.Thread(target=_watch_memory, args=(processes, sums), daemon=True)
         watcher.start()
         for process, command in zip(processes, commands, strict=True):
             allowed = (0, 8) if command[0] == "wget2" else (0, 1) if "audit" in command else (0,)  # for a 404
@@ -60,21 +60,21 @@ def run(site, *commands):
         seconds = time.monotonic() - began
         used = [list(map(float, report.read_text().split())) for report in reports]
     # GNU time knows only the largest process, and the samples may miss the last moments.
-    largest = max(kilobytes for *_, kilobytes in used)
-    peak = (largest + sum(sorted(peaks.values())[:-1])) / 1024
+    peak = max(*sums, *(kilobytes for *_, kilobytes in used)) / 1024
     log = (site.take_log() if site else {"pages": []}) | {"cpu": [user + system for user, system, _ in used]}
     return Result(seconds, sum(log["cpu"]), peak, log)
 
 
-def _watch_memory(processes, peaks):
-    """The peak of each process that the commands start, in kilobytes."""
+def _watch_memory(processes, sums):
+    """Samples of what all the processes that the commands start hold together, in kilobytes."""
     while running := [process.pid for process in processes if process.returncode is None]:
-        timers = set(running)
+        timers, total = set(running), 0
         for pid in running:  # grows as it goes
             with suppress(OSError, TypeError):
                 running += map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
                 if pid not in timers:
-                    peaks[pid] = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+                    total += int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+        sums.append(total)
         time.sleep(0.25)
 
 

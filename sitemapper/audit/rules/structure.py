@@ -67,7 +67,7 @@ def deep_page(site: Site, limit: float) -> Iterator[Fault]:
 )
 def dead_end(site: Site) -> Iterator[Fault]:
     """The page links to no other page of the site, so a visitor who lands there has nowhere to go."""
-    nodes, pages = site.graph.nodes, list(site.indexable())
+    pages = list(site.indexable())
     for page in pages if len(pages) > 1 else ():
-        if not any(number != page.number and nodes[number].url in site.scope for number in page.links):
+        if not page.leads_on:
             yield Fault(page.url, "no link to another page of the site")
