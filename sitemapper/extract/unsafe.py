@@ -10,9 +10,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 _LOG_OUT = r"(?:log|sign)[ _-]?(?:out|off)|abmelden|d[eé]connexion|uitloggen|cerrar[ _-]sesi[oó]n"
 _DESTROY = r"delete|destroy|remove|trash|purge|erase|revoke|deactivate|unsubscribe|unpublish|cancel"
+_THING = "post|page|item|comment|account|user|file|draft|entry|message|order|record|selected"
 _TOKEN = r".*(?:nonce|[cx]srf).*|_?token|(?:authenticity|action|form|security)_?token|sectok|sesskey|form_key"
 
-_WORTH_A_LOOK = re.compile(rf"[?%]|{_LOG_OUT}|{_DESTROY}")
+_WORTH_A_LOOK = re.compile(rf"[?%]|{_LOG_OUT}|{_DESTROY}|/del\b")
 _LOG_OUT_ANYWHERE = re.compile(_LOG_OUT)
 _TOKEN_NAME = re.compile(rf"(?!.*nnonce)(?:{_TOKEN})")  # "annonce" is French for an advertisement
 _ACTION_NAME = re.compile(r"(?:.*[_-])?(?:action\d?|act|do|op|cmd|command|task|mode|method|func|route|controller)|[ar]")
@@ -20,7 +21,7 @@ _VERB = re.compile(rf"(?:{_LOG_OUT})(?![a-z])|(?<![a-z])(?:{_DESTROY})(?!e?d\b|l
 _VERB_AS_NAME = re.compile(rf"(?:[a-z]+[_-])?(?:{_LOG_OUT}|{_DESTROY}|del)(?:[_-]?(?:id|item|all))?")
 _LOG_OUT_SEGMENT = re.compile(rf"(?:(?:special:)?(?:user|customer|account|member|do|wp|sso)[_-]?)?(?:{_LOG_OUT})")
 _DESTROY_SEGMENT = re.compile(_DESTROY)
-_DESTROY_WITH_NOUN = re.compile(rf"(?:{_DESTROY})[_-]?[a-z]+|[a-z]+[_-](?:{_DESTROY})")
+_DESTROY_WITH_NOUN = re.compile(rf"del|(?!trash-(?!{_THING}))(?:{_DESTROY})[_-]?[a-z]+|[a-z]+[_-](?:{_DESTROY})")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|pl|cfm|x?html?)$")
 _ID = re.compile(r"\d+|[0-9a-f-]{16,}")
 _READING_MATTER = re.compile(
@@ -30,11 +31,12 @@ _READING_MATTER = re.compile(
 
 _LOG_OUT_TEXT = re.compile(
     rf"\W*(?:{_LOG_OUT}|(?:log|sign) me out|ausloggen|se déconnecter|salir|sair|esci|logga ut|wyloguj(?: się)?"
-    r"|выйти|выход|ログアウト|로그아웃|退出登录|登出)(?: now)?(?:\s*[(\[].*)?\W*"
+    r"|выйти|выход|ログアウト|로그아웃|退出登录|登出)(?: now| everywhere| of (?:all|my|your|this) \w+)?"
+    r"(?:\s*[(\[].*)?\W*"
 )
 _DESTROY_TEXT = re.compile(
     rf"\W*(?:(?!cancel)(?:{_DESTROY})(?: (?:this|my|all))?"
-    r"(?: (?:post|page|item|comment|account|user|file|permanently))?"
+    rf"(?: (?:{_THING})s?| permanently)?"
     r"|move to (?:trash|bin)|empty trash|löschen|supprimer|eliminar|verwijderen)\W*"
 )
 _LONGEST_COMMAND = 60
@@ -85,8 +87,8 @@ def _parameter_acts(name: str, value: str) -> bool:
 
 
 def _path_acts(path: str, has_query: bool) -> bool:
-    segments = _SCRIPT_SUFFIX.sub("", path).strip("/").split("/")
-    if segments[-1] == "special:userlogout":
+    segments = _segments(path)
+    if segments[-1] == "special:userlogout" or (has_query and _LOG_OUT_SEGMENT.fullmatch(segments[-1])):
         return True
     if _READING_MATTER.search(path):
         # An id just before or after the verb is what tells /blog/7/delete from /docs/delete.
@@ -98,6 +100,11 @@ def _path_acts(path: str, has_query: bool) -> bool:
     return names_a_thing and any(map(_DESTROY_WITH_NOUN.fullmatch, segments))
 
 
+def _segments(path: str) -> list[str]:
+    """Without a script's suffix, or Java's ;jsessionid."""
+    return _SCRIPT_SUFFIX.sub("", path.partition(";")[0]).strip("/").split("/")
+
+
 @lru_cache(maxsize=4096)
 def _is_command(text: str) -> bool:
     text = text.lower()
@@ -107,7 +114,7 @@ def _is_command(text: str) -> bool:
 def _text_acts(url: str, text: str) -> bool:
     """A manual's page may be called "Sign out" or "DELETE" too, so its URL has a say."""
     parts = urlsplit(url)
-    segments = _SCRIPT_SUFFIX.sub("", parts.path).strip("/").split("/")
+    segments = _segments(parts.path)
     if parts.query or _ID.fullmatch(segments[-1]):
         return True
     is_reading_matter = _READING_MATTER.search(parts.path)

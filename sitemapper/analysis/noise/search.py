@@ -9,7 +9,8 @@ from sitemapper.analysis.graph import record_order
 from sitemapper.analysis.noise.crowds import crowded_paths
 from sitemapper.analysis.noise.evidence import FEWEST_URLS, Noise, Page
 from sitemapper.analysis.noise.parameters import names_in, noisy_by_name, noisy_parameters
-from sitemapper.analysis.noise.paths import calendars, counters, filter_paths, session_paths
+from sitemapper.analysis.noise.paths import filter_paths, session_paths
+from sitemapper.analysis.noise.series import calendars, counters
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.entries import Kind
 from sitemapper.store.plan import Plan
