@@ -16,6 +16,7 @@ _SKETCH = 192  # phrases in a fingerprint
 _FEWEST_SAMPLED = 20  # fewer say too little about a text that has more
 _NO_CEILING = 2**32 - 1
 _PROSE = 40  # words: inside `main`, so long a block is content however many pages have it
+_OWN_TEXT = 20  # words: more than a heading and a date
 _HASHES = 120  # in a MinHash signature
 _MULTIPLIERS = np.array([zlib.crc32(b"%d" % n) * 2654435761 % 2**32 | 1 for n in range(_HASHES)], np.uint32)
 
@@ -42,15 +43,23 @@ class Template:
     """The blocks of text that a site repeats.
 
     A block is template if a third of the pages have it (most of them, on a small site). Ten pages are enough for
-    one that looks like a menu, since a section may have its own.
+    one that looks like a menu, since a section may have its own. But a template surrounds content: text that only
+    some pages have, none of them with much else, is what those pages duplicate.
     """
 
     def __init__(self, texts: Iterable[MainText]) -> None:
-        pages = {text.blocks for text in texts}  # copies of a page count once
+        pages = {text.blocks: text.words for text in texts}  # copies of a page count once
         blocks, counts = np.unique(np.frombuffer(b"".join(pages), "<u4"), return_counts=True)
         many = max(3, min(len(pages) // 2 + 1, 10))
         self._in_section = frozenset(blocks[counts >= many].tolist())
-        self._site_wide = frozenset(blocks[counts >= max(many, len(pages) // 3)].tolist())
+        common = frozenset(blocks[counts >= max(many, len(pages) // 3)].tolist())
+        site_wide = set(blocks[counts >= max(many, len(pages))].tolist())
+        for hashes, words in pages.items():
+            lengths = dict(zip(*(np.frombuffer(part, "<u4").tolist() for part in (hashes, words)), strict=True))
+            shared = common.intersection(lengths)
+            if sum(lengths.values()) - sum(map(lengths.__getitem__, shared)) >= _OWN_TEXT:
+                site_wide |= shared
+        self._site_wide = frozenset(site_wide)
 
     def fingerprint(self, text: MainText) -> Fingerprint:
         blocks, words = np.frombuffer(text.blocks, "<u4"), np.frombuffer(text.words, "<u4")

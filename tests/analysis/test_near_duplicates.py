@@ -65,3 +65,12 @@ def test_the_index_finds_a_half_alike_text():
     [(position, share)] = FingerprintIndex(known).nearest(wanted)
     assert (position, share) == (7, pytest.approx(0.5, abs=0.1))
     assert FingerprintIndex([]).nearest(wanted) == []
+
+
+@pytest.mark.parametrize("around", ["<div>{}</div>", "<main>{}</main>"])
+def test_the_text_of_a_few_near_duplicates_is_no_template(around):
+    shared = "".join(f"<p>{prose(f'part{n}', 30)}" for n in range(10))
+    texts = [prose(0), *(f"<h1>Town {n}</h1>{shared}" for n in range(4))]
+    found = fingerprints(f"<div>{prose('menu')}</div>{around.format(text)}" for text in texts)
+    assert [fingerprint.words for fingerprint in found] == [300, 302, 302, 302, 302]
+    assert find_near_duplicates(found) == {2: 1, 3: 1, 4: 1}

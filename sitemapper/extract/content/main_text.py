@@ -15,7 +15,9 @@ from sitemapper.extract.document import Document
 _MAIN = "[role=main],main"
 _AROUND_CONTENT = "header,footer,aside,[role=banner],[role=contentinfo],[role=complementary]"
 _NEVER_CONTENT = "[hidden]:not([hidden=until-found]),[role=navigation],[role=search]"
-_NEVER_CONTENT_TAGS = frozenset({"script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog"})
+_NEVER_CONTENT_TAGS = frozenset({
+    "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog", "rt", "rp",
+})  # fmt: skip
 _BLOCKS = frozenset({
     "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "br", "hr", "ul", "ol", "dl",
     "table", "caption", "section", "article", "header", "footer", "aside", "blockquote", "figcaption", "summary",

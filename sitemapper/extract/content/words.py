@@ -10,13 +10,15 @@ _JOINING = string.punctuation.replace("/", "").encode()  # `don't` and `os.path`
 _LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode() + b"/", string.ascii_lowercase.encode() + b" ")
 _ONE_WORD_EACH = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA")
 _UNSPACED = ("THAI", "LAO", "KHMER", "MYANMAR")
+_LEADING_VOWELS = "เแโใไເແໂໃໄ"  # Thai and Lao write them before the consonant
+_LAO_AA = "າ"
 
 
 def spaced_words(text: str) -> bytes:
     """The text as UTF-8, in lower case and without punctuation, so that `split()` gives its words.
 
     A Chinese or Japanese character counts as a word, as in a word processor. In Thai, Lao, Khmer and Burmese a
-    word is taken to end at a vowel or tone mark, which comes close without a dictionary.
+    word is taken to end at a vowel or tone mark, or before a leading vowel: a rough count that needs no dictionary.
     """
     if not text.isascii():
         text = _NON_ASCII.sub(lambda run: "".join(map(_respell, run[0])), text)
@@ -32,6 +34,8 @@ def _respell(character: str) -> str:
         return " "
     if name.startswith(_ONE_WORD_EACH):
         return f" {character} "
-    if category[0] == "M" and name.startswith(_UNSPACED):
+    if character in _LEADING_VOWELS:
+        return f" {character}"
+    if character == _LAO_AA or (category[0] == "M" and name.startswith(_UNSPACED)):
         return f"{character} "
     return character.casefold()
