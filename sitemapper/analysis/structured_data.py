@@ -53,8 +53,10 @@ def missing_properties(scripts: Iterable[str]) -> list[str]:
     def merge(thing: Thing) -> Thing:
         if not isinstance(identity := thing.get("@id"), str):
             return thing
-        by_id.setdefault(identity, {}).update(thing)
-        return by_id[identity]
+        known = by_id.setdefault(identity, {})
+        types = [*_listed(known.get("@type")), *_listed(thing.get("@type"))]
+        known.update(thing, **{"@type": types})
+        return known
 
     tops: list[Thing] = []
     for script in scripts:
@@ -81,13 +83,15 @@ def _refuse(constant: str) -> NoReturn:
 
 
 def _things(value: Any) -> list[Thing]:
-    return [thing for thing in (value if isinstance(value, list) else [value]) if isinstance(thing, dict)]
+    return [thing for thing in _listed(value) if isinstance(thing, dict)]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _problems(thing: Thing) -> Iterator[str]:
-    types = thing.get("@type")
-    for written in types if isinstance(types, list) else [types]:
-        name = str(written).rpartition("/")[2]
+    for name in dict.fromkeys(str(written).rpartition("/")[2] for written in _listed(thing.get("@type"))):
         lacking = [need for need in REQUIRED.get(name, "").split() if _lacks(thing, need.split("."))]
         if name == "BreadcrumbList":
             lacking += _lacking_in_trail(_things(thing.get("itemListElement")))
@@ -96,7 +100,7 @@ def _problems(thing: Thing) -> Iterator[str]:
 
 
 def _lacks(thing: Thing, path: list[str]) -> bool:
-    if thing.keys() == {"@id"}:
+    if "@id" in thing and thing.keys() <= {"@id", "@type"}:
         return False  # described elsewhere
     if len(path) > 1:
         return any(_lacks(part, path[1:]) for part in _things(thing.get(path[0])))
@@ -107,7 +111,8 @@ def _lacking_in_trail(crumbs: list[Thing]) -> Iterator[str]:
     """The name may be on the item, and the last crumb needs no item."""
     if any(_lacks(crumb, ["name"]) and not any(map(_has_name, _things(crumb.get("item")))) for crumb in crumbs):
         yield "itemListElement.name"
-    if sum(_lacks(crumb, ["item"]) for crumb in crumbs) > 1:
+    in_order = sorted(crumbs, key=lambda crumb: str(crumb.get("position", "")).zfill(4))
+    if any(_lacks(crumb, ["item"]) for crumb in in_order[:-1]):
         yield "itemListElement.item"
 
 

@@ -58,7 +58,7 @@ class _Engine:
             for fault in rule.find(self._site, page, **rule.thresholds):
                 is_its_own = fault.url == page.url and not fault.references
                 self._add(rule, fault, None if is_its_own else page.url, fault.references)
-        for rule in self._rules[Subject.PAGE] if page.node.is_indexable else ():
+        for rule in self._rules[Subject.PAGE] if self._site.is_for_search(page.node) else ():
             if detail := rule.find(page, **rule.thresholds):
                 self._add(rule, Fault(page.url, detail), None)
 

@@ -1,13 +1,17 @@
 """What the rules are given."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from sitemapper.analysis.graph import Node, record_order
 from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
 from sitemapper.entries import Kind
 from sitemapper.facts import Facts
+
+_FOR_THE_HOST = re.compile(r"/(?:(?:40[0-9]|410|50[0-9x])(?:\.html?|/)|(?:google|yandex_)[0-9a-f]+\.html)$")
 
 
 class Target(NamedTuple):
@@ -25,6 +29,12 @@ class Snippet(NamedTuple):
     node: Node
     title: str | None
     description: str | None
+
+
+def heeded_canonical(facts: Facts) -> str | None:
+    """Search engines ignore one in `body`. Only a crawl that read the content knows where it is."""
+    content = facts.content
+    return None if content and "canonical" in content.outside_head and not content.canonicals else facts.canonical
 
 
 class Site:
@@ -47,11 +57,15 @@ class Site:
         """For a URL that is resolved but not normalized, as those of a page's Content are."""
         return self.graph.get(self.scope.normalize(url))
 
+    def is_for_search(self, node: Node) -> bool:
+        """Indexable, and not an error page or a proof of ownership, which a folder holds though nothing leads there."""
+        return node.is_indexable and (node.depth is not None or node.listed or not _FOR_THE_HOST.search(node.url))
+
     def indexable(self) -> Iterator[Node]:
         """The HTML pages that search engines may show, in record order, less exact copies of others."""
         copies = self.graph.first_copy
         firsts = {url: self.graph.get(first) for url, first in copies.items()}
-        for node in sorted((node for node in self.graph.nodes if node.is_indexable), key=record_order):
+        for node in sorted(filter(self.is_for_search, self.graph.nodes), key=record_order):
             if not ((first := firsts.get(node.url)) and first.is_indexable):
                 yield node
 
@@ -73,7 +87,17 @@ class Site:
     @cached_property
     def copies(self) -> frozenset[str]:
         """The pages that name a working page in scope as their canonical."""
-        return frozenset(node.url for node in self.graph.nodes if node.original and node.original.url in self.scope)
+        named = (node for node in self.graph.nodes if node.original and node.original.url in self.scope)
+        return frozenset(node.url for node in named if heeded_canonical(self.facts(node)))
+
+    @cached_property
+    def has_all_sitemaps(self) -> bool:
+        return not any(unread_sitemaps(self.run)) and not any(sitemaps_left_out(self.run))
+
+    @cached_property
+    def knows_all_versions(self) -> bool:
+        """Where sitemaps name language versions, one that was not read may name more."""
+        return not self._listed_versions or (self.has_all_sitemaps and self.map.totals.complete)
 
     @cached_property
     def _listed_versions(self) -> dict[Node, list[tuple[str, str]]]:

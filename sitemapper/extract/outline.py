@@ -12,6 +12,7 @@ from sitemapper.content import Outline
 from sitemapper.extract.document import Document
 
 _UP_TEXT = re.compile(r"\W*up\W*", re.IGNORECASE)
+_OTHER_U = re.compile(r"upload(?: files?)?", re.IGNORECASE)  # to which wikis give the key U
 _MAY_HAVE_UP_TEXT = re.compile(r"U[pP]\b(?=\W{0,40}[<\"'&])(?<!\w..)")
 _MAY_HAVE_LOWER_UP_TEXT = ">up<"
 _TRAIL = "[aria-label*=breadcrumb i],[class*=breadcrumb i],[id*=breadcrumb i],[itemtype*=BreadcrumbList]"
@@ -37,8 +38,9 @@ def heading_text(heading: LexborNode) -> str:
     text = heading.text()
     if (last := heading.last_child) and last.tag == "a" and last.text().strip() in ("¶", "#", "§", "\uf0c1"):
         text = text.removesuffix(last.text())
-    if not text.strip() and (named := heading.css_first("[alt],[aria-label]")):
-        text = named.attributes.get("alt") or named.attributes.get("aria-label") or ""
+    if not text.strip():
+        names = (node.attrs.get("alt") or node.attrs.get("aria-label") for node in heading.css("[alt],[aria-label]"))
+        text = next(filter(None, names), "")
     return " ".join(text.split())
 
 
@@ -57,9 +59,10 @@ def _up(document: Document) -> str | None:
 def _hrefs_upward(document: Document) -> Iterator[str]:
     """Best first. A search of the markup spares most pages a walk of the tree."""
     markup = document.markup
-    for selector in ("[rel~=up i][href]", "[accesskey=u i]:is(a)[href]"):
-        if link := document.first(selector):
-            yield link.attributes["href"] or ""
+    if link := document.first("[rel~=up i][href]"):
+        yield link.attributes["href"] or ""
+    if (link := document.first("[accesskey=u i]:is(a)[href]")) and not _OTHER_U.fullmatch(link.text().strip()):
+        yield link.attributes["href"] or ""
     if _MAY_HAVE_LOWER_UP_TEXT in markup or _MAY_HAVE_UP_TEXT.search(markup):
         yield from (link.attributes["href"] or "" for link in document.select("a[href]") if _says_up(link))
     if "readcrumb" in markup or "readCrumb" in markup:
@@ -76,14 +79,21 @@ def _says_up(link: LexborNode) -> bool:
 
 def _visible_trail(document: Document) -> list[str]:
     for trail in document.select(_TRAIL):
+        if trail.parent and (trail.tag == "li" or _has_twin(trail)):
+            trail = trail.parent  # of one crumb
         if trail.tag in ("html", "body", "main", "article", "a") or trail.css_first("main,article,footer"):
             continue  # a class such as `has-breadcrumbs`
-        if trail.tag == "li" and trail.parent:
-            trail = trail.parent
         links = (trail.css_first("ol,ul") or trail).css("a[href]")
         if 0 < len(links) <= _LONGEST_TRAIL:
             return [link.attributes["href"] or "" for link in links if _is_crumb(link)]
     return []
+
+
+def _has_twin(node: LexborNode) -> bool:
+    name = node.attrs.get("class")
+    if node.tag not in ("a", "span") or not name or node.parent is None:
+        return False
+    return sum(sibling.attributes.get("class") == name for sibling in node.parent.iter()) > 1
 
 
 def _is_crumb(link: LexborNode) -> bool:

@@ -160,6 +160,10 @@ class Leads:
             rule = visit.follow.get(url)
             entry = self._entry(url, Kind.PAGE, rank, 0, State.EXCLUDED if rule is None else None)
             yield entry._replace(listed=True, rule=NO_RULE if rule is None else rule)
+        versions = dict.fromkeys(url for named in visit.facts.hreflang.values() for _, url in named)
+        for url in dict.fromkeys(self._scope.normalize(url) for url in versions if url in self._scope):
+            if url not in visit.follow:
+                yield self._entry(url, Kind.PAGE, UNLINKED_RANK, 0)
 
     def _checks(self, source: Entry, visit: Visit) -> Iterator[Entry]:
         external = "external" in self._plan.check

@@ -65,3 +65,10 @@ def test_the_last_crumb_needs_no_item():
     assert missing({"@type": "BreadcrumbList", "itemListElement": [{"position": 1}, last]}) == [
         "BreadcrumbList lacks itemListElement.name, itemListElement.item"
     ]
+    assert missing({"@type": "BreadcrumbList", "itemListElement": [{**first, "position": 3}, last]})
+
+
+def test_a_reference_needs_no_properties_and_changes_no_type():
+    assert not missing({"@graph": [{"@type": "Product", "@id": "/tea#product"}]})
+    about = {"@type": "Article", "mainEntityOfPage": {"@type": "WebPage", "@id": "/tea"}}
+    assert missing({"@type": "Recipe", "@id": "/tea", "name": "Tea"}, about) == ["Recipe lacks image"]

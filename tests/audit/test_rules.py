@@ -1,6 +1,7 @@
 """Each site has faults beside look-alikes that are none, and a test names all that is found."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +46,7 @@ async def test_rules_on_a_page(serve):
         "/two": good("two", canonical("/long") + canonical("/two")),
         "/twice": good("twice", canonical("/twice") + canonical("/twice#top")),
         "/late": good("late", "<div></div>" + canonical("/late")),
+        "/in-body": good("in-body", body=canonical("/long")),
         "/late-noindex": good("late-noindex", body="<meta name=robots content=noindex>"),
         "/draft": "<meta name=robots content=noindex><img src=/i.png><a href=/></a>",
         "/file.pdf": Reply("%PDF", type="application/pdf"),
@@ -68,7 +70,7 @@ async def test_rules_on_a_page(serve):
         "heavy-page": {"/heavy"},
         "conflicting-canonical": {"/two"},
         "link-to-noncanonical": {"/two"},
-        "ignored-head-tag": {"/late", "/late-noindex"},
+        "ignored-head-tag": {"/late", "/in-body", "/late-noindex"},
     }
     stricter = [replace(all_rules()["long-title"], thresholds={"limit": 59})]
     assert found(site, stricter) == {"long-title": {"/long", "/just-fits"}}
@@ -107,6 +109,7 @@ async def test_duplicates_that_are_accounted_for_are_left_alone(serve):
 async def test_hreflang_from_markup_headers_and_sitemaps(serve):
     entry = "<url><loc>{}</loc><x:link rel='alternate' hreflang='{}' href='{}'/></url>".format
     listing = entry("/by-sitemap", "en", "/en") + entry("/coded", "en-UK", "/coded") + entry("/en", "es", "/by-sitemap")
+    listing += entry("/de", "sv", "/only-in-the-sitemap")
     pages = {
         "/en": good("en", versions(de="/de", fr="/fr", it="/gone", nl="/moved", x_default="/choose", pl="//pl.test/")),
         "/de": Reply(good("de"), headers={"Link": '</en>; rel="alternate"; hreflang="en"'}),
@@ -120,7 +123,7 @@ async def test_hreflang_from_markup_headers_and_sitemaps(serve):
     await audited(site := serve(with_home(pages, unlinked=("/fr", "/moved", "/choose", "/sitemap.xml"))))
     assert found(site, [rule for name, rule in all_rules().items() if "hreflang" in name]) == {
         "bad-hreflang-code": {"/coded"},
-        "bad-hreflang-target": {"/gone", "/moved"},
+        "bad-hreflang-target": {"/gone", "/moved", "/only-in-the-sitemap"},
         "hreflang-no-return": {"/fr"},
     }
 
@@ -130,6 +133,7 @@ async def test_rules_on_links_and_assets(serve):
     body = anchors("/301", "/302", "/a?utm_source=menu", "http://other.test/?utm_source=us", "/print", "mailto:me")
     body += anchors("tel:call-us", "tel:+1-555-0100", "http://localhost:4000/", "file:///C:/a.doc")
     body += "<a href=/a><img src=/big.png alt=''></a><a href=/reply rel=nofollow>Reply</a>"
+    body += "<a href=301><i style='display:none'>Old</i></a>"
     body += "<p data-sitemapper-ignore><a href='mailto:'></a><a href=/a?utm_medium=x>A</a></p>"
     head = "<script src=/private/a.js></script><meta property=og:image content=/preview.png>"
     head += "<link rel=alternate type=application/rss+xml href=/private/feed>"
@@ -154,7 +158,7 @@ async def test_rules_on_links_and_assets(serve):
         "tracking-link": {"/a"},
         "link-to-noncanonical": {"/print"},
         "bad-mailto": {"mailto:me", "tel:call-us"},
-        "unnamed-link": {"/a"},
+        "unnamed-link": {"/a", "/301"},
         "heavy-image": {"/big.png"},
         "blocked-asset": {"/private/a.js"},
     }
@@ -167,10 +171,11 @@ async def test_rules_on_links_and_assets(serve):
 async def test_a_site_that_is_elsewhere_must_not_link_to_this_computer(serve, monkeypatch):
     body = anchors("http://localhost:4000/x", "file:///C:/a.doc", "http://localhost.test/")
     body += "<img alt='' src=http://127.0.0.1:1/i.png> Open <a href=http://127.0.0.1:8000/>127.0.0.1:8000</a>"
-    proxy = serve({"http://site.test/": good("home", body=body)})
+    proxy = serve({"http://site.test/": good("home", versions(de="http://localhost:1313/de/"), body)})
     monkeypatch.setenv("http_proxy", proxy.origin)
     await audited(proxy, start="http://site.test/", check="content")
-    assert found(proxy) == {"local-link": {"http://localhost:4000/x", "file:///C:/a.doc", "http://127.0.0.1:1/i.png"}}
+    local = {"http://localhost:4000/x", "file:///C:/a.doc", "http://127.0.0.1:1/i.png", "http://localhost:1313/de/"}
+    assert found(proxy) == {"local-link": local}
 
 
 @in_reactor
@@ -200,7 +205,15 @@ async def test_depth_sitemap_and_speed(serve):
 
 @pytest.mark.parametrize(
     "written",
-    ["a@b.test", "a%40b.test,%20c@d.test?cc=e", "?subject=Hi", "Ann%20%3Ca@b.test%3E", "o'neil+x@bücher.test"],
+    [
+        "a@b.test",
+        "a%40b.test,%20c@d.test?cc=e",
+        "?subject=Hi",
+        "Ann%20%3Ca@b.test%3E",
+        "o'neil+x@bücher.test",
+        "a@b.test#c",
+        "a@डाटा.भारत",
+    ],
 )
 def test_valid_mail_addresses(written):
     assert addresses.is_mail(written)
@@ -209,3 +222,29 @@ def test_valid_mail_addresses(written):
 @pytest.mark.parametrize("written", ["", "a", "a@b", "a@b..test", "a b@c.test", "//a@b.test", "a@b.test&subject=x"])
 def test_invalid_mail_addresses(written):
     assert not addresses.is_mail(written)
+
+
+def test_phone_numbers():
+    assert all(map(addresses.is_phone, ["+44%20(0)20%207946", "%E2%80%AD+15550100%E2%80%AC", "+1+555", "1;ext=2"]))
+    assert not any(map(addresses.is_phone, ["", "+", "undefined", "{{phone}}", "a@b.test"]))
+
+
+@in_reactor
+async def test_files_for_the_host_and_copies_of_listed_pages_are_not_judged(serve):
+    pages = {"/copy": good("tea"), "/tea": good("tea"), "/500.html": good("linked", lang="")}
+    unlinked = {"/404.html": "Not found", "/google12ab.html": "Mine", "/sitemap.xml": sitemap("/", "/tea", "/500.html")}
+    Path("files.txt").write_text("/404.html\n/google12ab.html")
+    await audited(site := serve(with_home(pages | unlinked, unlinked)), urls="files.txt")
+    assert "/404.html" in site.paths()
+    assert found(site) == {"duplicate-content": {"/tea"}, "missing-lang": {"/500.html"}}
+
+
+@in_reactor
+async def test_a_sitemap_that_was_not_read_may_name_the_way_back(serve):
+    listing = "<urlset><url><loc>/en</loc><link rel='alternate' hreflang='de' href='/de'/></url></urlset>"
+    site, rules = serve(with_home({"/en": good("en"), "/de": good("de")})), [all_rules()["hreflang-no-return"]]
+    site.pages["/en.xml"] = Reply(listing, type="text/xml")
+    for sitemaps, expected in (["/en.xml"], {"hreflang-no-return": {"/de"}}), (["/en.xml", "/lost.xml"], {}):
+        site.pages["/robots.txt"] = Reply("".join(f"Sitemap: {site.url(path)}\n" for path in sitemaps))
+        await audited(site)
+        assert found(site, rules) == expected

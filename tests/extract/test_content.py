@@ -26,7 +26,7 @@ def test_the_outline_has_the_first_of_each():
     markup = """<html lang=" de "><meta name=Description content=" Tea\n pots"><meta name=description content=Other>
         <h1>Tea <b>pots</b><a href=#t>¶</a></h1><h1>Other</h1>"""
     assert outline(markup) == Outline("Tea pots", "Tea pots", "de")
-    assert outline("<h1><img alt=Logo></h1>").h1 == "Logo"
+    assert outline("<h1><img alt=''><img alt=Logo></h1>").h1 == "Logo"
     assert outline("<html lang=''><meta name=description content=''><h1> </h1>") == Outline()
 
 
@@ -43,6 +43,9 @@ TRAIL = {"@type": "BreadcrumbList", "itemListElement": CRUMBS}
         "<a href=/up><img alt=Up></a>",
         "<body class=has-breadcrumbs><ol class=breadcrumb><li><a href=/>H</a><li><a href=/up>U</a><li><a href=b>B</a>",
         "<ul class=wy-breadcrumbs><li><a href=/up>U</a><li class=wy-breadcrumbs-aside><a href=/b.txt>Source</a></ul>",
+        "<a accesskey=u href=/x>Upload file</a><link rel=canonical href=b><a href=/up>Up</a>",
+        "<p><span class=breadcrumb-item><a href=/>H</a></span><span class=breadcrumb-item><a href=/up>U</a></span>",
+        "<p><a class=breadcrumb href=/>H</a> / <a class=breadcrumb href=/up>U</a>",
         f"<script type=application/ld+json>{json.dumps(TRAIL)}</script>",
     ],
 )
@@ -57,11 +60,14 @@ def test_up(markup):
         ("<header>a</header><article><header>one</header>don\u2019t | two</article><footer>b</footer><p hidden>c", 3),
         ("<p>one two<p>one two", 4),
         ("<p>東京は、Python の町。", 6),
+        ("<p><ruby>東京<rp>(</rp><rt>とうきょう</rt></ruby>", 2),
+        ("<p>เขาไปโรงเรียนแถวบางนา", 6),
+        ("<p>ພາສາລາວເປັນພາສາທາງການ", 8),
         ("<p>नमस्ते दुनिया Привет", 3),
         ("<p>ฉันชอบกินข้าวผัดทุกวัน", 7),
         ("".join(f"<p>word {n}" for n in range(2500)), 5000),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_words(markup, words):
     assert numpy.frombuffer(content(markup).text.words, "<u4").sum() == words
@@ -132,3 +138,34 @@ def test_empty_references_that_are_meant_are_left_alone():
         <a href="">Tea</a><a href="" onclick=go()>Go</a><iframe src="" data-src=/x></iframe><script></script>"""
     )
     assert found.empty_references == ['<script src="">', '<img src="">', '<a href=""> (Pricing)']
+
+
+def test_a_menus_entry_for_this_page_may_be_empty():
+    menu = "<a href=''>Home</a><a class=is-active href=''>Here</a><li class=current><a href=''>Now</a>"
+    assert content(menu).empty_references == ['<a href=""> (Home)']
+    assert read_content(Document(f"{SITE}/", menu), {}).empty_references == []
+
+
+def test_an_image_may_be_named_by_what_is_around_it():
+    found = content(
+        """<head><noscript><img src="pixel?a&amp;b"></noscript></head><input type=image src=button>
+        <figure><img src=a><figcaption>Tea</figcaption></figure><p role=img aria-label=Stars><img src=b></p>
+        <figure><img src=one><img src=two><figcaption>Teas</figcaption></figure>
+        <img data-src=lazy><noscript><img src=lazy></noscript>"""
+    )
+    assert [image.src for image in found.images if image.lacks_name] == ["button", "one", "two", "lazy"]
+
+
+def test_text_that_nobody_hears_names_no_link():
+    found = content(
+        """<a href=deep><b><i aria-hidden=true>x</i></b></a><a href=styled><i style="display:none">x</i></a>
+        <a href=drawn><svg><style>.a{}</style></svg></a><a href=blank aria-labelledby=e></a><i id=e></i>
+        <a href=a><b><i aria-hidden=true>x</i></b> Next</a><a href=b><i style="border:none">B</i></a>"""
+    )
+    assert found.unnamed_links == ["deep", "styled", "drawn", "blank"]
+
+
+def test_a_campaign_is_a_parameter_of_the_link_itself():
+    tracked = ["/a?utm_source_platform=x", "/a?b=1&gclid=2"]
+    hrefs = [*tracked, "/go?to=https://x.test/?utm_source=a", "/a#b?utm_source=a"]
+    assert content("".join(f"<a href='{href}'>A</a>" for href in hrefs)).tracked_links == tracked

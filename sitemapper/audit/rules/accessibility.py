@@ -48,8 +48,8 @@ def missing_viewport(page: Page) -> str | None:
     source=f"{WCAG}/non-text-content",
 )
 def missing_alt(site: Site, page: Page) -> Iterator[Fault]:
-    """An image has no text for those who cannot see it. `alt=""`, an ARIA label, a title, a presentational role and
-    being hidden all count as an answer."""
+    """An image has no text for those who cannot see it. `alt=""`, an ARIA label, a title, a figure's caption, a
+    presentational role and being hidden all count as an answer."""
     bare = [image.src for image in page.content.images if image.lacks_name]
     if bare and page.node.is_indexable:
         places = [found for found in page.references_written(bare) if found.role == "media" and not found.text]
@@ -67,11 +67,12 @@ def missing_alt(site: Site, page: Page) -> Iterator[Fault]:
 def unnamed_link(site: Site, page: Page) -> Iterator[Fault]:
     """A link has no accessible name, so a screen reader can only read out its URL."""
     hrefs = page.content.unnamed_links if page.node.is_indexable else []
-    nameless: dict[str, list[Reference]] = {href.strip(): [] for href in hrefs}
+    written: dict[str, list[Reference]] = {href.strip(): [] for href in hrefs}
     for found in page.references_written(hrefs):
-        if found.role in ("link", "fragment") and not found.text:
-            nameless[found.href.strip()].append(found)
-    for href, places in nameless.items():
+        if found.role in ("link", "fragment"):
+            written[found.href.strip()].append(found)
+    for href, links in written.items():
+        places = [found for found in links if not found.text] or links  # a style hides their text
         url = places[0].target if places and places[0].role == "link" else href
         is_within_page = url[:1] in ("", "#")
         node = site.graph.get(page.url if is_within_page else url)

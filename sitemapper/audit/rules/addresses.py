@@ -11,10 +11,13 @@ from sitemapper.audit.site import Site
 from sitemapper.facts import PUBLIC_ROLES, Reference
 
 _LOCAL = re.compile(r"https?://(?:(?:[^/]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\d+)?/")
-_MAIL_ADDRESS = re.compile(r'(?:"[^"]*"|[^\s@:/<>()\[\]\\]+)@(?:[^\s@.:/<>()\[\]\\]+\.)+[^\W\d_][\w-]+')
+_MAIL_ADDRESS = re.compile(
+    r'(?:"[^"]*"|[^\s@:/<>()\[\]\\]+)@(?:[^\s@.:/<>()\[\]\\]+\.)+[^\W\d_](?:[\w-]|[^\x00-\x7f])+'
+)
 _NAMED_ADDRESS = re.compile(r"[^<>]*<([^<>]*)>")
 _ADDRESS_IN_A_LIST = re.compile(r'(?:"[^"]*"|[^,;])+')
-_PHONE_NUMBER = re.compile(r"[\s(]*[+*#]?[\s(]*\d[\d\s().,*#/\u2010-\u2015-]*(?:[pwx]\d+)?", re.IGNORECASE)
+_PHONE_NUMBER = re.compile(r"[\s(]*[+*#]?[\s(]*\d[\d\s().,*#/+\u2010-\u2015-]*(?:[pwx]\d+)*", re.IGNORECASE)
+_DIRECTION_MARKS = re.compile(r"[\u200e\u200f\u202a-\u202e]")  # they come along when a number is copied
 
 
 @document_rule(
@@ -30,7 +33,8 @@ def local_link(site: Site, page: Page) -> Iterator[Fault]:
     if _LOCAL.match(page.url):
         return
     canonical = [page.facts.canonical] if page.facts.canonical else []
-    for url in filter(_LOCAL.match, [*page.targets.external_links, *page.targets.assets(), *canonical]):
+    versions = (url for _, url in page.content.hreflang)
+    for url in filter(_LOCAL.match, [*page.targets.external_links, *page.targets.assets(), *canonical, *versions]):
         places = page.references_to(url, "canonical", *PUBLIC_ROLES)
         unintended = [found for found in places if found.role != "link" or urls.authority(url) not in found.text]
         if unintended or not places:
@@ -66,7 +70,7 @@ def bad_mailto(site: Site, page: Page) -> Iterator[Fault]:
         if not is_mail(href.partition(":")[2]):
             yield Fault(href, "no mail address that a visitor can write to", [place])
     for href, place in _other_links(page, "tel:"):
-        if not _PHONE_NUMBER.fullmatch(unquote(href.partition(":")[2]).lstrip("/").partition(";")[0]):
+        if not is_phone(href.partition(":")[2]):
             yield Fault(href, "not a phone number", [place])
 
 
@@ -107,6 +111,15 @@ def _other_links(page: Page, scheme: str) -> Iterator[tuple[str, Reference]]:
 
 def is_mail(written: str) -> bool:
     recipients, _, fields = written.partition("?")
-    addresses = [address.strip() for address in _ADDRESS_IN_A_LIST.findall(unquote(recipients)) if address.strip()]
+    addresses = [
+        address.strip()
+        for address in _ADDRESS_IN_A_LIST.findall(unquote(recipients.partition("#")[0]))
+        if address.strip()
+    ]
     bare = [named[1] if (named := _NAMED_ADDRESS.fullmatch(address)) else address for address in addresses]
     return all(map(_MAIL_ADDRESS.fullmatch, bare)) if bare else "=" in fields
+
+
+def is_phone(written: str) -> bool:
+    number = _DIRECTION_MARKS.sub("", unquote(written)).lstrip("/").partition(";")[0]
+    return _PHONE_NUMBER.fullmatch(number) is not None

@@ -47,9 +47,10 @@ def bad_hreflang_target(site: Site, page: Page) -> Iterator[Fault]:
     source=_VERSIONS,
 )
 def hreflang_no_return(site: Site, page: Page) -> Iterator[Fault]:
-    """A language version does not name the page in return, so Google ignores the pair."""
+    """A language version does not name the page in return, so Google ignores the pair. On a site whose sitemaps
+    name versions, nothing is judged unless all of them were read."""
     for _, node in _other_versions(site, page):
-        if node.is_indexable and page.node not in site.version_pages(node):
+        if node.is_indexable and page.node not in site.version_pages(node) and site.knows_all_versions:
             yield Fault(node.url, "named by hreflang, but does not name that page in return")
 
 

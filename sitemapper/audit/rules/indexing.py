@@ -6,7 +6,7 @@ from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.soft_404 import find_soft_404s
 from sitemapper.audit.registry import SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
-from sitemapper.audit.site import Site
+from sitemapper.audit.site import Site, heeded_canonical
 from sitemapper.entries import Kind
 
 _GUIDES = f"{SEARCH_CENTRAL}/crawling-indexing"
@@ -99,5 +99,6 @@ def why_unindexable(site: Site, node: Node) -> str | None:
         return "forbidden by robots.txt"
     if facts.noindex:
         return "marked noindex"
-    canonical = facts.canonical and spelled.get(facts.canonical, facts.canonical)
+    named = heeded_canonical(facts)
+    canonical = named and spelled.get(named, named)
     return f"its own canonical is {canonical}" if canonical not in (None, node.url) else None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sitemapper.analysis.pagination import is_later_page
-from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
 from sitemapper.audit.site import Site, Target
 from sitemapper.entries import Kind
@@ -33,14 +32,14 @@ def blocked_asset(site: Site, target: Target) -> Iterator[Fault]:
 def not_in_sitemap(site: Site) -> Iterator[Fault]:
     """The site has a sitemap, and it leaves this indexable page out. The later pages of a listing need no entry.
     Nothing is judged unless every sitemap was read."""
-    run = site.run
-    lists_pages = any(sitemap.facts.listed for sitemap in run.visits.of_kind(Kind.SITEMAP))
-    if not lists_pages or any(unread_sitemaps(run)) or any(sitemaps_left_out(run)) or not site.map.totals.complete:
+    lists_pages = any(sitemap.facts.listed for sitemap in site.run.visits.of_kind(Kind.SITEMAP))
+    if not lists_pages or not site.has_all_sitemaps or not site.map.totals.complete:
         return
     # An entry that redirects to the page is a bad-sitemap-entry already.
     listed = {node.hops()[-1] for node in site.graph.nodes if node.listed}
+    listed_by_a_copy = {site.graph.first_copy.get(node.url) for node in listed}
     for node in site.indexable():
-        if node not in listed and not is_later_page(node.url):
+        if node not in listed and node.url not in listed_by_a_copy and not is_later_page(node.url):
             yield Fault(node.url, "indexable, but in no sitemap")
 
 

@@ -9,6 +9,7 @@ from sitemapper.extract.document import Document
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
 _UNRENDERED = frozenset({"script", "style", "template", "noscript"})
+_NAMING = "[alt],[aria-label],[title],[value]"
 _IGNORE_MARKS = frozenset({"data-sitemapper-ignore", "data-proofer-ignore"})
 
 Attributes = Mapping[str, str | None]
@@ -28,7 +29,17 @@ def image_lacks_name(image: LexborNode, ids: "Labels") -> bool:
     attributes = image.attributes
     if "alt" in attributes or (attributes.get("role") or "").strip().lower() in ("presentation", "none"):
         return False
-    return not ids.names(attributes) and not is_hidden(image)
+    return not (ids.names(attributes) or _is_named_from_outside(image, ids) or is_hidden(image))
+
+
+def _is_named_from_outside(image: LexborNode, ids: "Labels") -> bool:
+    """It is a part of one labelled picture, or alone in a figure with a caption."""
+    for outer in _lineage(image.parent):
+        if outer.attributes.get("role") == "img" and ids.names(outer.attributes):
+            return True
+        if outer.tag == "figure" and (caption := outer.css_first("figcaption")):
+            return len(outer.css("img")) == 1 and bool(caption.text().strip())
+    return False
 
 
 def link_lacks_name(link: LexborNode, ids: "Labels") -> bool:
@@ -58,7 +69,8 @@ class Labels:
     def names(self, attributes: Attributes) -> bool:
         if any((attributes.get(name) or "").strip() for name in ("aria-label", "title", "xlink:title")):
             return True
-        return any(label in self._document.by_id for label in (attributes.get("aria-labelledby") or "").split())
+        labels = map(self._document.by_id.get, (attributes.get("aria-labelledby") or "").split())
+        return any(label is not None and (label.text().strip() or label.css_first(_NAMING)) for label in labels)
 
 
 def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:

@@ -7,13 +7,16 @@ from selectolax.lexbor import LexborNode
 from sitemapper import urls
 from sitemapper.content import Content, Image
 from sitemapper.extract.content.accessibility import Labels, image_lacks_name, is_hidden, is_ignored, link_lacks_name
+from sitemapper.extract.content.head import noscripts_in_head
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import heading_text
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_ELEMENTS = f"[href],[src],[aria-hidden],[hidden],img,{','.join(_HEADINGS)}"
+_ELEMENTS = f"[href],[src],[aria-hidden],[hidden],[style*=none],style,img,{','.join(_HEADINGS)}"
 _OTHER_SCHEME = re.compile(r"\s*(?:mailto|tel|file):", re.IGNORECASE)
-_CAMPAIGN = re.compile(r"[?&](?:utm_[a-z]+|gclid|fbclid|msclkid|mc_[ce]id)=", re.IGNORECASE)
+_CAMPAIGN = re.compile(r"[^?#]*\?(?:[^#]*&)?(?:utm_[a-z_]+|gclid|fbclid|msclkid|mc_[ce]id)=", re.IGNORECASE)
+_MARKS_THIS_PAGE = re.compile(r"active|current|selected", re.IGNORECASE)
+_DEEPEST_IN_A_LINK = 3
 _LOADS_SRC = frozenset({"img", "script", "iframe", "embed", "source", "track", "video", "audio"})
 _MOST_HEADINGS = 100
 _LONGEST_TEXT = 200
@@ -28,16 +31,29 @@ def read_elements(document: Document, content: Content) -> None:
         if tag == "a" or tag == "area":
             if (href := node.attrs.get("href")) or "href" in node.attrs:
                 _read_link(document, node, href or "", labels, content)
-        elif tag in _LOADS_SRC or tag == "link":
+        elif tag in _LOADS_SRC or tag == "link" or (tag == "input" and node.attrs.sget("type").lower() == "image"):
             _read_asset(node, labels, content)
         elif tag in _HEADINGS and len(content.headings) < _MOST_HEADINGS:
             content.headings.append((int(tag[1]), heading_text(node)[:_LONGEST_TEXT]))
-        elif (link := node.parent) is not None and link.tag == "a" and "href" in link.attrs:
+        elif link := _link_around(node):
             _check_name(link, labels, content)  # all its text may be in this hidden element
+    if bare := [image for image in content.images if image.lacks_name]:
+        for_no_scripts = noscripts_in_head(document)  # the parser moves their images into the body
+        for image in bare:
+            image.lacks_name = not (image.src and image.src in for_no_scripts)
     for found in (content.unnamed_links, content.empty_references, content.tracked_links):
         found[:] = dict.fromkeys(found)
     content.other_links = list(dict.fromkeys(content.other_links))
     content.images = list({(image.src, image.alt, image.lacks_name): image for image in content.images}.values())
+
+
+def _link_around(node: LexborNode) -> LexborNode | None:
+    outer = node.parent
+    for _ in range(_DEEPEST_IN_A_LINK):
+        if outer is None or outer.tag == "a":
+            return outer if outer and "href" in outer.attrs else None
+        outer = outer.parent
+    return None
 
 
 def _read_link(document: Document, link: LexborNode, href: str, labels: Labels, content: Content) -> None:
@@ -46,7 +62,7 @@ def _read_link(document: Document, link: LexborNode, href: str, labels: Labels, 
     if ":" in href and _OTHER_SCHEME.match(href):
         if not is_ignored(link):
             content.other_links.append((urls.trim(href), _text(link)))
-    elif "?" in href and _CAMPAIGN.search(href.partition("#")[0]):
+    elif "?" in href and _CAMPAIGN.match(href):
         content.tracked_links.append(href)
     elif not href.strip() and _was_meant_to_lead_away(document, link):
         content.empty_references.append(f'<{link.tag} href=""> ({_text(link)})')
@@ -66,14 +82,21 @@ def _was_meant_to_lead_away(document: Document, link: LexborNode) -> bool:
         return False
     if text in (document.title() or "").lower() or text.startswith(("reload", "refresh", "try again")):
         return False
+    classes = f"{attributes.get('class')} {link.parent and link.parent.attributes.get('class')}"
+    if _MARKS_THIS_PAGE.search(classes) or (text == "home" and _is_home(document.url)):
+        return False  # a menu's entry for this page
     return not any(text in heading_text(h1).lower() for h1 in document.select("h1")) and not is_ignored(link)
+
+
+def _is_home(url: str) -> bool:
+    return urls.lookalike_key(url) == urls.lookalike_key(f"{urls.origin(url)}/")
 
 
 def _read_asset(node: LexborNode, labels: Labels, content: Content) -> None:
     tag, attributes = node.tag, node.attributes
     name = "href" if tag == "link" else "src"
     address = urls.trim(attributes.get(name) or "")
-    if tag == "img":
+    if tag in ("img", "input"):
         image = Image(address, attributes.get("alt"), attributes.get("width"), attributes.get("height"))
         image.lacks_name = image_lacks_name(node, labels) and not is_ignored(node)
         if not address or address.startswith("data:"):

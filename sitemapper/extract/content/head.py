@@ -1,5 +1,6 @@
 """What a page tells search engines: canonicals, language versions, its viewport and structured data."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from sitemapper.extract.document import Document, is_within
 _ELEMENTS = "link,meta,script"
 _HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _PARAMETER = re.compile(r';\s*([\w-]++)\s*=\s*(?:"([^"]*)"|([^;\s]*))')
+_END_OF_HEAD = re.compile(r"</head\s*>|<body\b", re.IGNORECASE)
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
@@ -38,6 +40,12 @@ def read_head(document: Document, link_headers: list[str], content: Content) -> 
             content.has_viewport |= bool(node.attrs.get("content"))
         elif node.tag == "script" and "application/ld+json" in node.attrs.sget("type").lower() and not is_ignored(node):
             content.json_ld.append(node.text().strip())
+
+
+def noscripts_in_head(document: Document) -> str:
+    """Their markup, with character references resolved."""
+    end = _END_OF_HEAD.search(document.markup)
+    return html.unescape("".join(_NOSCRIPT.findall(document.markup, 0, end.start()))) if end else ""
 
 
 def _search_tags(elements: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]:
