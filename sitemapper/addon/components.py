@@ -82,6 +82,7 @@ def add_components(settings: Settings, options: Options, plan: Plan) -> None:
     if not settings.getbool("REMOTE_CONTROL_ENABLED"):
         leave_out_remote_control(settings)
     _wrap_remote_storages(settings)
+    _leave_out_unused_exporters(settings)
     # A cached failure would be served to each retry, and to every later crawl.
     transient = [status for status in range(400, 600) if is_transient_status(status)]
     ignored = [*settings.getlist("HTTPCACHE_IGNORE_HTTP_CODES"), *transient]
@@ -100,6 +101,13 @@ def add_components(settings: Settings, options: Options, plan: Plan) -> None:
         settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.link_cache.LinkCacheMiddleware"] = 60
     if options.redis:
         settings["EXTENSIONS"]["sitemapper.cluster.worker.Worker"] = 30
+
+
+def _leave_out_unused_exporters(settings: Settings) -> None:
+    """Scrapy would import them all, and with them the audit."""
+    unused = set(defaults.FEED_EXPORTERS) - {feed["format"] for feed in settings.getdict("FEEDS").values()}
+    exporters = settings.getdict("FEED_EXPORTERS") | dict.fromkeys(unused)
+    settings.set("FEED_EXPORTERS", exporters, settings.getpriority("FEED_EXPORTERS") or 0)
 
 
 def _wrap_remote_storages(settings: Settings) -> None:

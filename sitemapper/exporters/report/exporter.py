@@ -5,8 +5,6 @@ from operator import itemgetter
 from pathlib import PurePath
 from typing import IO
 
-from itemadapter import ItemAdapter
-
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.audit.verdict import Verdict, judge
 from sitemapper.exporters.base import MapExporter, Numbering, Record
@@ -15,6 +13,7 @@ from sitemapper.exporters.report.findings import FindingsPacker
 from sitemapper.exporters.report.history import compare_with_earlier
 from sitemapper.exporters.report.packing import PackedObject
 from sitemapper.exporters.titles import SiteName, TitleSample
+from sitemapper.items import as_dict
 
 _PLAIN_FIELDS = (
     "title", "kind", "outcome", "status", "reason", "depth", "inlinks", "references", "content_type", "size",
@@ -29,7 +28,7 @@ def write_report(file: IO[bytes], site_map: SiteMap, verdict: Verdict) -> None:
     """For a command that has judged the map already, with its user's rules and baseline."""
     report = _Report(file)
     for record in site_map.records():
-        report.add(ItemAdapter(record))
+        report.add(as_dict(record))
     report.finish(site_map, verdict)
 
 
