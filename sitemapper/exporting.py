@@ -9,6 +9,7 @@ from sitemapper import formats
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.errors import CrawlError, UsageError
 from sitemapper.output import OutputFile, check_writable
+from sitemapper.scope import Scope
 
 Destination = tuple[Path | None, str]  # None for stdout, and the format
 
@@ -27,10 +28,11 @@ def destinations(outputs: Sequence[tuple[str, str]], crawl_file: Path | None = N
     return [(None if name == "-" else Path(name), chosen) for name, chosen in outputs]
 
 
-def url_filter(include: Sequence[str], exclude: Sequence[str]) -> Callable[[str], bool]:
+def url_filter(scope: Scope, include: Sequence[str], exclude: Sequence[str]) -> Callable[[str], bool]:
     included, excluded = list(map(re.compile, include)), list(map(re.compile, exclude))
     return lambda url: (
-        (not included or any(p.search(url) for p in included)) and not any(p.search(url) for p in excluded)
+        (not included or any(scope.matches(p, url) for p in included))
+        and not any(scope.matches(p, url) for p in excluded)
     )
 
 

@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             skipped=bool(arguments.skipped),
             all_edges=bool(arguments.all_edges),
             indent=arguments.indent,
-            wanted=url_filter(include, exclude) if include or exclude else None,
+            wanted=url_filter(site_map.run.scope, include, exclude) if include or exclude else None,
         )
         if not site_map.totals.complete:
             note(f"The map is partial. Skipped: {site_map.totals.describe_skipped()}")

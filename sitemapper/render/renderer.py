@@ -121,11 +121,14 @@ class Renderer:
     def _may_request(self, url: str) -> bool:
         """Whether the crawl would go there. robots.txt is left to its middleware."""
         url, include, exclude = self._scope.normalize(url), self._options.include, self._options.exclude
-        if url not in self._scope or any(re.search(pattern, url) for pattern in exclude):
+        if url not in self._scope or self._any_match(exclude, url):
             return False
         if self._skips_unsafe and is_unsafe(url, ""):
             return False
-        return not include or any(re.search(pattern, url) for pattern in include)
+        return not include or self._any_match(include, url)
+
+    def _any_match(self, patterns: tuple[str, ...], url: str) -> bool:
+        return any(self._scope.matches(re.compile(pattern), url) for pattern in patterns)
 
     def _has_moved(self, url: str, now_at: str) -> bool:
         """A router's move to another path or route is a redirect. State kept in the query is not."""
