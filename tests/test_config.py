@@ -32,6 +32,7 @@ def test_options_rules_and_paths_from_the_files_folder():
         ('rules = ["orphan"]', "rules: expected a table"),
         ('[rules.orphan]\nseverity = "fatal"', "rules.orphan.severity: expected one of"),
         ('[rules.orphan]\nignore = ["("]', "rules.orphan.ignore: '(' is no regular expression"),
+        ('source_dir = ["docs"]', "source_dir: expected one path"),
         ('fail_on = "all"', "fail_on: expected one of"),
     ],
 )

@@ -4,7 +4,9 @@ import heapq
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from itertools import count
+from urllib.parse import unquote
 
 from sitemapper import urls
 from sitemapper.store.run import Run
@@ -12,7 +14,7 @@ from sitemapper.store.run import Run
 
 def find_aliases(run: Run, same_bodies: Iterable[list[str]]) -> dict[str, str]:
     """Each alias, with the spelling that it merges into."""
-    key = _clean_url_key if run.plan.clean_urls else urls.lookalike_key
+    key = partial(_file_key, clean_urls=bool(run.plan.clean_urls)) if run.plan.base_url else urls.lookalike_key
     groups = [part for group in same_bodies for part in _split(group, key) if len(part) > 1]
     links, canonicals = {}, {}
     for url in (url for group in groups for url in group):
@@ -64,6 +66,7 @@ def _split(group: list[str], key: Callable[[str], Hashable]) -> list[list[str]]:
     return list(parts.values())
 
 
-def _clean_url_key(url: str) -> str:
-    """Where `/about` finds `about.html`."""
-    return urls.lookalike_key(url).replace(".html?", "?", 1)
+def _file_key(url: str, *, clean_urls: bool) -> str:
+    """In a folder, `c%2B%2B.html` is the file `c++.html`, and with clean URLs so is `c++`."""
+    key = urls.lookalike_key(url)
+    return unquote(key.replace(".html?", "?", 1) if clean_urls else key, errors="surrogateescape")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sitemapper.audit.findings import Finding, Occurrence, Place, Source
 from sitemapper.errors import CrawlError
+from sitemapper.extract import css, encoding
 from sitemapper.facts import Reference
 from sitemapper.folder.files import is_html
 from sitemapper.folder.host import StaticHost
@@ -51,7 +52,7 @@ class Places:
     def _fill_in_page(self, url: str, found: list[Source]) -> None:
         if not (name := self._host.file_of(url)):
             return
-        text, shown = self._host.files.read(name).decode(errors="replace"), self._shown_file(url)
+        text, shown = _text(name, self._host.files.read(name)), self._shown_file(url)
         entry = self._run.queue.get_record(url)
         references: dict[str, list[Reference]] = defaultdict(list)
         for reference in self._run.visits.references(url, entry.kind) if entry else ():
@@ -81,6 +82,12 @@ class Places:
         if len(lines) == len(occurrences):
             for occurrence, line in zip(occurrences, lines, strict=True):
                 occurrence.edit = line and self._edit_of(line)
+
+
+def _text(name: str, body: bytes) -> str:
+    """As the crawl decoded it, or an href would not be found."""
+    text = encoding.decode(body, xml=name.lower().endswith(".xhtml"))[1] if is_html(name) else css.decode(body, "")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _lines(page: PageLines, references: list[Reference]) -> list[int | None]:

@@ -16,6 +16,7 @@ from sitemapper.folder.files import Files, is_html
 NOWHERE = "http://localhost/"
 SITEMAPS = ("sitemap.xml", "sitemap-index.xml", "sitemap_index.xml", "sitemap.xml.gz")
 
+_FROM_NOWHERE = urls.Resolver(NOWHERE)
 _SAMPLED_PAGES = 16
 _SAMPLED_BYTES = 48 * 1024
 _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?\s*(https?://[^<\s]+?)\s*(?:\]\]>)?\s*</loc>")
@@ -51,9 +52,9 @@ def weigh(files: Files, pages: list[str]) -> Evidence:
     listed = _sitemap_urls(files)
     by_sitemap = [reading for url in listed for reading in _readings(files, url)]
     base, shown_by = NOWHERE, None
-    # A single post may name its original on another site.
-    is_lone = len(by_canonical) == 1 and "/" in by_canonical[0].file and sample.size > 2
-    if not is_lone and (found := _majority(by_canonical, len(sample.canonicals))):
+    # A few posts may name their originals on another site.
+    is_general = files.index_of("") in sample.canonicals or 2 * len(sample.canonicals) >= sample.size
+    if is_general and (found := _majority(by_canonical, len(sample.canonicals))):
         base, shown_by = found, "its canonical links"
     if found := _majority(by_sitemap, len(listed)):
         votes = Counter(reading.base for reading in by_canonical + by_sitemap)
@@ -61,10 +62,11 @@ def weigh(files: Files, pages: list[str]) -> Evidence:
             base, shown_by = found, "its sitemap"
     if not shown_by and (found := _own_address(files, sample.absolute)):
         base, shown_by = found, "the URLs in its pages"
+    own = [reading for reading in by_canonical + by_sitemap if reading.base == base]
     # The canonicals of an old version of a manual name the latest one, but its own paths do not.
     if (path := _base_path(files, sample.root_paths)) and path != urls.local_part(base):
         base, shown_by = urls.origin(base) + path, "the paths in its pages"
-    spellings = [r.is_clean for r in by_canonical + by_sitemap if r.is_clean or _could_be_clean(r.file)]
+    spellings = [r.is_clean for r in own if r.is_clean or _could_be_clean(r.file)]
     is_clean = 2 * sum(spellings) > len(spellings) if spellings else _says_clean_urls(files)
     return Evidence(base, shown_by, is_clean)
 
@@ -72,25 +74,32 @@ def weigh(files: Files, pages: list[str]) -> Evidence:
 def _sample(files: Files, pages: list[str]) -> _Sample:
     spread = pages[:: len(pages) // _SAMPLED_PAGES + 1]
     names = dict.fromkeys(filter(None, [files.index_of(""), *spread]))
-    sample, resolve = _Sample(len(names)), urls.Resolver(NOWHERE).web_url
+    sample = _Sample(len(names))
     for name in names:
         with suppress(TooDeepError):
             document = Document(NOWHERE, files.read(name, _SAMPLED_BYTES).decode(errors="replace"))
             for link in document.select("link[rel~=canonical i]")[:1]:
                 href = urls.trim(link.attributes.get("href") or "")
-                if href.startswith(("/", *urls.WEB_SCHEMES)) and (url := resolve(href)):
+                if href.startswith(("/", *urls.WEB_SCHEMES)) and (url := _FROM_NOWHERE.web_url(href)):
                     sample.canonicals[name] = url
-            for node in document.select("[href^='/'],[src^='/'],[href^=http]"):
-                url = resolve(node.attributes.get("href") or node.attributes.get("src") or "")
-                if url:
-                    (sample.root_paths if url.startswith(NOWHERE) else sample.absolute).add(urls.without_query(url))
+            for url in _placed_urls(document):
+                (sample.root_paths if url.startswith(NOWHERE) else sample.absolute).add(urls.without_query(url))
     return sample
+
+
+def _placed_urls(document: Document) -> Iterator[str]:
+    """The references that do not depend on where the page is. Under such a `base` element, none does."""
+    has_base = document.first("base:is([href^='/'],[href^=http])") is not None
+    for node in document.select("[href],[src]" if has_base else "[href^='/'],[src^='/'],[href^=http]"):
+        href = node.attributes.get("href") or node.attributes.get("src") or ""
+        if url := (document.resolver if has_base else _FROM_NOWHERE).web_url(href):
+            yield url
 
 
 def _sitemap_urls(files: Files) -> list[str]:
     name = next(filter(files.is_file, SITEMAPS), None)
     text = files.read(name, _SAMPLED_BYTES).decode(errors="replace") if name else ""
-    found = (urls.Resolver(NOWHERE).web_url(html.unescape(href)) for href in _LOCATION.findall(text)[:100])
+    found = (_FROM_NOWHERE.web_url(html.unescape(href)) for href in _LOCATION.findall(text)[:100])
     return [url for url in found if url]
 
 

@@ -27,13 +27,16 @@ def publish(folder: Path, given: Mapping[str, Any]) -> Publication:
     base_url = _base_url(given["base_url"]) if "base_url" in given else evidence.base_url
     clean_urls = read_option("clean_urls", given.get("clean_urls", evidence.clean_urls))
     host = StaticHost(folder, base_url, clean_urls=clean_urls)
+    pages = list(map(host.url_of, names))
+    if all(host.redirects.overrides(urls.local_part(url)) for url in pages):
+        raise CrawlError(f"{folder}: its _redirects file leads away from every page, so there is none to read")
     options = {**given, "base_url": base_url, "clean_urls": clean_urls}
     has_robots_file = host.base_path == "/" and files.is_file("robots.txt")  # under a base path it is not the origin's
     if not has_robots_file and read_option("sitemaps", given.get("sitemaps", "auto")) == "auto":
         options["sitemaps"] = next((base_url + name for name in SITEMAPS if files.is_file(name)), "off")
     account = f"as {base_url}{' with clean URLs' * clean_urls}{'' if 'base_url' in given else _grounds(evidence)}"
     start = host.url_of(files.index_of("") or names[0])
-    return Publication(start, options, list(map(host.url_of, names)), account)
+    return Publication(start, options, pages, account)
 
 
 def _base_url(given: object) -> str:

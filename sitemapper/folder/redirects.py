@@ -46,6 +46,11 @@ class Redirects:
         """Whether a URL that has no file may still give a page."""
         return any(rule.status < 400 for rule, _, _ in self._patterns)
 
+    def overrides(self, path: str) -> bool:
+        """Whether a file at that path is answered for by a redirect or an error."""
+        rule = self.match(path, "", file_exists=True)
+        return rule is not None and rule.status >= 300
+
     def match(self, path: str, query: str, *, file_exists: bool) -> Match | None:
         found: list[tuple[_Rule, dict[str, str]]] = [(r, {}) for r in self._plain.get(unquote(path).rstrip("/"), ())]
         for rule, pattern, names in self._patterns:

@@ -69,7 +69,9 @@ def _option(name: str, value: Any, folder: Path) -> Any:
     if isinstance(value, dict) and name not in _TABLES:
         raise ValueError(f"{name}: expected a value or a list, not a table")
     if name in _PATHS and not (name == "cookies" and value in ("all", "start")):
-        value = str(folder / Path(str(value)).expanduser())
+        if not isinstance(value, str):
+            raise ValueError(f"{name}: expected one path, in quotes")
+        value = str(folder / Path(value).expanduser())
     if name == "ignore":
         return list(_texts(name, value))
     if name == "fail_on" and value not in SEVERITIES:

@@ -97,6 +97,27 @@ def test_patterns_are_for_paths_and_never_for_the_host_alone():
     assert FOUND.keys() - found.keys() == {("broken-link", "/proj/api/x"), ("broken-link", "/proj/private/gone.html")}
 
 
+def test_export_matches_paths_as_the_crawl_does():
+    build(SITE)
+    sitemapper("crawl", "public", "--db", "site.db")
+    words = ("--include", "^/(guide|private)/", "--exclude", "^/proj/guide/", "--exclude", "docs|gone")
+    records = json.loads(sitemapper("export", "site.db", "-o", "-:json", *words).stdout)
+    assert {record["url"] for record in records if record["status"] == 200} == {f"{BASE}private/flyer.html"}
+
+
+def test_redirecting_every_page_is_no_all_clear():
+    build({"index.html": links("gone"), "_redirects": "/* https://new.test/:splat 301!"})
+    assert "leads away from every page" in sitemapper("check", "public", status=3).stderr
+
+
+def test_lines_in_any_encoding_and_with_any_line_end():
+    folder = build({"index.html": ""})
+    for encoding, end in (("latin1", "\r\n"), ("utf-16", "\n"), ("utf-8", "\r")):
+        (folder / f"{encoding}.html").write_bytes(f"<meta charset={encoding}>{end}<a href=é>x</a>".encode(encoding))
+    [finding] = check()["findings"]
+    assert [source["occurrences"][0]["line"] for source in finding["sources"]] == [2, 2, 2]
+
+
 @pytest.mark.parametrize("home", [None, '<meta http-equiv=refresh content="0; url=https://else.test/">'])
 def test_the_start_need_not_give_a_page(home):
     build({"a/b.html": "", "z.html": links("gone")} | ({"index.html": home} if home else {}))
@@ -117,6 +138,12 @@ def test_a_catch_all_rule_makes_soft_404s_but_no_endless_crawl():
 def test_clean_urls_make_one_page_of_both_spellings():
     build({"index.html": links("a", "a.html"), "a.html": links("gone"), "sitemap.xml": urlset(BASE, f"{BASE}a")})
     assert sources(check()) == {("broken-link", "/proj/gone"): ["/proj/a"]}
+
+
+def test_a_file_is_one_page_however_its_name_is_escaped():
+    pages = {"c++/index.html": links("/gone", "#top"), "[x].html": "", "100%.html": ""}
+    build(pages | {"index.html": links("c%2B%2B/", "%5Bx%5D.html", "100%.html")})
+    assert sources(check()) == {("broken-link", "/gone"): ["/c++/"]}
 
 
 def test_lines_skip_what_is_ignored_and_edits_skip_what_the_template_adds():

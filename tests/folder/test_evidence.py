@@ -20,6 +20,16 @@ CASES = {
     "a home page that stands for another": (
         {"index.html": canonical(f"{BASE}b/"), "b/index.html": canonical(f"{BASE}b/")}, BASE, False),
     "a post from elsewhere": ({"b/index.html": canonical("https://blog.test/me/b/")}, NOWHERE, False),
+    "one at the top": ({"a.html": canonical("https://blog.test/me/a")}, NOWHERE, False),
+    "two among many pages": (
+        {"c.html": "", "d.html": ""} | {f"{n}.html": canonical(f"https://blog.test/{n}") for n in "ef"},
+        NOWHERE, False),
+    "its spelling is not ours": (
+        {"index.html": canonical(BASE), "b/index.html": canonical(f"{BASE}b/"),
+         "a.html": canonical("https://blog.test/a")}, BASE, False),
+    "a base element": ({"b/index.html": "<base href=/proj/>" + styled("")}, f"{NOWHERE}proj/", False),
+    "an absolute one": ({"b/index.html": f"<base href={BASE}>" + styled("")}, BASE, False),
+    "one that names the page's own folder": ({"b/index.html": "<base href=/b/>" + styled("../")}, NOWHERE, False),
     "a file: canonical": ({"index.html": canonical("file:///doc/index.html")}, NOWHERE, False),
     "a sitemap": ({"sitemap.xml": urlset(f"{BASE}b/", f"{BASE}a.html")}, BASE, False),
     "a clean sitemap": ({"sitemap.xml": urlset(BASE, f"{BASE}a")}, BASE, True),
