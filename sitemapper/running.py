@@ -10,8 +10,6 @@ from typing import Any
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.errors import Exit
 from sitemapper.exporting import destinations, export_map
-from sitemapper.folder.publishing import publish
-from sitemapper.folder_crawl import crawl_folder
 from sitemapper.options import Options
 from sitemapper.store.plan import Purpose
 from sitemapper.text import printable
@@ -35,6 +33,8 @@ def crawl_site(launch: Launch, on_map: Callable[[SiteMap], None] | None = None) 
     """`on_map` gets the map, whole or partial, unless the crawl failed. A process can do this once."""
     if not is_folder(launch.start):
         return run_spider(launch, on_map)
+    from sitemapper.folder.publishing import publish
+
     folder = Path(launch.start).resolve()
     site = publish(folder, launch.options)
     if not launch.quiet:
@@ -81,6 +81,8 @@ def _needs_scrapy(launch: Launch, options: Options) -> bool:
 
 
 def _read_from_disk(launch: Launch, options: Options, on_map: Callable[[SiteMap], None] | None) -> Exit:
+    from sitemapper.folder_crawl import crawl_folder
+
     logging.basicConfig(format="%(message)s", level=logging.WARNING if launch.quiet else logging.INFO)
     outputs = destinations(launch.outputs, Path(options.db).expanduser() if options.db else None)
 

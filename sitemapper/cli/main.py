@@ -1,5 +1,6 @@
 import argparse
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -44,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and numpy starts them at import
     gc.set_threshold(20_000)  # a large site makes millions of short-lived objects, and few cycles
     try:
         arguments, unknown = build_parser().parse_known_args(_join_stdout_outputs(words or sys.argv[1:]))

@@ -1,7 +1,8 @@
-"""`read_page` in a process of its own. It answers requests on stdin, a socket, until that closes."""
+"""`read_page` in a process of its own. It answers questions on stdin until that closes."""
 
-import socket
+import gc
 import sys
+from typing import BinaryIO
 
 import msgspec
 
@@ -33,18 +34,22 @@ def answer(asked: Question, rendered: Document | None = None) -> Reading:
     )
 
 
-def serve(connection: socket.socket) -> None:
+def serve(questions: BinaryIO, answers: BinaryIO) -> None:
     """The first answer, to no question, says that it is ready. None stands for a page that raised."""
-    decode, questions = msgspec.msgpack.Decoder(Question).decode, connection.makefile("rb")
-    connection.sendall(frame(None))
-    while length := int.from_bytes(questions.read(LENGTH_BYTES)):
+    decode, reply = msgspec.msgpack.Decoder(Question).decode, frame(None)
+    while True:
+        answers.write(reply)
+        answers.flush()
+        if not (length := int.from_bytes(questions.read(LENGTH_BYTES))):
+            return
         asked = decode(questions.read(length))
         try:
             reply = frame(answer(asked))
         except Exception:  # the asker reads the page itself, and so gets the exception
             reply = frame(None)
-        connection.sendall(reply)
 
 
 if __name__ == "__main__":
-    serve(socket.socket(fileno=sys.stdin.fileno()))
+    gc.set_threshold(20_000)  # a page makes thousands of short-lived objects
+    with open(sys.stdout.fileno(), "wb", closefd=False) as buffered:  # whatever PYTHONUNBUFFERED says
+        serve(sys.stdin.buffer, buffered)

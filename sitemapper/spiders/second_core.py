@@ -7,7 +7,10 @@ import socket
 import subprocess
 import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
 from time import perf_counter
 
 import msgspec
@@ -18,8 +21,9 @@ from sitemapper.facts import Reading
 logger = logging.getLogger(__name__)
 
 _LEAST_BYTES = 8_000  # a smaller page is read in less time than it takes to send
-_WORTH_A_PROCESS = 0.1  # seconds spent on larger ones, which is what starting it costs
-_MOST_WAITING = 24
+_WORTH_A_PROCESS = 0.05  # seconds spent on larger ones, so that a small site starts none
+_MOST_WAITING = 20
+_BUFFER = 1 << 22
 
 _decode = msgspec.msgpack.Decoder(Reading | None).decode
 
@@ -34,16 +38,16 @@ class SecondCore:
     def __init__(self, *, enabled: bool) -> None:
         self._may_start = enabled and os.name == "posix" and _usable_cores() > 1
         self._spent = 0.0
-        self._writer: asyncio.StreamWriter | None = None
+        self._send: Callable[[bytes], object] | None = None
         self._waiting: deque[asyncio.Future[Reading | None]] = deque()
         self._helper: asyncio.Task[None] | None = None
 
     async def read(self, asked: Question) -> Reading:
         if len(asked.body) < _LEAST_BYTES:
             return answer(asked)
-        if self._writer and len(self._waiting) < _MOST_WAITING:
+        if self._send and len(self._waiting) < _MOST_WAITING:
             self._waiting.append(reply := asyncio.get_running_loop().create_future())
-            self._writer.write(frame(asked))
+            self._send(frame(asked))
             return await reply or answer(asked)
         began = perf_counter()
         reading = answer(asked)
@@ -62,29 +66,32 @@ class SecondCore:
             await asyncio.wait([self._helper])
 
     async def _run_helper(self) -> None:
+        """A thread sends the questions, since the reactor may be busy for longer than the helper has work."""
         try:
-            ours, theirs = socket.socketpair()
-            with ours, theirs:
-                process = _start(theirs)
-                theirs.close()
-                try:
-                    await self._relay(*await asyncio.open_connection(sock=ours, limit=1 << 20))
-                finally:
-                    process.kill()
-                    process.wait()
+            with ExitStack() as stack:
+                (questions, its_input), (answers, its_output) = socket.socketpair(), socket.socketpair()
+                for end in (questions, answers):
+                    stack.enter_context(end)
+                sender = stack.enter_context(ThreadPoolExecutor(1))
+                with its_input, its_output:
+                    its_output.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
+                    process = stack.enter_context(_start(its_input, its_output))
+                stack.callback(process.kill)
+                reader, writer = await asyncio.open_connection(sock=answers, limit=_BUFFER)
+                stack.callback(writer.transport.abort)
+                await self._relay(reader, partial(sender.submit, questions.sendall))
         except (OSError, asyncio.IncompleteReadError) as error:
             logger.debug("Pages are read on one core from here on: %r", error)
 
-    async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _relay(self, answers: asyncio.StreamReader, send: Callable[[bytes], object]) -> None:
         try:
             while True:
-                reading = _decode(await reader.readexactly(int.from_bytes(await reader.readexactly(LENGTH_BYTES))))
-                if self._writer:
+                reading = _decode(await answers.readexactly(int.from_bytes(await answers.readexactly(LENGTH_BYTES))))
+                if self._send:
                     self._answer_next(reading)
-                self._writer = writer
+                self._send = send
         finally:
-            self._writer = None
-            writer.transport.abort()
+            self._send = None
             while self._waiting:
                 self._answer_next(None)
 
@@ -93,12 +100,12 @@ class SecondCore:
             self._waiting.popleft().set_result(reading)
 
 
-def _start(connection: socket.socket) -> "subprocess.Popen[bytes]":
+def _start(questions: socket.socket, answers: socket.socket) -> "subprocess.Popen[bytes]":
     """With our import path, which under scrapyd has the egg. Ctrl-C does not reach a session of its own."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "sitemapper.extract.service"],
-        stdin=connection.fileno(),
-        stdout=subprocess.DEVNULL,
+        stdin=questions.fileno(),
+        stdout=answers.fileno(),
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         start_new_session=True,

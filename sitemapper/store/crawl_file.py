@@ -141,9 +141,10 @@ class CrawlFile:
             else:  # version 1 did not note whether there were credentials, so the command that resumes it tells
                 run.plan = replace(run.plan, skips_unsafe=plan.skips_unsafe)
         execute("COMMIT")
-        # A power cut may lose the last commits, but cannot damage the file.
+        # A power cut may lose the last commits, but cannot damage the file. A temporary one would not be resumed then.
+        waits = "OFF" if self.is_temporary else "NORMAL"
         self._connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -12000;"
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {waits}; PRAGMA cache_size = -12000;"
             "PRAGMA wal_autocheckpoint = 8000; BEGIN"
         )
         return runs

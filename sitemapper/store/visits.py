@@ -14,6 +14,10 @@ _KINDS = tuple(Kind)
 _NO_OUTLINE = Outline()
 _WITH_READINGS = "visits v CROSS JOIN readings f ON f.id = v.reading"
 _ENCODED = "v.elapsed_ms, f.digest, f.facts, f.targets"
+_ROWS_AT_ONCE, _REF_COLUMNS = 32, 9  # few enough for sqlite3 to keep each length of statement prepared
+_ADD_REFS = [
+    f"INSERT INTO refs VALUES {', '.join(['(?, ?, ?, ?, ?, ?, ?, ?, ?)'] * n)}" for n in range(_ROWS_AT_ONCE + 1)
+]
 _EARLIER_READING = (
     f"SELECT f.id, digest, coalesce(link_set, f.id), link_digest FROM {_WITH_READINGS} "
     "WHERE run = ? AND url = ? AND kind = ?"
@@ -36,7 +40,7 @@ class Summary(NamedTuple):
 
 class Visits:
     def __init__(self, connection: sqlite3.Connection, ids: UrlIds, run: int) -> None:
-        self._execute, self._execute_many = connection.execute, connection.executemany
+        self._execute = connection.execute
         self._ids, self._run = ids, run
         self._one = f"v.run = {run:d} AND v.url = ? AND v.kind = ?"
         # After a change of limits, a stored visit may lie outside the map.
@@ -161,9 +165,11 @@ class Visits:
         return reading
 
     def _add_references(self, reading: int, references: list[Reference]) -> None:
+        """Many rows a statement, which takes half the time of `executemany`."""
         ids = self._ids
-        rows = [
-            (reading, position, ids[r.target], r.href, r.text, r.rel, r.region, r.role, 1 if r.ignored else 0)
-            for position, r in enumerate(references)
-        ]
-        self._execute_many("INSERT INTO refs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        values: list[int | str] = []
+        for position, r in enumerate(references):
+            values += reading, position, ids[r.target], r.href, r.text, r.rel, r.region, r.role, 1 if r.ignored else 0
+        for start in range(0, len(values), _ROWS_AT_ONCE * _REF_COLUMNS):
+            some = values[start : start + _ROWS_AT_ONCE * _REF_COLUMNS]
+            self._execute(_ADD_REFS[len(some) // _REF_COLUMNS], some)
