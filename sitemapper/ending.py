@@ -44,7 +44,9 @@ def settle(
             file.run.visits.note_items_written()
             recorder.commit()
         if is_whole and not outcome.failure:
-            file.end(recorder.site_map().records())  # only now: a crash during the export must resume, not crawl anew
+            file.end(
+                recorder.site_map().write_records
+            )  # only now: a crash during the export must resume, not crawl anew
     if outcome.failure:
         logger.error("%s", printable(outcome.failure))
     elif is_whole or reason in _LIMITS:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
-from sitemapper.analysis.site_map import records_of
+from sitemapper.analysis.site_map import SiteMap
 from sitemapper.folder.host import StaticHost
 from sitemapper.frontier import Frontier
 from sitemapper.options import Options
@@ -25,7 +25,7 @@ def open_crawl(
 ) -> tuple[CrawlFile, LocalRecorder]:
     """`window` is how many URLs of one host may be out at once."""
     listed, weights = _read_urls(options, plan)
-    file = CrawlFile(options, plan, records_of)
+    file = CrawlFile(options, plan, lambda run: SiteMap(run).write_records())
     try:
         if plan.folder:
             file.run.admit_strays(StaticHost.of(plan).forgot_base)

@@ -65,7 +65,8 @@ def record_order(node: Node) -> tuple[bool, int, str]:
 
 
 class Graph:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, with_links: bool = True) -> None:
+        """Without links it only knows each URL's outcome, and reads no page."""
         self._run = run
         same_bodies = list(run.visits.shared_digests())
         self.merged_into = find_aliases(run, same_bodies)
@@ -75,7 +76,7 @@ class Graph:
         self.nodes: list[Node] = []  # by number
         self._by_url: dict[str, Node] = {}
         self._load_nodes()
-        for visit in run.visits.of_kind(Kind.PAGE):
+        for visit in run.visits.of_kind(Kind.PAGE) if with_links else ():
             if visit.url not in self.merged_into:
                 self._count_links(self._by_url[visit.url], visit)
                 self._note_hints(self._by_url[visit.url], visit.facts)

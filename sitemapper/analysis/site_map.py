@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sitemapper.analysis.graph import Graph, Node, record_order
 from sitemapper.analysis.page import Page
+from sitemapper.analysis.record import record_of, stored_records
 from sitemapper.analysis.standing import Standing
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
 from sitemapper.analysis.totals import Totals
@@ -21,18 +22,23 @@ if TYPE_CHECKING:
 LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
 
 
-def records_of(run: Run) -> Iterator[PageItem]:
-    return SiteMap(run).records()
-
-
 class SiteMap:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.graph = Graph(run)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.run)
 
     def records(self, *, skipped: bool = False) -> Iterator[PageItem]:
         """By depth, then URL."""
+        if not skipped and self.run.ended and self.run.records.are_written():
+            return stored_records(self.run)
         return (page.record for page in self.pages(skipped=skipped) if not page.visit.dropped)
+
+    def write_records(self) -> None:
+        computed = (page.record for page in self.pages() if not page.visit.dropped)
+        self.run.records.write(computed, self.graph.merged_into)
 
     def pages(self, *, skipped: bool = False) -> Iterator[Page]:
         """The records with their evidence, those that a pipeline dropped included."""
@@ -51,7 +57,7 @@ class SiteMap:
 
     def link_rows(self, url: str) -> list[tuple[Any, ...]]:
         """The same, as values in the order of LINK_FIELDS."""
-        get, rows = self.graph.get, []
+        get, rows = self._outcomes.get, []
         for r in self.run.visits.references(node.url, node.kind) if (node := get(url)) else ():
             if r.role in PUBLIC_ROLES:
                 target = get(r.target)
@@ -68,8 +74,9 @@ class SiteMap:
 
     @cached_property
     def totals(self) -> Totals:
-        outcomes = Counter(node.outcome for node in self.graph.nodes)
-        skipped = Counter(node.reason or "" for node in self.graph.nodes if node.outcome == "skipped")
+        nodes = self._outcomes.nodes
+        outcomes = Counter(node.outcome for node in nodes)
+        skipped = Counter(node.reason or "" for node in nodes if node.outcome == "skipped")
         complete = not any(self.run.visits.pages_whose_rule_failed())
         for entry, count in self.run.queue.tally_unrequested():
             reason = self._why_unrequested(entry)
@@ -92,6 +99,11 @@ class SiteMap:
         """Word counts and near-duplicates. The fingerprints, at 1 kB a page, are not kept for them."""
         fingerprints = read_fingerprints(self.run, self.graph)
         return {url: each.words for url, each in fingerprints.items()}, near_duplicates_among(fingerprints)
+
+    @cached_property
+    def _outcomes(self) -> Graph:
+        """For an ended crawl the whole graph may never be needed, and it takes five times as long."""
+        return self.graph if "graph" in vars(self) or not self.run.ended else Graph(self.run, with_links=False)
 
     def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
         nodes = self.graph.nodes
@@ -117,49 +129,18 @@ class SiteMap:
         return Page(partial(self._record, node, visit, listed), visit, node, self.run.visits)
 
     def _record(self, node: Node, visit: Visit, listed: bool) -> PageItem:
-        graph, facts, targets = self.graph, visit.facts, visit.targets
-        links = list(dict.fromkeys(map(self._spelled, targets.links))) if graph.merged_into else targets.links
-        record = PageItem(
-            url=node.url,
-            kind=visit.kind.label,
-            status=facts.status,
-            outcome=facts.outcome,
-            reason=node.reason or facts.reason,
-            content_type=facts.content_type,
-            title=facts.title,
-            depth=node.depth,
-            parent=node.parent.url if node.parent else None,
-            inlinks=node.inlinks,
-            references=node.references,
-            links=links,
-            external_links=targets.external_links,
-            invalid_links=targets.invalid_links,
-            stylesheets=targets.stylesheets,
-            scripts=targets.scripts,
-            media=targets.media,
-            redirect_to=facts.redirect_to and self._spelled(facts.redirect_to),
-            aliases=graph.aliases.get(node.url, []),
-            duplicate_of=graph.first_copy.get(node.url) if facts.is_html else None,
-            canonical=facts.canonical and self._spelled(facts.canonical),
-            noindex=facts.noindex,
-            in_sitemap=listed,
-            last_modified=facts.last_modified,
-            size=facts.size,
-            elapsed_ms=visit.elapsed_ms,
-            rendered=facts.rendered,
-            extracted=facts.extracted,
-        )
-        if outline := facts.outline:
-            record.description, record.h1, record.lang = outline.description, outline.h1, outline.lang
-        record.indexability = _indexability(record)
+        graph = self.graph
+        record = record_of(visit, graph.merged_into)
+        record.reason, record.in_sitemap = node.reason or record.reason, listed
+        record.depth, record.parent = node.depth, node.parent.url if node.parent else None
+        record.inlinks, record.references = node.inlinks, node.references
+        record.aliases = graph.aliases.get(node.url, [])
+        record.duplicate_of = graph.first_copy.get(node.url) if visit.facts.is_html else None
         if record.kind == "page":
             record.up, record.link_score = self.standing.up(node), self.standing.link_score(node)
         words, originals = self._text_facts
         record.word_count, record.near_duplicate_of = words.get(node.url), originals.get(node.url)
         return record
-
-    def _spelled(self, url: str) -> str:
-        return self.graph.merged_into.get(url, url)
 
     def _why_unrequested(self, entry: Entry) -> str:
         plan = self.run.plan
@@ -176,15 +157,3 @@ class SiteMap:
     def _pages_are_spent(self) -> bool:
         limit = self.run.plan.max_pages
         return limit is not None and self.run.visits.count_requested_pages() >= limit
-
-
-def _indexability(record: PageItem) -> str | None:
-    if record.kind != "page":
-        return None
-    if record.outcome == "skipped":
-        return "robots" if record.reason == "robots" else None
-    if record.outcome != "ok":
-        return "redirect" if record.outcome == "redirect" else "error"
-    if record.noindex:
-        return "noindex"
-    return "indexable" if record.canonical in (None, record.url) else "canonicalised"

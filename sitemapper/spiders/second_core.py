@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from functools import partial
 from time import perf_counter
 
 import msgspec
@@ -79,7 +78,7 @@ class SecondCore:
                 stack.callback(process.kill)
                 reader, writer = await asyncio.open_connection(sock=answers, limit=_BUFFER)
                 stack.callback(writer.transport.abort)
-                await self._relay(reader, partial(sender.submit, questions.sendall))
+                await self._relay(reader, lambda question: sender.submit(questions.sendall, question))
         except (OSError, asyncio.IncompleteReadError) as error:
             logger.debug("Pages are read on one core from here on: %r", error)
 

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 from sitemapper.entries import Entry
 from sitemapper.errors import CrawlError, UsageError
 from sitemapper.facts import Reading, Visit
-from sitemapper.items import PageItem
 from sitemapper.options import Options
 from sitemapper.store import database, migration
 from sitemapper.store.plan import Plan
@@ -26,9 +25,9 @@ logger = logging.getLogger(__name__)
 
 
 class CrawlFile:
-    """`records_of` computes a crawl's records, which an upgraded file needs for its views."""
+    """`write_records` computes and stores a crawl's records, which an upgraded file needs for its views."""
 
-    def __init__(self, options: Options, plan: Plan, records_of: Callable[[Run], Iterable[PageItem]]) -> None:
+    def __init__(self, options: Options, plan: Plan, write_records: Callable[[Run], None]) -> None:
         self.is_temporary = options.db is None
         self.path = Path(options.db).expanduser() if options.db else _temporary_file()
         self.resumed = False
@@ -38,7 +37,7 @@ class CrawlFile:
         self._connection = self._connect()
         self._is_open, self._ids = True, UrlIds(self._connection)
         try:
-            runs = self._prepare(plan, records_of)
+            runs = self._prepare(plan, write_records)
             self.earlier = next((run for run in reversed(runs) if run.ended), None)
             self.run = self._resume(runs, plan, options) or self._begin(plan, options)
             self.commit()
@@ -71,11 +70,11 @@ class CrawlFile:
         self._connection.execute("COMMIT")
         self._connection.execute("BEGIN")
 
-    def end(self, records: Iterable[PageItem]) -> None:
+    def end(self, write_records: Callable[[], None]) -> None:
         """Make this the file's last crawl. The oldest give way, and so do unfinished ones."""
         if self.is_temporary:
             return
-        self.run.write_records(records)
+        write_records()
         self.run.end()
         runs = Run.all(self._connection, self._ids)
         for run in [run for run in runs if run.ended][: -self._keep] + [run for run in runs if not run.ended]:
@@ -125,7 +124,7 @@ class CrawlFile:
                 Path(self._lock.lock_file).unlink()
             self._lock.release()
 
-    def _prepare(self, plan: Plan, records_of: Callable[[Run], Iterable[PageItem]]) -> list[Run]:
+    def _prepare(self, plan: Plan, write_records: Callable[[Run], None]) -> list[Run]:
         """Refuse a file of another site before anything is written. Then upgrade it, in one transaction."""
         execute = self._connection.execute
         version = database.checked_version(self.path, self._connection)
@@ -137,7 +136,7 @@ class CrawlFile:
         runs = Run.all(self._connection, self._ids)
         for run in runs if version < database.FORMAT_VERSION else ():
             if run.ended:
-                run.write_records(records_of(run))
+                write_records(run)
             else:  # version 1 did not note whether there were credentials, so the command that resumes it tells
                 run.plan = replace(run.plan, skips_unsafe=plan.skips_unsafe)
         execute("COMMIT")

@@ -1,15 +1,14 @@
 """One crawl in a crawl file."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Self
 
 from sitemapper.facts import Visit
-from sitemapper.items import PageItem
 from sitemapper.store.plan import Plan
 from sitemapper.store.queue import Queue
-from sitemapper.store.records import write_records
+from sitemapper.store.records import Records
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
@@ -32,6 +31,7 @@ class Run:
         if self.twin:
             self.scope.admit_twin()
         self.queue, self.visits = Queue(connection, ids, number), Visits(connection, ids, number)
+        self.records = Records(connection, ids, number, self.visits)
 
     @classmethod
     def all(cls, connection: sqlite3.Connection, ids: UrlIds) -> list[Self]:
@@ -81,9 +81,6 @@ class Run:
         rows = [(self.id, self._ids[url], weight) for url, weight in weights.items()]
         self._connection.execute("DELETE FROM weights WHERE run = ?", (self.id,))
         self._connection.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
-
-    def write_records(self, records: Iterable[PageItem]) -> None:
-        write_records(self._connection, self._ids, self.id, records)
 
     def count_outcomes(self) -> dict[str, int]:
         """Of the records that were written when it ended."""

@@ -32,6 +32,7 @@ async def test_the_views_agree_with_the_records_and_the_links_format(serve):
     found = await crawl(site, db="site.db", check="assets,fragments,content", settings={"FEEDS": feeds})
     scalars = [{k: v for k, v in r.items() if not isinstance(v, list) and k != "extracted"} for r in found.values()]
     assert query("site.db", "SELECT * FROM pages ORDER BY depth IS NULL, depth, url", named=True) == scalars
+    assert list(load("site.db").pages()) == list(found.values())
     rows = list(load("site.db").links())
     assert sorted(query("site.db", "SELECT * FROM links"), key=str) == sorted(
         (tuple(row.values())[:-1] for row in rows), key=str
