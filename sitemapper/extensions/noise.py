@@ -17,12 +17,12 @@ from sitemapper.store.queue import Queue
 logger = logging.getLogger(__name__)
 
 _FIRST_LOOK = 25
-_MOST_WAITING = 10_000
+_MOST_WAITING = 2_000  # no request is sent during a look, so it must be short
 _LONGEST_GAP = 20_000
 
 
 class NoiseWatch:
-    """Looks at the latest pages, and at those that wait, each time that the former have doubled. Names a cause once."""
+    """Looks at the latest pages, and at those that wait, whenever the crawl has grown fourfold. Names a cause once."""
 
     def __init__(self, queue: Queue, drop_params: tuple[str, ...]) -> None:
         self._queue, self._drop_params = queue, drop_params
@@ -45,7 +45,7 @@ class NoiseWatch:
         self._latest.append(Page.of(visit))
         self._seen += 1
         if self._seen >= self._next_look:
-            self._next_look += min(self._seen, _LONGEST_GAP)
+            self._next_look += min(3 * self._seen, _LONGEST_GAP)
             self._look()
 
     def _look(self) -> None:
