@@ -22,6 +22,9 @@ MOST_PAGES = 200  # Playwright keeps a record of each request until its context 
 MOST_HEAP_BYTES = 128 * 2**20
 
 _WATCH = resources.files(__package__).joinpath("watch.js").read_text("utf-8")
+_VISIT: dict[str, Any] = {"wait_until": "commit", "timeout": 0}
+# The referer reaches no server. It tells watch.js, before anything is parsed, that the page needs no layout.
+_INERT_VISIT = _VISIT | {"wait_until": "domcontentloaded", "referer": "http://inert.sitemapper.invalid/"}
 
 
 class Tab:
@@ -76,6 +79,23 @@ class Tab:
         if self._load and not load.is_inert:
             await self._clear(self._load.url)  # an inert page is still there, and in the history
         self._load = load
+        how = _INERT_VISIT if load.is_inert else _VISIT
+        try:
+            if self._page:  # the handler would set up its routes anew, and copy markup that has not settled
+                await load.prepare(self._page)
+                await self._page.goto(load.url, **how)
+            else:
+                await self._open(load, how)
+        except Error:
+            if not load.reloads:  # the handler reads the page too, and fails on one that is reloading
+                raise
+        return await load.read()
+
+    async def _open(self, load: PageLoad, how: dict[str, Any]) -> None:
+        async def prepare(page: Page, request: Request) -> None:
+            await self._adopt(page)
+            await load.prepare(page)
+
         context = {
             "user_agent": self._user_agent,
             "service_workers": "block",
@@ -88,26 +108,11 @@ class Tab:
             "playwright": True,
             "playwright_context": self._name,
             "playwright_context_kwargs": context,
-            "playwright_page": self._page,
             "playwright_include_page": True,
-            "playwright_page_init_callback": self._prepare,
-            "playwright_page_goto_kwargs": {
-                "wait_until": "domcontentloaded" if load.is_inert else "commit",
-                "timeout": 0,
-            },
+            "playwright_page_init_callback": prepare,
+            "playwright_page_goto_kwargs": dict(how),
         }
-        try:
-            await self._handler.load(Request(load.url, meta=meta))
-        except Error:
-            if not load.reloads:  # the handler reads the page too, and fails on one that is reloading
-                raise
-        return await load.read()
-
-    async def _prepare(self, page: Page, request: Request) -> None:
-        if page is not self._page:
-            await self._adopt(page)
-        if self._load:
-            await asyncio.gather(page.route("**", self._route), self._load.prepare(page))
+        await self._handler.load(Request(load.url, meta=meta))
 
     async def _adopt(self, page: Page) -> None:
         self._page = page
@@ -115,7 +120,7 @@ class Tab:
         page.on("requestfailed", self._finished)
         self._devtools = await page.context.new_cdp_session(page)
         self._redirects = ScriptRedirects(self._devtools)
-        await asyncio.gather(page.add_init_script(_WATCH), self._redirects.start())
+        await asyncio.gather(page.route("**", self._route), page.add_init_script(_WATCH), self._redirects.start())
 
     async def _clear(self, url: str) -> None:
         """The page must be gone first, or it could store something on its way out."""

@@ -5,6 +5,13 @@
   const RESTLESS = 3000; // with no new link, on a page that polls or animates for ever
   const MOST_SCROLLS = 10;
 
+  // Only a script could tell, and laying a page out costs more than all the rest.
+  if (document.referrer === "http://inert.sitemapper.invalid/") {
+    const hiding = new CSSStyleSheet();
+    hiding.replaceSync(":root { display: none !important }");
+    document.adoptedStyleSheets = [hiding];
+  }
+
   // Taken now, since a page may replace them.
   const { setTimeout: set, clearTimeout: clear, requestAnimationFrame, fetch, Promise } = window;
   const now = performance.now.bind(performance);

@@ -69,6 +69,15 @@ async def test_a_page_without_scripts_is_rendered_with_nothing_fetched_for_it(se
     assert site.paths() == ["/", "/next"]
 
 
+@in_reactor
+async def test_a_page_with_scripts_is_laid_out_though_the_one_before_it_was_not(serve):
+    tells = "document.title = [document.documentElement.offsetWidth, document.referrer, document.adoptedStyleSheets]"
+    site = serve({"/": page("/plain"), "/plain": page("/app"), "/app": app(tells)})
+    found = await crawl(site, render="always", concurrency=1)
+    assert found.facts("/app", "title") == ("1280,,",)
+    assert found.stats["playwright/page_count"] == 1
+
+
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
