@@ -27,7 +27,6 @@ from sitemapper.options import FIRST_OPTIONS, Options
 from sitemapper.parts import Parts
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.spiders.following import LinkFollower
-from sitemapper.spiders.pacing import Pacer
 from sitemapper.spiders.reading import ResponseReader
 from sitemapper.spiders.requests import RequestDetails
 from sitemapper.spiders.second_core import SecondCore
@@ -53,7 +52,6 @@ class SiteSpider(CrawlSpider):
         if self.start_urls:
             arguments.setdefault("start", self.start_urls[0])
         given = frozenset(key for key, value in arguments.items() if value is not None)
-        self._pacer = Pacer()
         self._order = Order(Options.parse(arguments), given, self._purpose, self.also_visit)
 
     @classmethod
@@ -91,7 +89,6 @@ class SiteSpider(CrawlSpider):
             yield self.request_for(entry, needs_body=True)
             return
         reading = await self._reader.read(response)
-        await self._pacer.wait_for_turn()
         visit, outcome = _visit(response.request, reading.facts), reading.facts.outcome
         if entry.kind.is_support:
             self._submit_support_file(visit)
