@@ -1,7 +1,7 @@
 """Which URLs belong to the site."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
 from sitemapper import urls
@@ -39,6 +39,11 @@ class Scope:
         if url.startswith(self._prefixes):
             return not url.startswith(self._shared_host) or self._is_under_base(url) or self._is_stray(url)
         return url.startswith(urls.WEB_SCHEMES) and (self._open_web or self.names(url))
+
+    def select(self, found: Iterable[str]) -> list[str]:
+        """Those that are in scope. For a page's links it is several times as quick as asking for each."""
+        surely_in = () if self._shared_host else self._prefixes
+        return [url for url in found if url.startswith(surely_in) or url in self]
 
     def names(self, url: str) -> bool:
         """Whether the URL is in scope by its host's name, rather than by `hosts=*`."""

@@ -15,6 +15,7 @@ _TRACKING = re.compile(
     r"|_ga|_gl|_hsenc|_hsmi|mkt_tok|jsessionid|phpsessid|aspsessionid.*|cfid|cftoken",
     re.IGNORECASE,
 )
+_MAY_NEED_TIDYING = re.compile(r"[#@%?;]")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
@@ -81,6 +82,8 @@ def trim(href: str) -> str:
 
 def normalize(url: str, drop_params: Collection[str] = (), *, routes: bool = False) -> str:
     """The one spelling of a resolved http(s) URL. With `routes`, a `#/route` is part of it."""
+    if not _MAY_NEED_TIDYING.search(url):
+        return url
     url, _, fragment = url.partition("#")
     url = without_login(url)
     url = origin(url) + _tidy(local_part(url), drop_params)

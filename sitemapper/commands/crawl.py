@@ -7,6 +7,8 @@ import logging
 import sys
 from typing import Any
 
+# Ahead of its users: it inspects the stack as it loads, which takes 0.2 s at the end of a long chain of imports.
+import scrapy.core.downloader.contextfactory  # noqa: F401
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler, CrawlerProcessBase
 

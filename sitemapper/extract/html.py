@@ -15,7 +15,8 @@ from sitemapper.extract.regions import Place, Places
 from sitemapper.facts import Reference
 
 # One query, since each walk of the tree costs about as much as all that is done with its results.
-_ELEMENTS = "[href],[src],img,link,source,video,object,meta,svg,[aria-hidden],[aria-label],[hidden]"
+# Without `:is`, lexbor would return a node once for each selector that it matches.
+_ELEMENTS = ":is([href],[src],img,link,source,video,object,meta,svg,[aria-hidden],[aria-label],[hidden])"
 _NAMING_ATTRIBUTES = frozenset({"aria-label", "aria-labelledby"})
 _LONGEST_TEXT = 100
 _MOST_LEVELS_IN_A_LINK = 8
@@ -40,12 +41,8 @@ class HtmlReader:
         self.redirects_to: str | None = None
 
     def read(self) -> None:
-        previous = None
         open_link: tuple[LexborNode, Reference] | None = None
         for node in self._document.select(_ELEMENTS):
-            if (identity := node.mem_id) == previous:
-                continue  # lexbor returns a node once for each selector that it matches
-            previous = identity
             tag, attributes = node.tag, node.attributes
             if tag == "a" or tag == "area":
                 link = self._anchor(node, attributes)

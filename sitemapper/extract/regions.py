@@ -1,5 +1,6 @@
 """Where on a page an element stands."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -32,22 +33,22 @@ class Places:
         return place._replace(ignored=True) if self._has_marks and _is_marked(node) else place
 
     def _within(self, node: LexborNode) -> Place:
-        known, unknown = self._known, [node]
-        place = None
-        while place is None:
-            parent = unknown[-1].parent
-            if parent is None or not parent.is_element_node:
-                place = Place()
-            elif (place := known.get(parent.mem_id)) is None:
-                unknown.append(parent)
-        for element in reversed(unknown):
-            if element.is_element_node:
-                tag, attributes = element.tag, element.attrs
-                if tag in _TELLING_TAGS or "role" in attributes:
-                    place = _entered(place, tag or "", attributes.get("role") or "")
-                if self._has_marks and _is_marked(element):
-                    place = place._replace(ignored=True)
-            known[element.mem_id] = place
+        known, unknown = self._known, []
+        above: LexborNode | None = node
+        while above is not None and above.is_element_node:
+            if (place := known.get(identity := above.mem_id)) is not None:
+                break
+            unknown.append((identity, above))
+            above = above.parent
+        else:
+            place = Place()
+        for identity, element in reversed(unknown):
+            tag, attributes = element.tag, element.attributes  # `attrs` raises for each name that it lacks
+            if tag in _TELLING_TAGS or "role" in attributes:
+                place = _entered(place, tag or "", attributes.get("role") or "")
+            if self._has_marks and _is_marked(element):
+                place = place._replace(ignored=True)
+            known[identity] = place
         return place
 
 
@@ -55,6 +56,7 @@ def _is_marked(element: LexborNode) -> bool:
     return any(mark in element.attrs for mark in _IGNORE_MARKS)
 
 
+@lru_cache(maxsize=256)
 def _entered(outer: Place, tag: str, role: str) -> Place:
     region = next(filter(None, map(_BY_ROLE.get, role.lower().split())), None)
     if region is None and (tag in _LANDMARKS or (tag in ("header", "footer") and not outer.in_section)):

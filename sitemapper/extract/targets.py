@@ -28,7 +28,7 @@ def normalize(reading: Reading, scope: Scope) -> None:
 
 
 def normalize_support_file(facts: Facts, scope: Scope) -> None:
-    facts.listed = [url for url in dict.fromkeys(map(scope.normalize, facts.listed)) if url in scope]
+    facts.listed = scope.select(dict.fromkeys(map(scope.normalize, facts.listed)))
     # A sitemap's parameters choose its part, so drop_params does not apply.
     facts.sitemaps = list(dict.fromkeys(map(urls.normalize, facts.sitemaps)))
     if facts.redirect_to and facts.redirect_to.startswith(urls.WEB_SCHEMES):
@@ -47,8 +47,10 @@ def fold(reading: Reading, scope: Scope, *, mark_unsafe: bool = False) -> Target
     for role, found in others.items():
         setattr(targets, _LISTS[role], list(found))
     counts = Counter([link.target for link in links])
-    for url in counts:
-        (targets.links if url in scope else targets.external_links).append(url)
+    targets.links = scope.select(counts)
+    if len(targets.links) < len(counts):
+        inside = set(targets.links)
+        targets.external_links = [url for url in counts if url not in inside]
     if len(counts) < len(links):
         targets.repeats = {url: count for url, count in counts.items() if count > 1}
     marked = counts if reading.facts.nofollow else Counter([ln.target for ln in links if ln.rel and ln.is_nofollow])

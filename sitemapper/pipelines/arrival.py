@@ -45,24 +45,23 @@ class ArrivingPage(PageItem):
     @classmethod
     def of(cls, visit: Visit, references: list[Reference]) -> Self:
         facts = visit.facts
-        lists: dict[str, list[str]] = {role: [] for role in _FIELDS}
-        for reference in references:
-            if reference.role in lists:
-                lists[reference.role].append(reference.target)
         shown = {name: getattr(facts, name) for name in _SHOWN_FACTS}
         shown |= {name: getattr(facts.outline, name, None) for name in _SHOWN_OUTLINE}
-        copies: dict[str, Any] = {_FIELDS[role]: found.copy() for role, found in lists.items()}
-        evidence = Evidence(visit, references, shown | {_FIELDS[role]: found for role, found in lists.items()})
-        return cls(visit.url, visit.kind.label, elapsed_ms=visit.elapsed_ms, **shown, **copies, evidence=evidence)
+        lists: dict[str, Any] = {name: [] for name in _FIELDS.values()}
+        for reference in references:
+            if name := _FIELDS.get(reference.role):
+                lists[name].append(reference.target)
+        evidence = Evidence(visit, references, shown | {name: found.copy() for name, found in lists.items()})
+        return cls(visit.url, visit.kind.label, elapsed_ms=visit.elapsed_ms, **shown, **lists, evidence=evidence)
 
     def take_over_edits(self) -> None:
         """What an earlier pipeline changed in the item is what is stored."""
-        page, evidence = ItemAdapter(self), self.evidence
+        evidence = self.evidence
         self.links, self.external_links = self.links + self.external_links, []
-        edited = {name: page[name] for name, shown in evidence.shown.items() if getattr(self, name) != shown}
-        if not edited:
+        if not (changed := [name for name, shown in evidence.shown.items() if getattr(self, name) != shown]):
             return
-        visit = evidence.visit
+        page, visit = ItemAdapter(self), evidence.visit
+        edited = {name: page[name] for name in changed}
         facts = msgspec.to_builtins(visit.facts) | {name: edited[name] for name in _SHOWN_FACTS if name in edited}
         if outline := {name: edited[name] for name in _SHOWN_OUTLINE if name in edited}:
             facts["outline"] = facts.get("outline", {}) | outline

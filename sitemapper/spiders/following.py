@@ -71,7 +71,7 @@ class LinkFollower:
         extractor = rule.link_extractor
         if type(extractor) is SiteLinkExtractor and rule.process_links is _PLAIN_RULE.process_links:
             written = dict.fromkeys([each.target for each in references if each.role == "link"])
-            found = [url for url in map(self._scope.normalize, written) if url in self._scope]
+            found = self._scope.select(map(self._scope.normalize, written))
             found = list(filter(extractor.matches, found)) if extractor.is_narrowed else found
         else:
             response = self._for_extractor(response, references)
@@ -93,8 +93,7 @@ class LinkFollower:
 
     def _in_scope(self, hrefs: list[str], response: Response) -> list[str]:
         resolved = map(urls.Resolver(response.url).web_url, hrefs)
-        normal = (self._scope.normalize(url) for url in resolved if url)
-        return [url for url in normal if url in self._scope]
+        return self._scope.select(self._scope.normalize(url) for url in resolved if url)
 
     def _process(self, rule: Rule, url: str, response: Response) -> list[str]:
         """The URL to follow in its place, if any."""

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from time import perf_counter
 
@@ -65,20 +65,20 @@ class SecondCore:
             await asyncio.wait([self._helper])
 
     async def _run_helper(self) -> None:
-        """A thread sends the questions, since the reactor may be busy for longer than the helper has work."""
         try:
             with ExitStack() as stack:
                 (questions, its_input), (answers, its_output) = socket.socketpair(), socket.socketpair()
                 for end in (questions, answers):
                     stack.enter_context(end)
-                sender = stack.enter_context(ThreadPoolExecutor(1))
+                sender = _Sender(questions, stack.enter_context(ThreadPoolExecutor(1)))
                 with its_input, its_output:
-                    its_output.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
+                    for end in (questions, its_output):
+                        end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
                     process = stack.enter_context(_start(its_input, its_output))
                 stack.callback(process.kill)
                 reader, writer = await asyncio.open_connection(sock=answers, limit=_BUFFER)
                 stack.callback(writer.transport.abort)
-                await self._relay(reader, lambda question: sender.submit(questions.sendall, question))
+                await self._relay(reader, sender.send)
         except (OSError, asyncio.IncompleteReadError) as error:
             logger.debug("Pages are read on one core from here on: %r", error)
 
@@ -97,6 +97,22 @@ class SecondCore:
     def _answer_next(self, reading: Reading | None) -> None:
         with suppress(asyncio.InvalidStateError):  # the asker was cancelled
             self._waiting.popleft().set_result(reading)
+
+
+class _Sender:
+    """What the socket has no room for goes by a thread: the reactor may be busy for longer than the helper has work."""
+
+    def __init__(self, questions: socket.socket, thread: ThreadPoolExecutor) -> None:
+        self._questions, self._thread = questions, thread
+        self._backlog: Future[None] | None = None
+
+    def send(self, question: bytes) -> None:
+        sent = 0
+        if self._backlog is None or self._backlog.done():
+            with suppress(OSError):  # it is full, or the helper has died, which its answers will show
+                sent = self._questions.send(question, socket.MSG_DONTWAIT)
+        if sent < len(question):
+            self._backlog = self._thread.submit(self._questions.sendall, memoryview(question)[sent:])
 
 
 def _start(questions: socket.socket, answers: socket.socket) -> "subprocess.Popen[bytes]":

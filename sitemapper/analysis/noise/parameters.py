@@ -36,6 +36,8 @@ class _Family:
 
 def noisy_parameters(pages: Collection[Page]) -> set[str]:
     """Parameters are taken off in rounds, since `?do=media&tab=2` repeats a page only once both are gone."""
+    if sum("?" in page.url for page in pages) < _FEWEST_WITH_PARAMETER:
+        return set()
     original = {page: _key(page.url) for page in sorted(pages, key=lambda page: (len(page.url), page.url))}
     usage = Counter(name for key in original.values() for name in _names(key))
     candidates = [

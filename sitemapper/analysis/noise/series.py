@@ -7,11 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from datetime import date
+from functools import lru_cache
 
 from sitemapper import urls
 from sitemapper.analysis.noise.evidence import FEWEST_URLS, MOST, Page, literal
 
 _NUMBER = re.compile(r"(?<!%)(?<!%\d)\d+")
+_SIGN = re.compile(r"[/=]-\d")
 _CALENDAR = re.compile(r"(?<![a-z])(?:[ck]alend(?:ar|er|rier|ario)|cal|agenda|date|day|week|month|year)(?![a-z])")
 _YEAR = re.compile(r"(?<!\d)(\d{4})(?:\d\d){0,2}(?!\d)")
 _YEAR_AND_MONTH = re.compile(r"(?<!\d)(\d{4})(?:[-/_.]|&\w+=)(0?[1-9]|1[0-2])(?!\d)")
@@ -25,6 +27,7 @@ _MONTHS = (
 _MONTH_NUMBERS = {name: number for names in _MONTHS for number, name in enumerate(names.split(), 1)}
 _MONTH_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_MONTH_NUMBERS)})(?![a-z])", re.IGNORECASE)
 _A_NUMBER, _A_MONTH = "\0", "\1"  # in a shape
+_SIGNED_NUMBER = re.compile(f"(?<=[/= ])-{_A_NUMBER}")
 _SHORTEST_COUNT = 200  # a comic or a long article may be read page by page too
 _FEWEST_FAR_DATES = 10
 
@@ -58,13 +61,17 @@ def _by_shape(pages: Collection[Page]) -> Iterator[tuple[str, str, list[Page]]]:
         groups[_shape_of(urls.local_part(page.url))].append(page)
     for shape, found in groups.items():
         if len(found) >= FEWEST_URLS:
-            is_signed = any(re.search(r"[/=]-\d", page.url) for page in found)
+            is_signed = any(_SIGN.search(page.url) for page in found)
             yield shape, _pattern_of(shape, r"-?\d+" if is_signed else r"\d+"), found
 
 
 def _shape_of(text: str) -> str:
-    shape = _MONTH_NAME.sub(_A_MONTH, _NUMBER.sub(_A_NUMBER, text))
-    return re.sub(f"(?<=[/= ])-{_A_NUMBER}", _A_NUMBER, shape)
+    return _without_months_and_signs(_NUMBER.sub(_A_NUMBER, text))
+
+
+@lru_cache(maxsize=8192)  # each look at a crawl goes over mostly the same URLs, several times
+def _without_months_and_signs(shape: str) -> str:
+    return _SIGNED_NUMBER.sub(_A_NUMBER, _MONTH_NAME.sub(_A_MONTH, shape))
 
 
 def _pattern_of(shape: str, number: str) -> str:
