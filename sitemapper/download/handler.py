@@ -90,6 +90,8 @@ class PoliteHandler(HTTP11DownloadHandler):
             gate.refused(started)
         else:
             gate.accepted()
+        if response.status in (200, 304) and not response.url.endswith("/robots.txt"):  # which is often static
+            gate.stagger.note_answer(monotonic() - started)
 
     def _throttle_if_slow(self, request: Request, host: str) -> None:
         """Leave the delay to AutoThrottle while the server is slower than it was.

@@ -8,6 +8,8 @@ import asyncio
 import math
 from time import monotonic
 
+from sitemapper.hosts.stagger import Stagger
+
 _FIRST_PENALTY, _MOST_PENALTY, _LEAST_PENALTY = 0.05, 2.0, 0.005
 _RELIEF = 0.93
 
@@ -15,6 +17,7 @@ _RELIEF = 0.93
 class Gate:
     def __init__(self, concurrency: int, delay: float) -> None:
         self.concurrency, self.delay = concurrency, delay
+        self.stagger = Stagger(concurrency)
         self._seats = asyncio.Semaphore(concurrency)
         self._queue = asyncio.Lock()
         self._last_start = self._paused_until = self._penalized_at = -math.inf
@@ -28,6 +31,8 @@ class Gate:
     async def enter(self) -> None:
         await self._seats.acquire()
         try:
+            if wait := self.stagger.take_turn(monotonic()):
+                await asyncio.sleep(wait)
             async with self._queue:
                 # A pause may begin, or a Crawl-delay be read, during the wait.
                 while (wait := max(self._last_start + self.spacing, self._paused_until) - monotonic()) > 0:
