@@ -53,17 +53,16 @@ class SiteMap:
 
     def links_of(self, url: str) -> Iterator[dict[str, Any]]:
         """A record's rows of the view `links`, with each target's status."""
-        return (dict(zip(LINK_FIELDS, row, strict=True)) for row in self.link_rows(url))
+        return (dict(zip(LINK_FIELDS, (url, *row), strict=True)) for row in self.link_rows(url))
 
     def link_rows(self, url: str) -> list[tuple[Any, ...]]:
-        """The same, as values in the order of LINK_FIELDS."""
+        """The same, as values in the order of LINK_FIELDS, less the source."""
         get, rows = self._outcomes.get, []
-        for r in self.run.visits.references(node.url, node.kind) if (node := get(url)) else ():
-            if r.role in PUBLIC_ROLES:
-                target = get(r.target)
-                spelled = target.url if target and r.role == "link" else r.target
-                status = target.status if target else None
-                rows.append((url, spelled, r.href or None, r.text, r.rel or None, r.region or None, r.role, status))
+        for target, href, text, rel, region, role in self.run.visits.links(node.reading) if (node := get(url)) else ():
+            if role in PUBLIC_ROLES:
+                known = get(target)
+                spelled = known.url if known and role == "link" else target
+                rows.append((spelled, href or None, text, rel or None, region or None, role, known and known.status))
         return rows
 
     def never_ends(self, node: Node) -> bool:
@@ -77,13 +76,15 @@ class SiteMap:
         nodes = self._outcomes.nodes
         outcomes = Counter(node.outcome for node in nodes)
         skipped = Counter(node.reason or "" for node in nodes if node.outcome == "skipped")
-        complete = not any(self.run.visits.pages_whose_rule_failed())
-        for entry, count in self.run.queue.tally_unrequested():
-            reason = self._why_unrequested(entry)
-            complete &= reason not in ("max_pages", "unfinished")
-            skipped[reason] += count
+        skipped.update(self._unrequested)
         ordered = {name: outcomes[name] for name in ("ok", "redirect", "http_error", "failed") if outcomes[name]}
-        return Totals(ordered, dict(sorted((+skipped).items())), complete)
+        return Totals(ordered, dict(sorted((+skipped).items())), self.is_complete)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """As in the totals, with no need of the graph."""
+        was_cut = "max_pages" in self._unrequested or "unfinished" in self._unrequested
+        return not (was_cut or any(self.run.visits.pages_whose_rule_failed()))
 
     @cached_property
     def standing(self) -> Standing:
@@ -99,6 +100,14 @@ class SiteMap:
         """Word counts and near-duplicates. The fingerprints, at 1 kB a page, are not kept for them."""
         fingerprints = read_fingerprints(self.run, self.graph)
         return {url: each.words for url, each in fingerprints.items()}, near_duplicates_among(fingerprints)
+
+    @cached_property
+    def _unrequested(self) -> Counter[str]:
+        """By reason."""
+        counts: Counter[str] = Counter()
+        for entry, count in self.run.queue.tally_unrequested():
+            counts[self._why_unrequested(entry)] += count
+        return counts
 
     @cached_property
     def _outcomes(self) -> Graph:

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             indent=arguments.indent,
             wanted=url_filter(site_map.run.scope, include, exclude) if include or exclude else None,
         )
-        if not site_map.totals.complete:
+        if not site_map.is_complete:
             note(f"The map is partial. Skipped: {site_map.totals.describe_skipped()}")
     for path, _ in outputs:
         if path and not arguments.quiet:

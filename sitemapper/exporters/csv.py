@@ -1,17 +1,21 @@
+import csv
 from collections.abc import Mapping, Sequence
-from io import BytesIO
+from io import BytesIO, StringIO
 from operator import attrgetter
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 
+from sitemapper.exporters.csv_cells import LINE_END, joined
 from sitemapper.items import RECORD_FIELDS, PageItem
 from sitemapper.parts import Parts
 from sitemapper.text import spreadsheet_safe
 
 _PLAIN_FIELDS = tuple(name for name in RECORD_FIELDS if name != "extracted")
 _plain_values = attrgetter(*_PLAIN_FIELDS)
+_LISTS = (list, tuple)
+_DIALECT = ("delimiter", "doublequote", "escapechar", "lineterminator", "quotechar", "quoting", "skipinitialspace")
 
 
 class SafeCsvExporter(CsvItemExporter):
@@ -38,12 +42,13 @@ class SafeCsvExporter(CsvItemExporter):
         extracted = item.extracted or {}
         values = [*_plain_values(item), *(extracted.get(name) for name in self._names)]
         if self._writes_whole_records:  # the stock way looks up each field's serializer, at ten times the cost
-            self.csv_writer.writerow([self._cell(value) if value else _blank(value) for value in values])
+            self.stream.write(joined([self._text(v) if isinstance(v, _LISTS) else v for v in values]) + LINE_END)
             return
         record = dict(zip(self._all_columns, values, strict=True))
         super().export_item(record | {"extracted": item.extracted} if self._wants("extracted") else record)
         chosen = self.fields_to_export
-        self._writes_whole_records = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
+        has_all_columns = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
+        self._writes_whole_records = has_all_columns and _is_default(self.csv_writer.dialect)
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)
@@ -52,14 +57,11 @@ class SafeCsvExporter(CsvItemExporter):
     def _wants(self, name: str) -> bool:
         return name in (self.fields_to_export or ())
 
-    def _cell(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return spreadsheet_safe(value)
-        if isinstance(value, list | tuple):
-            return spreadsheet_safe(self._joiner.join(map(str, value)))
-        return value
+    def _text(self, values: Sequence[Any]) -> str:
+        return str(self._joiner).join(map(str, values)) if values else ""
 
 
-def _blank(value: Any) -> Any:
-    """0 and False are written out, and an empty list is not."""
-    return value if isinstance(value, int | float) else ""
+def _is_default(dialect: object) -> bool:
+    """A feed's `item_export_kwargs` may choose another."""
+    default = csv.writer(StringIO()).dialect
+    return all(getattr(dialect, name) == getattr(default, name) for name in _DIALECT)

@@ -1,24 +1,21 @@
-import csv
-import io
+from functools import lru_cache
 
 from sitemapper.analysis.site_map import LINK_FIELDS
 from sitemapper.exporters.base import MapExporter, Record
-from sitemapper.text import spreadsheet_safe as safe
+from sitemapper.exporters.csv_cells import LINE_END, joined, text_cell
+
+_spelled = lru_cache(maxsize=4096)(joined)  # most of a site's links are its menus, again and again
 
 
 class LinksExporter(MapExporter):
     """CSV with a row for each reference, repeats included. No cell can start a formula."""
 
     def start_exporting(self) -> None:
-        self.write(",".join(LINK_FIELDS) + "\r\n")
+        self.write(joined(LINK_FIELDS) + LINE_END)
 
     def add(self, record: Record) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows(
-            (source, target, href and safe(href), safe(name), rel and safe(rel), *rest)
-            for source, target, href, name, rel, *rest in self.context.site_map().link_rows(record["url"])
-        )
-        self.write(text.getvalue())
+        source, rows = text_cell(record["url"]), self.context.site_map().link_rows(record["url"])
+        self.write("".join([f"{source},{_spelled(row)}{LINE_END}" for row in rows]))
 
     def finish(self) -> None:
         """Each record's rows were written as it came."""

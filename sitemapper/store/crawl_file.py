@@ -143,7 +143,7 @@ class CrawlFile:
         # A power cut may lose the last commits, but cannot damage the file. A temporary one would not be resumed then.
         waits = "OFF" if self.is_temporary else "NORMAL"
         self._connection.executescript(
-            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {waits}; PRAGMA cache_size = -12000;"
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {waits}; {database.CACHE_SIZE};"
             "PRAGMA wal_autocheckpoint = 8000; BEGIN"
         )
         return runs

@@ -40,6 +40,7 @@ def _snapshot(path: Path, copy: bool) -> sqlite3.Connection:
     uri = f"{path.resolve().as_uri()}?mode={mode}"
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     try:
+        connection.execute(database.CACHE_SIZE)
         connection.execute("BEGIN")
         version = database.checked_version(path, connection)
         if copy or version < database.FORMAT_VERSION:

@@ -95,6 +95,14 @@ class Visits:
             for url, href, text, rel, region, role, ignored in rows
         ]
 
+    def links(self, reading: int) -> list[tuple[str, str, str, str, str, str]]:
+        """For writing out all of a site's references: the target, href, text, rel, region and role of each."""
+        sql = (
+            "SELECT u.url, href, text, rel, region, role FROM refs l CROSS JOIN urls u ON u.id = l.target "
+            "WHERE link_set = (SELECT coalesce(link_set, id) FROM readings WHERE id = ?) ORDER BY position"
+        )
+        return self._execute(sql, (reading,)).fetchall()
+
     def of_kind(self, kind: Kind) -> Iterator[Visit]:
         """Without `follow`."""
         rows = self._execute(f"SELECT u.url, {_ENCODED} FROM {self._in_map} AND v.kind = {kind:d}")

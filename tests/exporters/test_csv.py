@@ -3,9 +3,15 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+from hypothesis import given, seed
+from hypothesis import strategies as st
+
 from sitemapper.cli.main import main
 from sitemapper.exporters.csv import SafeCsvExporter
+from sitemapper.exporters.csv_cells import LINE_END, joined
 from sitemapper.items import PageItem
+from sitemapper.text import spreadsheet_safe
 from tests.crawling import crawl, in_reactor
 from tests.web import moved, page
 
@@ -30,6 +36,24 @@ def test_the_quick_way_writes_what_the_stock_way_does():
         "a\nb",
         "",
     ]
+
+
+@seed(7)
+@given(st.lists(st.none() | st.booleans() | st.integers() | st.text('a/é ,"\r\n\t=+-@\0\x85'), min_size=2))
+def test_cells_are_written_as_by_the_csv_module(cells):
+    csv.writer(text := io.StringIO()).writerow([spreadsheet_safe(c) if isinstance(c, str) else c for c in cells])
+    assert joined(cells) + LINE_END == text.getvalue()
+
+
+@pytest.mark.parametrize("dialect", [{"delimiter": ";"}, {"quoting": csv.QUOTE_ALL}, {"lineterminator": "\n"}])
+def test_a_chosen_dialect_holds_for_every_record(dialect):
+    exporter = SafeCsvExporter(file := io.BytesIO(), **dialect)
+    exporter.export_item(RECORD)
+    header_and_first = file.getvalue()
+    exporter.export_item(RECORD)
+    second = file.getvalue().removeprefix(header_and_first)
+    assert second
+    assert header_and_first.endswith(second)
 
 
 def test_chosen_fields_may_name_an_extracted_column():
