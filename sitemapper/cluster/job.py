@@ -77,10 +77,13 @@ class Job:
         ask = ask | {"worker": self.worker, "lease": int(LEASE * 1000)}
         return Reply(*await self._call("exchange", _PARTS, [json.dumps(ask), *visits]))
 
-    async def gate(self, host: str, open_requests: int, *, pause: float, limit: int = 0, spacing: float = 0) -> float:
-        """The seconds to wait before one more request; with no `limit`, only a report."""
-        arguments = [self.worker, open_requests, pause * 1000, limit, spacing * 1000, KEPT_WHEN_FINISHED * 1000]
-        return int(await self._call("gate", (f"gate:{host}", "workers"), arguments)) / 1000
+    async def gate(
+        self, host: str, held: int, *, pause: float, wanted: int, limit: int, spacing: float
+    ) -> tuple[int, float]:
+        """How many more requests may start, and the seconds after which to ask again. Wanting none is a report."""
+        arguments = [self.worker, held, pause * 1000, wanted, limit, spacing * 1000, KEPT_WHEN_FINISHED * 1000]
+        granted, wait = await self._call("gate", (f"gate:{host}", "workers"), arguments)
+        return granted, wait / 1000
 
     async def leave(self, *, finished: bool) -> None:
         for part in ("workers", "fetchers"):

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from sitemapper.cluster.gate import SharedGate
 from sitemapper.cluster.job import Job
@@ -18,7 +19,7 @@ class SharedRecorder:
     def __init__(self, job: Job, options: Options, fail: Callable[[str], None]) -> None:
         self.job, self._options, self._fail = job, options, fail
         self.gates: list[SharedGate] = []
-        self.has_news = asyncio.Event()
+        self._has_news = asyncio.Event()
         self._tasks: dict[tuple[str, Kind], tuple[str, Entry]] = {}  # with their ids
         self._unstarted: deque[Entry] = deque()
         self._done: list[tuple[str, bytes]] = []
@@ -34,7 +35,7 @@ class SharedRecorder:
     def submit(self, visit: Visit, references: list[Reference]) -> None:
         if task := self._tasks.pop((visit.url, visit.kind), None):
             self._done.append((task[0], VisitMessage(visit, references).pack()))
-            self.has_news.set()
+            self._has_news.set()
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
         """Redis settles that: of two visits of one task, the first counts."""
@@ -53,6 +54,14 @@ class SharedRecorder:
 
     def task_ids(self) -> list[str]:
         return [task_id for task_id, _ in self._tasks.values()]
+
+    async def wait_for_visits(self, count: int, seconds: float) -> None:
+        """Until so many are unsent, or the time is up."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while len(self._done) < count:
+                    self._has_news.clear()
+                    await self._has_news.wait()
 
     def unsent(self) -> list[tuple[str, bytes]]:
         return self._done.copy()

@@ -21,7 +21,7 @@ from sitemapper.parts import Parts
 
 logger = logging.getLogger(__name__)
 
-_IDLE_POLL = 0.02
+_IDLE_POLL, _BUSY_POLL = 0.02, 0.15
 _HEARTBEAT = 2.0
 _LOG_BATCH = 200
 _TIME_TO_LEAVE = 3
@@ -101,16 +101,22 @@ class Worker:
         return True
 
     async def _take_turn(self, due: list[Entry]) -> Reply:
-        self._shared.has_news.clear()
         reply = await self._exchange(due)
         self._claimed += reply.tasks
         self._apply(reply)
         if max(len(reply.visits), len(reply.cookies)) < _LOG_BATCH:  # caught up, so its scope and cookies are current
             self._start_claimed()
-            if not (reply.visits and self._shared.taken()):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._shared.has_news.wait(), _IDLE_POLL)
+            await self._rest(applied=bool(reply.visits))
         return reply
+
+    async def _rest(self, *, applied: bool) -> None:
+        """Longer while there is work in hand, since an exchange of many visits costs little more than one of one."""
+        held, capacity = len(self._shared.taken()), self._capacity()
+        if held >= capacity:
+            await self._shared.wait_for_visits(max(self._options.concurrency // 2, 1), _BUSY_POLL)
+        elif not (applied and held):  # else what it has applied may have made more tasks due
+            others_are_busy = not held and len(self._local.taken()) > _LOG_BATCH
+            await self._shared.wait_for_visits(1, _BUSY_POLL if others_are_busy else _IDLE_POLL)
 
     async def _exchange(self, due: list[Entry], *, leaving: bool = False) -> Reply:
         done = self._shared.unsent()

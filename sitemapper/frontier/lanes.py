@@ -43,7 +43,7 @@ class Lanes:
             if len(lane.taken) >= (_SUPPORT_WINDOW if name == SUPPORT_LANE else self._window):
                 continue
             if not lane.waiting:
-                ready = self._queue.ready(name, len(lane.taken) + _READ_AHEAD)
+                ready = self._queue.ready(name, len(lane.taken) + max(_READ_AHEAD, self._window))
                 lane.waiting = {entry.key: entry for entry in ready if entry.key not in lane.taken}
             if lane.waiting:
                 key = next(iter(lane.waiting))

@@ -1,0 +1,96 @@
+"""The gates of several workers, in one process and on a real Redis."""
+
+import asyncio
+import random
+from contextlib import asynccontextmanager
+from time import monotonic
+
+import pytest
+import redis
+
+from sitemapper.cluster.gate import SharedGate
+from sitemapper.cluster.job import Job
+from sitemapper.options import Options
+from sitemapper.store.plan import Plan, Purpose
+from tests.crawling import in_reactor
+from tests.programs import free_port, redis_server
+
+
+@pytest.fixture
+def client(tmp_path):
+    with redis_server(port := free_port(), tmp_path):
+        yield redis.Redis("127.0.0.1", port)
+
+
+@asynccontextmanager
+async def gates(client, count, concurrency):
+    address = f"redis://127.0.0.1:{client.get_connection_kwargs()['port']}/0"
+    options = Options.parse({"start": "http://site.test/", "redis": address, "job": "test"})
+    jobs = [Job(options, Plan.of(options, Purpose())) for _ in range(count)]
+    for job in jobs:
+        client.zadd(f"sitemapper:{{test}}:{job.id}:workers", {job.worker: 2**50})
+    async with asyncio.timeout(60):
+        yield [SharedGate(concurrency, 0, job=job, host="site.test", fail=pytest.fail) for job in jobs]
+    for job in jobs:
+        await job.close()
+
+
+async def all_seats_are_given_back(client):
+    [key] = client.keys("*gate*")
+    while any(int(seats) for name, seats in client.hgetall(key).items() if name.startswith(b"open:")):
+        await asyncio.sleep(0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@in_reactor
+async def test_the_limit_holds_and_no_seat_is_lost_though_requests_are_cancelled(client, seed):
+    chance, open_now, counts = random.Random(seed), [], []
+
+    async def request(gate):
+        await asyncio.sleep(chance.uniform(0, 0.2))
+        await gate.enter()
+        try:
+            open_now.append(gate)
+            counts.append(len(open_now))
+            await asyncio.sleep(chance.uniform(0, 0.01))
+        finally:
+            open_now.remove(gate)
+            gate.leave()
+
+    async with gates(client, 3, concurrency=5) as workers:
+        requests = [asyncio.create_task(request(chance.choice(workers))) for _ in range(400)]
+        for doomed in chance.sample(requests, 100):
+            asyncio.get_running_loop().call_later(chance.uniform(0, 0.4), doomed.cancel)
+        await asyncio.wait(requests)
+        await all_seats_are_given_back(client)
+    assert len(counts) >= 300
+    assert max(counts) == 5
+
+
+@in_reactor
+async def test_a_burst_is_admitted_with_few_calls(client):
+    async with gates(client, 1, concurrency=16) as [gate]:
+        await gate.enter()
+        client.config_resetstat()
+        await asyncio.gather(*(gate.enter() for _ in range(15)))
+    assert client.info("commandstats")["cmdstat_evalsha"]["calls"] <= 2
+
+
+@in_reactor
+async def test_a_pause_holds_for_seats_already_granted_and_for_other_workers(client):
+    async def request(gate):
+        await gate.enter()
+        starts.append(monotonic())
+        if len(starts) == 2:  # the first of those that were granted together
+            gate.pause(0.5)
+        gate.leave()
+
+    async with gates(client, 2, concurrency=8) as [first, second]:
+        starts = []
+        burst = asyncio.gather(*(request(first) for _ in range(6)))
+        while len(starts) < 2:
+            await asyncio.sleep(0.01)
+        await all_seats_are_given_back(client)
+        await asyncio.gather(burst, request(second))
+    assert len(starts) == 7
+    assert min(starts[2:]) - starts[1] > 0.45
