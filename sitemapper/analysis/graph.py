@@ -3,6 +3,8 @@
 import sys
 from array import array
 from collections import defaultdict
+from collections.abc import Iterable
+from operator import attrgetter
 
 from sitemapper.analysis.aliases import find_aliases
 from sitemapper.entries import Kind
@@ -60,8 +62,11 @@ class Node:
         return list(hops)
 
 
-def record_order(node: Node) -> tuple[bool, int, str]:
-    return node.depth is None, node.depth or 0, node.url
+def in_record_order(nodes: Iterable[Node]) -> list[Node]:
+    """By depth, then URL. In two passes, since a tuple for each node would add a tenth to the graph's memory."""
+    ordered = sorted(nodes, key=attrgetter("url"))
+    ordered.sort(key=lambda node: sys.maxsize if node.depth is None else node.depth)
+    return ordered
 
 
 class Graph:
@@ -83,7 +88,7 @@ class Graph:
         self._walk()
         self.first_copy: dict[str, str] = {}
         for group in same_bodies:
-            first, *copies = sorted({self._by_url[url] for url in group}, key=record_order)
+            first, *copies = in_record_order({self._by_url[url] for url in group})
             self.first_copy |= {copy.url: first.url for copy in copies}
 
     def get(self, url: str) -> Node | None:

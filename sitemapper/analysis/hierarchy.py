@@ -3,8 +3,10 @@
 import re
 import sys
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import chain, filterfalse
 
 from sitemapper import urls
 
@@ -12,7 +14,8 @@ _SMALLEST_INDEX = 10
 _INDEX_NAME = re.compile(r"/(?:(?:gen|book|py-mod)index|index-all|allclasses|site-?map|a-z|archives?|tags?)\b[^/]*/?$")
 
 
-class Page(NamedTuple):
+@dataclass(slots=True)
+class Page:
     """Other pages are named by their position among all."""
 
     url: str
@@ -41,8 +44,8 @@ class _Tree:
         self._root = root
         self._tops = array("I", range(size))  # union-find: leads to the top of each page's branch so far
 
-    def loose(self) -> list[int]:
-        return [page for page, up in enumerate(self.ups) if up is None and page != self._root]
+    def loose(self) -> Sequence[int]:
+        return array("I", (page for page, up in enumerate(self.ups) if up is None and page != self._root))
 
     def attach(self, page: int, up: int) -> bool:
         """Put a loose page under `up`, unless that is below it."""
@@ -57,12 +60,16 @@ class _Tree:
 
 
 def _attach_by_path(tree: _Tree, pages: Sequence[Page], start: int) -> None:
-    keys = [_path_key(page.url) for page in pages]
-    above_any = {key for own in keys for key in _keys_above(own)}
-    by_path = {keys[n]: n for n in reversed(range(len(pages))) if keys[n] in above_any and pages[n].can_hold}
+    """A key is worked out each time that it is needed, since a list of them would be a second copy of every URL."""
+    above_any = {key for page in pages for key in _keys_above(_path_key(page.url))}
+    by_path: dict[str, int] = {}
+    for number, page in enumerate(pages):
+        if page.can_hold and (key := _path_key(page.url)) in above_any:
+            by_path.setdefault(key, number)
+    top = _path_key(pages[start].url)
     for number in tree.loose():
-        for key in _keys_above(keys[number]):
-            if key == keys[start] or (key in by_path and tree.attach(number, by_path[key])):
+        for key in _keys_above(_path_key(pages[number].url)):
+            if key == top or (key in by_path and tree.attach(number, by_path[key])):
                 break
 
 
@@ -83,7 +90,7 @@ def _keys_above(key: str) -> Iterator[str]:
         yield path
 
 
-def _best_linkers(pages: Sequence[Page], loose: list[int], start: int) -> Iterator[tuple[int, int]]:
+def _best_linkers(pages: Sequence[Page], loose: Sequence[int], start: int) -> Iterator[tuple[int, int]]:
     """For each loose page, the likeliest of those that link to it, among those that are reached before it.
 
     One from the page's own part of the path is best, then the nearest to the start, then the one with fewest links.
@@ -92,13 +99,14 @@ def _best_linkers(pages: Sequence[Page], loose: list[int], start: int) -> Iterat
         return
     steps = _steps_from_start(pages, start)
     folders = [sys.intern(urls.folder(page.url)) for page in pages]
-    linkers = [number for number, page in enumerate(pages) if page.can_hold]
-    linkers.sort(key=lambda number: len(pages[number].links))
-    linkers.sort(key=steps.__getitem__)
+    linkers: dict[tuple[int, int], array[int]] = defaultdict(lambda: array("I"))  # by step and number of links
+    for number, page in enumerate(pages):
+        if page.can_hold:
+            linkers[steps[number], len(page.links)].append(number)
     best, is_open = array("i", [-1]) * len(pages), bytearray(len(pages))
     for target in loose:
         is_open[target] = True
-    for number in linkers:
+    for number in chain.from_iterable(linkers[rank] for rank in sorted(linkers)):
         step, folder = steps[number], folders[number]
         for target in filter(is_open.__getitem__, pages[number].links):
             if step < steps[target]:
@@ -114,22 +122,23 @@ def _steps_from_start(pages: Sequence[Page], start: int) -> list[int]:
     An index of everything is a page that links to a third of the site, or is named as one and links to many.
     """
     large = max(_SMALLEST_INDEX, len(pages) // 3)
-    steps, seen = [len(pages)] * len(pages), {start}
-    level, step = [start], 0
+    steps, seen = [len(pages)] * len(pages), bytearray(len(pages))
+    seen[start] = True
+    level, step = array("I", [start]), 0
     indexes: list[int] = []
     while level:
-        reached: set[int] = set()
+        reached = array("I")
         for number in level:
             steps[number] = step
-            reached.update(pages[number].links)
-        reached -= seen
-        seen |= reached
-        level, step = [], step + 1
+            for target in filterfalse(seen.__getitem__, pages[number].links):
+                seen[target] = True
+                reached.append(target)
+        level, step = array("I"), step + 1
         for number in reached:
             size = len(pages[number].links)
             is_index = size >= large or (size > 2 and _INDEX_NAME.search(pages[number].url))
             (indexes if is_index else level).append(number)
         if not level and indexes:  # the smallest first, as it is the likeliest to be a real section
             indexes.sort(key=lambda number: (len(pages[number].links), number), reverse=True)
-            level = [indexes.pop()]
+            level.append(indexes.pop())
     return steps

@@ -21,12 +21,13 @@ def page_rank(edges: Sequence["array[int]"]) -> NDArray[np.float64]:
     if not count:
         return np.empty(0)
     degrees = np.fromiter(map(len, edges), np.int64, count)
-    chunks = [(nodes, np.frombuffer(b"".join(edges[nodes]), np.uintc)) for nodes in _chunks(degrees)]
+    chunks = list(_chunks(degrees))
     ranks = np.full(count, 1 / count)
     while True:
         shares = ranks / np.maximum(degrees, 1)
         received = np.full(count, ranks[degrees == 0].sum() / count)
-        for nodes, targets in chunks:
+        for nodes in chunks:
+            targets = np.frombuffer(b"".join(edges[nodes]), np.uintc)  # anew each round, to keep no second copy
             received += np.bincount(targets, np.repeat(shares[nodes], degrees[nodes]), count)
         ranks, previous = DAMPING * received + (1 - DAMPING) / count, ranks
         if np.abs(ranks - previous).sum() < _TOLERANCE:
@@ -43,7 +44,7 @@ def link_scores(edges: Sequence["array[int]"]) -> list[int]:
 
 
 def _chunks(degrees: NDArray[np.int64]) -> Iterator[slice]:
-    size = max(_CHUNK, 2 * len(degrees))  # each chunk also costs a pass over the nodes
+    size = max(_CHUNK, len(degrees))  # each chunk also costs a pass over the nodes
     totals = np.cumsum(degrees)
     ends = np.searchsorted(totals, np.arange(size, totals[-1], size)).tolist()
     return map(slice, [0, *ends], [*ends, len(degrees)])

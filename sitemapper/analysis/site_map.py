@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from sitemapper.analysis.graph import Graph, Node, record_order
+from sitemapper.analysis.graph import Graph, Node, in_record_order
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.record import record_of, stored_records
 from sitemapper.analysis.standing import Standing
@@ -117,9 +117,9 @@ class SiteMap:
     def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
         nodes = self.graph.nodes
         if not unrequested:
-            yield from sorted((node for node in nodes if node.outcome), key=record_order)
+            yield from in_record_order(node for node in nodes if node.outcome)
             return
-        yield from sorted((node for node in nodes if node.depth is not None), key=record_order)
+        yield from in_record_order(node for node in nodes if node.depth is not None)
         previous = None
         for entry in self.run.queue.entries():  # streamed, since a sitemap can list far more URLs than were visited
             if not entry.kind.is_support and entry.url != previous:

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Sequence
 
-from sitemapper.analysis.graph import Graph, Node, record_order
+from sitemapper.analysis.graph import Graph, Node, in_record_order
 from sitemapper.analysis.hierarchy import Page, find_ups
 from sitemapper.entries import Kind
 
@@ -13,7 +13,7 @@ class Standing:
 
     def __init__(self, graph: Graph, start: str) -> None:
         requested = [node for node in graph.nodes if node.kind == Kind.PAGE and node.outcome not in (None, "skipped")]
-        self._pages = sorted((node for node in requested if node.outcome != "redirect"), key=record_order)
+        self._pages = in_record_order(node for node in requested if node.outcome != "redirect")
         self._nowhere = len(self._pages)
         self._own_places = array("I", [self._nowhere]) * len(graph.nodes)  # by node number
         for place, page in enumerate(self._pages):

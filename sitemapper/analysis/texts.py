@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from sitemapper.analysis.graph import Graph, Node, record_order
+from sitemapper.analysis.graph import Graph, Node, in_record_order
 from sitemapper.content import MainText
 from sitemapper.store.run import Run
 
@@ -16,7 +16,7 @@ def read_fingerprints(run: Run, graph: Graph) -> dict[str, "Fingerprint"]:
         return {}
     from sitemapper.analysis.near_duplicates import Template, evenly_spaced
 
-    pages = sorted((node for node in graph.nodes if node.is_html), key=record_order)
+    pages = in_record_order(node for node in graph.nodes if node.is_html)
     # A page with many canonicalised copies must not make its own text look like the template.
     template = Template(text for _, text in _texts(run, evenly_spaced([page for page in pages if not page.original])))
     return {url: template.fingerprint(text) for url, text in _texts(run, pages)}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from sitemapper.analysis.graph import Node, record_order
+from sitemapper.analysis.graph import Node, in_record_order
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
 from sitemapper.entries import Kind
@@ -65,7 +65,7 @@ class Site:
         """The HTML pages that search engines may show, in record order, less exact copies of others."""
         copies = self.graph.first_copy
         firsts = {url: self.graph.get(first) for url, first in copies.items()}
-        for node in sorted(filter(self.is_for_search, self.graph.nodes), key=record_order):
+        for node in in_record_order(filter(self.is_for_search, self.graph.nodes)):
             if not ((first := firsts.get(node.url)) and first.is_indexable):
                 yield node
 

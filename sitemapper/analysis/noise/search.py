@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from heapq import nsmallest
 
-from sitemapper.analysis.graph import record_order
+from sitemapper.analysis.graph import in_record_order
 from sitemapper.analysis.noise.crowds import crowded_paths
 from sitemapper.analysis.noise.evidence import FEWEST_URLS, Noise, Page
 from sitemapper.analysis.noise.parameters import names_in, noisy_by_name, noisy_parameters
@@ -32,7 +32,7 @@ def hints_for(site_map: SiteMap) -> list[str]:
     if not can_have_noise(run.plan):
         return []
     requested = [node for node in site_map.graph.nodes if node.kind == Kind.PAGE and node.outcome not in _UNREQUESTED]
-    nodes = sorted((node for node in requested if node.outcome == "ok"), key=record_order)
+    nodes = in_record_order(node for node in requested if node.outcome == "ok")
     parts = [nodes] if len(nodes) <= 2 * SAMPLE else [nodes[:SAMPLE], nodes[-SAMPLE:]]
     samples = [[Page.of(visit, node.depth) for node in part if (visit := run.visits.get(node.url))] for part in parts]
     waiting = run.queue.waiting_pages()
