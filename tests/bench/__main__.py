@@ -188,7 +188,7 @@ PARTS = {
 
 parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
-parser.add_argument("--runs", type=int, default=3, help="of each crawler that takes under 30 s (default: 3)")
+parser.add_argument("--runs", type=int, default=3, help="of each crawler that takes under a minute (default: 3)")
 parser.add_argument("--only", action="append", metavar="PEER", help="leave out the other peers; repeatable")
 parser.add_argument("--peers", default=ROOT / ".venv/peers", help="the peers' virtual environment, made if missing")
 arguments = parser.parse_args()

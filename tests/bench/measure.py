@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-LONG_RUN = 30  # seconds; a slower crawler is run once
+LONG_RUN = 60  # seconds; a slower crawler is run once
 
 
 @dataclass

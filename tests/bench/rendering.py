@@ -100,6 +100,6 @@ def stock_shop(root):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.bench.rendering", description=__doc__)
-    parser.add_argument("--runs", type=int, default=3, help="of each crawler that takes under 30 s (default: 3)")
+    parser.add_argument("--runs", type=int, default=3, help="of each crawler that takes under a minute (default: 3)")
     parser.add_argument("--peers", default=ROOT / ".venv/peers", help="the peers' virtual environment, made if missing")
     compare(**vars(parser.parse_args()))
