@@ -58,11 +58,14 @@ class SiteMap:
     def link_rows(self, url: str) -> list[tuple[Any, ...]]:
         """The same, as values in the order of LINK_FIELDS, less the source."""
         get, rows = self._outcomes.get, []
-        for target, href, text, rel, region, role in self.run.visits.links(node.reading) if (node := get(url)) else ():
+        if (source := get(url)) is None:
+            return []
+        for target, href, text, rel, region, role in self.run.visits.links(source.reading):
             if role in PUBLIC_ROLES:
                 known = get(target)
                 spelled = known.url if known and role == "link" else target
-                rows.append((spelled, href or None, text, rel or None, region or None, role, known and known.status))
+                status = known.status if known else None
+                rows.append((spelled, href or None, text, rel or None, region or None, role, status))
         return rows
 
     def never_ends(self, node: Node) -> bool:

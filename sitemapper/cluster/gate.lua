@@ -25,20 +25,24 @@ if wanted > 0 then -- else it only gives seats back
     end
   end
   local share = math.ceil(limit / sharers)
-  local room = math.max(math.min(limit - taken, others_wait and share - open or limit), 0)
+  local room = limit - taken
+  if others_wait then
+    room = math.min(room, share - open)
+  end
   wait = math.max(math.ceil(math.max(not_before, last_start + spacing) - now), 0)
   if wait == 0 then
-    granted = math.min(room, spacing > 0 and 1 or wanted)
+    granted = math.max(math.min(room, spacing > 0 and 1 or wanted), 0)
     open = open + granted
     if granted > 0 then
       last_start, not_before = now, now + spacing
     end
-    if granted == room then
+    if granted >= room then -- none is left
       wait = open < share and POLL or SLOW_POLL
     end
   end
   -- A worker that has its share does not keep the others from theirs.
-  redis.call("HSET", gate, "wish:" .. me, granted < wanted and open < share and now + WISH_LASTS or 0)
+  local is_short = granted < wanted and open < share
+  redis.call("HSET", gate, "wish:" .. me, is_short and now + WISH_LASTS or 0)
 end
 
 redis.call("HSET", gate, "open:" .. me, open, "last_start", last_start, "not_before", not_before)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from contextlib import suppress
 from time import monotonic
 from typing import Any, Self
@@ -21,7 +22,8 @@ from sitemapper.parts import Parts
 
 logger = logging.getLogger(__name__)
 
-_IDLE_POLL, _BUSY_POLL = 0.02, 0.15
+_POLL, _SLOW_POLL = 0.02, 0.15
+_PLENTY = 400  # more than fetchers do for one host in a slow poll
 _HEARTBEAT = 2.0
 _LOG_BATCH = 200
 _TIME_TO_LEAVE = 3
@@ -78,13 +80,15 @@ class Worker:
         due = list(iter(self._local.take, None))
         if self._local.is_drained():
             return True
-        await self._take_turn(self._local.taken() if self._has_stalled() else due)
+        offered = self._local.taken()
+        poll = _SLOW_POLL if _every_host_has_plenty(offered) else _POLL
+        await self._take_turn(offered if self._has_stalled() else due, poll)
         return False
 
     async def _fetch(self) -> bool:
         """One turn. True where the job is over."""
         self._has_stalled()
-        reply = await self._take_turn([])
+        reply = await self._take_turn([], _POLL)
         if reply.collectors:
             self._collector_seen = monotonic()
         elif not reply.is_finished and monotonic() - self._collector_seen > self._options.patience:
@@ -100,23 +104,21 @@ class Worker:
             gate.report_again()
         return True
 
-    async def _take_turn(self, due: list[Entry]) -> Reply:
+    async def _take_turn(self, due: list[Entry], poll: float) -> Reply:
         reply = await self._exchange(due)
         self._claimed += reply.tasks
         self._apply(reply)
         if max(len(reply.visits), len(reply.cookies)) < _LOG_BATCH:  # caught up, so its scope and cookies are current
             self._start_claimed()
-            await self._rest(applied=bool(reply.visits))
+            if not (reply.visits and self._shared.taken()):  # what it has applied may have made more tasks due
+                await self._rest(poll)
         return reply
 
-    async def _rest(self, *, applied: bool) -> None:
-        """Longer while there is work in hand, since an exchange of many visits costs little more than one of one."""
-        held, capacity = len(self._shared.taken()), self._capacity()
-        if held >= capacity:
-            await self._shared.wait_for_visits(max(self._options.concurrency // 2, 1), _BUSY_POLL)
-        elif not (applied and held):  # else what it has applied may have made more tasks due
-            others_are_busy = not held and len(self._local.taken()) > _LOG_BATCH
-            await self._shared.wait_for_visits(1, _BUSY_POLL if others_are_busy else _IDLE_POLL)
+    async def _rest(self, poll: float) -> None:
+        """An exchange of many visits costs little more than one of one. `poll` is for a worker that fetches nothing."""
+        held = len(self._shared.taken())
+        enough = max(self._options.concurrency // 2, 1) if held >= self._capacity() else 1
+        await self._shared.wait_for_visits(enough, _POLL if held else poll)
 
     async def _exchange(self, due: list[Entry], *, leaving: bool = False) -> Reply:
         done = self._shared.unsent()
@@ -178,3 +180,8 @@ class Worker:
             self._run.admit_twin()
         if task.working_page:
             self._health[urls.origin(task.working_page)].works(task.working_page)
+
+
+def _every_host_has_plenty(offered: list[Entry]) -> bool:
+    """Then no fetcher is waiting for more to be offered."""
+    return min(Counter(entry.lane for entry in offered).values(), default=0) >= _PLENTY

@@ -7,13 +7,16 @@ from sitemapper.text import spreadsheet_safe
 
 LINE_END = "\r\n"
 
+_NUMBERS = (int, float)
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _IS_PLAIN = re.compile(r'[\w/][^",\r\n]*+').fullmatch
 
 
 def joined(cells: Iterable[object]) -> str:
     """Two or more cells, with no line end."""
-    return ",".join(["" if cell is None else text_cell(cell) if isinstance(cell, str) else str(cell) for cell in cells])
+    return ",".join(
+        ["" if cell is None else str(cell) if isinstance(cell, _NUMBERS) else text_cell(str(cell)) for cell in cells]
+    )
 
 
 def text_cell(text: str) -> str:

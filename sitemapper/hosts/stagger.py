@@ -16,15 +16,15 @@ class Stagger:
 
     def __init__(self, concurrency: int) -> None:
         self._concurrency = concurrency
-        self._quickest = math.inf  # slower answers may only show that the reactor was busy
+        self._quickest: float | None = None  # slower answers may only show that the reactor was busy
         self._last_turn = -math.inf
 
     def note_answer(self, seconds: float) -> None:
-        self._quickest = min(self._quickest, seconds)
+        self._quickest = seconds if self._quickest is None else min(self._quickest, seconds)
 
     def take_turn(self, now: float) -> float:
         """The seconds to wait. A late timer puts off no later turn."""
-        if self._quickest / self._concurrency < _LEAST_ROOM:
+        if self._quickest is None or self._quickest / self._concurrency < _LEAST_ROOM:
             return 0
         self._last_turn = max(self._last_turn + _STEP, now)
         return max(self._last_turn - now - _TIMER_ERROR, 0)

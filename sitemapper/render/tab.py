@@ -21,10 +21,11 @@ CLOSING_TIME = 5
 MOST_PAGES = 200  # Playwright keeps a record of each request until its context closes
 MOST_HEAP_BYTES = 128 * 2**20
 
-_WATCH = resources.files(__package__).joinpath("watch.js").read_text("utf-8")
+# It reaches no server. It tells watch.js, before anything is parsed, that the page needs no layout.
+_INERT_REFERER = "http://inert.sitemapper.invalid/"
+_WATCH = resources.files(__package__).joinpath("watch.js").read_text("utf-8").replace("INERT_REFERER", _INERT_REFERER)
 _VISIT: dict[str, Any] = {"wait_until": "commit", "timeout": 0}
-# The referer reaches no server. It tells watch.js, before anything is parsed, that the page needs no layout.
-_INERT_VISIT = _VISIT | {"wait_until": "domcontentloaded", "referer": "http://inert.sitemapper.invalid/"}
+_INERT_VISIT = _VISIT | {"wait_until": "domcontentloaded", "referer": _INERT_REFERER}
 
 
 class Tab:

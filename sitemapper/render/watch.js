@@ -5,8 +5,9 @@
   const RESTLESS = 3000; // with no new link, on a page that polls or animates for ever
   const MOST_SCROLLS = 10;
 
+  // tab.py fills in the referer of a page without scripts.
   // Only a script could tell, and laying a page out costs more than all the rest.
-  if (document.referrer === "http://inert.sitemapper.invalid/") {
+  if (document.referrer === "INERT_REFERER") {
     const hiding = new CSSStyleSheet();
     hiding.replaceSync(":root { display: none !important }");
     document.adoptedStyleSheets = [hiding];

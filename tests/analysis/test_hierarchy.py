@@ -38,6 +38,10 @@ def test_an_index_of_everything_comes_last_though_it_is_nearer():
     assert (found["/leaf0"], found["/leaf9"]) == ("/chapter", "/all")
 
 
+def test_of_linkers_equally_near_the_one_with_fewest_links_wins():
+    assert ups({"/": ["/many", "/few"], "/many": ["/x", "/y"], "/few": ["/x"]})["/x"] == "/few"
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_any_evidence_gives_a_tree_rooted_at_the_start(seed):
     chance = random.Random(seed)

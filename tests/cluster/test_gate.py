@@ -23,14 +23,14 @@ def client(tmp_path):
 
 
 @asynccontextmanager
-async def gates(client, count, concurrency):
+async def gates(client, count, concurrency, delay=0):
     address = f"redis://127.0.0.1:{client.get_connection_kwargs()['port']}/0"
     options = Options.parse({"start": "http://site.test/", "redis": address, "job": "test"})
     jobs = [Job(options, Plan.of(options, Purpose())) for _ in range(count)]
     for job in jobs:
         client.zadd(f"sitemapper:{{test}}:{job.id}:workers", {job.worker: 2**50})
     async with asyncio.timeout(60):
-        yield [SharedGate(concurrency, 0, job=job, host="site.test", fail=pytest.fail) for job in jobs]
+        yield [SharedGate(concurrency, delay, job=job, host="site.test", fail=pytest.fail) for job in jobs]
     for job in jobs:
         await job.close()
 
@@ -94,3 +94,51 @@ async def test_a_pause_holds_for_seats_already_granted_and_for_other_workers(cli
         await asyncio.gather(burst, request(second))
     assert len(starts) == 7
     assert min(starts[2:]) - starts[1] > 0.45
+
+
+async def starts_of_a_burst(gate, size):
+    async def request():
+        await gate.enter()
+        return monotonic()
+
+    return await asyncio.gather(*(request() for _ in range(size)))
+
+
+@in_reactor
+async def test_a_burst_keeps_the_delay(client):
+    async with gates(client, 1, concurrency=8, delay=0.1) as [gate]:
+        began = monotonic()
+        starts = await starts_of_a_burst(gate, 5)
+    assert all(start - began > 0.095 * place for place, start in enumerate(starts))
+
+
+@pytest.mark.parametrize("answer", [lambda gate: gate.pause(0.05), lambda gate: gate.refused(monotonic())])
+@pytest.mark.parametrize("comes_while_asking", [True, False])
+@in_reactor
+async def test_seats_are_given_up_when_the_host_asks_for_less(client, answer, comes_while_asking):
+    async def request():
+        await gate.enter()
+        starts.append(monotonic())
+        if len(starts) == (1 if comes_while_asking else 2):
+            for _ in range(2 if comes_while_asking else 0):  # until the next in the queue has begun to ask
+                await asyncio.sleep(0)
+            answer(gate)
+
+    async with gates(client, 1, concurrency=8) as [gate]:
+        starts = []
+        await asyncio.gather(*(request() for _ in range(6)))
+    assert starts[-1] - starts[0] > 0.045
+
+
+@in_reactor
+async def test_a_busy_worker_leaves_another_its_share(client):
+    async with gates(client, 2, concurrency=4) as [busy, late]:
+        await starts_of_a_burst(busy, 4)
+        wishes = asyncio.create_task(starts_of_a_burst(late, 2))
+        more = asyncio.create_task(starts_of_a_burst(busy, 4))
+        await asyncio.sleep(0.05)
+        busy.leave()
+        busy.leave()
+        await asyncio.wait_for(wishes, 10)
+        more.cancel()
+        await asyncio.wait([more])

@@ -38,8 +38,11 @@ def test_the_quick_way_writes_what_the_stock_way_does():
     ]
 
 
+TEXTS = st.text('a/é ,"\r\n\t=+-@\0\x85')
+
+
 @seed(7)
-@given(st.lists(st.none() | st.booleans() | st.integers() | st.text('a/é ,"\r\n\t=+-@\0\x85'), min_size=2))
+@given(st.lists(st.none() | st.booleans() | st.integers() | TEXTS | st.dictionaries(TEXTS, TEXTS), min_size=2))
 def test_cells_are_written_as_by_the_csv_module(cells):
     csv.writer(text := io.StringIO()).writerow([spreadsheet_safe(c) if isinstance(c, str) else c for c in cells])
     assert joined(cells) + LINE_END == text.getvalue()

@@ -3,7 +3,7 @@
 import pytest
 
 from sitemapper.extract.document import Document
-from sitemapper.render import tab
+from sitemapper.render import page_load, tab
 from sitemapper.render.page_load import may_run_script
 from tests.crawling import crawl, in_reactor
 from tests.render.apps import app
@@ -76,6 +76,14 @@ async def test_a_page_with_scripts_is_laid_out_though_the_one_before_it_was_not(
     found = await crawl(site, render="always", concurrency=1)
     assert found.facts("/app", "title") == ("1280,,",)
     assert found.stats["playwright/page_count"] == 1
+
+
+@in_reactor
+async def test_a_page_taken_to_have_no_scripts_is_not_laid_out(serve, monkeypatch):
+    monkeypatch.setattr(page_load, "may_run_script", lambda document: False)
+    tells = "<script>document.title = document.documentElement.offsetWidth</script>"
+    site = serve({"/": page("/next", more=tells), "/next": page(more=tells)})
+    assert (await crawl(site, render="always", concurrency=1)).column("title") == {"/": "0", "/next": "0"}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,9 @@
 import os
+import random
 import signal
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -47,6 +51,22 @@ async def test_the_map_is_the_same_with_a_helper_even_one_that_dies(serve, monke
     site.pages = {path: last if callable(reply) else reply for path, reply in site.pages.items()}
     assert helped.comparable() == (await crawl(site, settings={"SITEMAPPER_SECOND_CORE": False})).comparable()
     assert len(answers) == 5
+
+
+def test_questions_larger_than_the_socket_arrive_whole_and_in_order():
+    chance = random.Random(3)
+    questions = [chance.randbytes(chance.choice([10, 3000, 400_000])) for _ in range(200)]
+    ours, theirs = socket.socketpair()
+    with ours, theirs, ThreadPoolExecutor(1) as sending, ThreadPoolExecutor(1) as helper:
+        received = helper.submit(lambda: b"".join(iter(lambda: theirs.recv(4096), b"")))
+        sender = second_core._Sender(ours, sending)  # noqa: SLF001
+        for question in questions:
+            sender.send(question)
+            time.sleep(0.0002)  # room appears while there is a backlog
+        sending.shutdown()
+        ours.shutdown(socket.SHUT_WR)
+        is_whole = received.result() == b"".join(questions)
+    assert is_whole
 
 
 def test_the_helper_ends_with_a_crawl_that_is_killed(serve):
