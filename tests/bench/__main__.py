@@ -148,11 +148,12 @@ def workers():
     with tempfile.TemporaryDirectory() as folder, redis_server(port, folder), generated(10_000) as site:
         client = redis.Redis("127.0.0.1", port)
 
-        def shared(collectors, fetchers=0):
+        def shared(collectors, fetchers=0, connections=CONCURRENCY):
             client.flushall()
             client.config_resetstat()
             empty = client.info()["used_memory"]
             job = ("--redis", f"redis://127.0.0.1:{port}/0", "--job", f"job{next(jobs)}")
+            job += ("--concurrency", connections)
             collecting = [ours(site.url, *job, output=f"out{n}.json") for n in range(collectors)]
             result = run(site, *collecting, *[ours(site.url, *job, "--fetch-only", output="-")] * fetchers)
             info, pages = client.info("all"), len(result.pages)
@@ -167,6 +168,7 @@ def workers():
 
         contenders = {"no Redis": partial(run, site, ours(site.url)), "two workers": partial(shared, 2)}
         contenders |= {f"a collector, {count} fetch-only": partial(shared, 1, count) for count in (1, 2, 4)}
+        contenders["the same, with 16 connections for each"] = partial(shared, 1, 4, 4 * CONCURRENCY)
         results = in_turn(contenders, arguments.runs)
     more = {f"{name}, a page": lambda r, name=name: r.log.get(name, "") for name in ("collector", "fetchers", "redis")}
     print_table("Workers on 10,000 generated pages", results, more)
