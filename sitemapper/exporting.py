@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from sitemapper import formats
 from sitemapper.analysis.site_map import SiteMap
 from sitemapper.errors import CrawlError, UsageError
+from sitemapper.items import PageItem
 from sitemapper.output import OutputFile, check_writable
 from sitemapper.scope import Scope
 
@@ -60,7 +61,11 @@ def export_map(
             more["extracted_names"] = [name for name, _ in site_map.run.plan.extract]
         exporters.append(exporter(file, encoding="utf-8", indent=indent, **more))
         exporters[-1].start_exporting()
-    for record in site_map.records(skipped=skipped):
+    needs_only_urls = all(chosen == "links" for _, chosen in outputs)  # reading the pages would add a quarter
+    records = (
+        map(PageItem, site_map.record_urls(skipped=skipped)) if needs_only_urls else site_map.records(skipped=skipped)
+    )
+    for record in records:
         for exporter in exporters if not wanted or wanted(record.url) else ():
             exporter.export_item(record)
     for exporter in exporters:

@@ -32,9 +32,15 @@ class SiteMap:
 
     def records(self, *, skipped: bool = False) -> Iterator[PageItem]:
         """By depth, then URL."""
-        if not skipped and self.run.ended and self.run.records.are_written():
+        if not skipped and self._has_stored_records():
             return stored_records(self.run)
         return (page.record for page in self.pages(skipped=skipped) if not page.visit.dropped)
+
+    def record_urls(self, *, skipped: bool = False) -> Iterator[str]:
+        """Of `records`, with no page read where they are stored."""
+        if not skipped and self._has_stored_records():
+            return self.run.records.urls()
+        return (record.url for record in self.records(skipped=skipped))
 
     def write_records(self) -> None:
         computed = (page.record for page in self.pages() if not page.visit.dropped)
@@ -116,6 +122,9 @@ class SiteMap:
     def _outcomes(self) -> Graph:
         """For an ended crawl the whole graph may never be needed, and it takes five times as long."""
         return self.graph if "graph" in vars(self) or not self.run.ended else Graph(self.run, with_links=False)
+
+    def _has_stored_records(self) -> bool:
+        return self.run.ended and self.run.records.are_written()
 
     def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
         nodes = self.graph.nodes

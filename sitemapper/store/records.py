@@ -16,6 +16,7 @@ _COMPUTED = (*_PLAIN, *_URLS, "in_sitemap")
 _COLUMNS = ", ".join(
     [*(f'r."{name}"' for name in _PLAIN), *(f"(SELECT url FROM urls WHERE id = r.{name})" for name in _URLS)]
 )
+_IN_ORDER = "ORDER BY r.depth IS NULL, r.depth, u.url"
 
 
 class Records:
@@ -46,11 +47,15 @@ class Records:
             f"SELECT u.url, r.kind, v.reading, v.elapsed_ms, r.in_sitemap, {_COLUMNS} FROM records r "
             "CROSS JOIN urls u ON u.id = r.url "
             "CROSS JOIN visits v ON v.run = r.run AND v.url = r.url AND v.kind = r.kind "
-            "WHERE r.run = ? ORDER BY r.depth IS NULL, r.depth, u.url"
+            f"WHERE r.run = ? {_IN_ORDER}"
         )
         for url, kind, reading, elapsed_ms, listed, *computed in self._execute(sql, (self._run,)):
             visit = self._visits.read(url, RECORD_KINDS[kind], reading, elapsed_ms)
             yield visit, zip(_COMPUTED, (*computed, bool(listed)), strict=True)
+
+    def urls(self) -> Iterator[str]:
+        sql = f"SELECT u.url FROM records r CROSS JOIN urls u ON u.id = r.url WHERE r.run = ? {_IN_ORDER}"
+        return (url for (url,) in self._execute(sql, (self._run,)))
 
     def merged_into(self) -> dict[str, str]:
         sql = "SELECT a.url, k.url FROM aliases JOIN urls a ON a.id = alias JOIN urls k ON k.id = kept WHERE run = ?"

@@ -70,3 +70,13 @@ async def test_the_columns_are_there_though_the_first_record_is_no_page(serve):
     assert main(["export", "site.db", "-o", "exported.csv"]) == 0
     assert Path("fed.csv").read_text() == Path("exported.csv").read_text()
     assert [row["by"] for row in csv.DictReader(Path("fed.csv").read_text().splitlines())] == ["", "Ada"]
+
+
+@pytest.mark.parametrize("more", [[], ["--skipped"], ["--exclude", "/b"]])
+@in_reactor
+async def test_links_alone_are_as_they_are_beside_another_format(serve, more):
+    await crawl(serve({"/": page("/z", "/b"), "/z": page("/a"), "*": page("/")}), db="site.db")
+    assert main(["export", "site.db", "-o", "alone:links", *more]) == 0
+    assert main(["export", "site.db", "-o", "beside:links", "-o", "map.json", *more]) == 0
+    assert Path("alone").read_text() == Path("beside").read_text()
+    assert len(Path("alone").read_text().splitlines()) == (5 if "--exclude" in more else 6)
