@@ -44,8 +44,6 @@ class Frontier:
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
         """Whether the URL is still without a record."""
-        if self._lanes.is_taken(url, kind):
-            return True
         entry = self._queue.get(url, kind)
         return entry is None or entry.state != State.DONE
 

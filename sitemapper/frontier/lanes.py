@@ -3,7 +3,6 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from sitemapper import urls
 from sitemapper.entries import Entry, Kind
 from sitemapper.store.queue import Queue
 
@@ -56,10 +55,6 @@ class Lanes:
 
     def taken(self) -> list[Entry]:
         return [entry for lane in self._lanes.values() for entry in lane.taken.values()]
-
-    def is_taken(self, url: str, kind: Kind) -> bool:
-        lane = self._lanes.get(SUPPORT_LANE if kind.is_support else urls.authority(url))
-        return lane is not None and (url, kind) in lane.taken
 
     def finish(self, entry: Entry) -> None:
         if lane := self._lanes.get(entry.lane):
