@@ -12,7 +12,8 @@ from sitemapper.extract.document import Document
 from sitemapper.extract.outline import heading_text
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_ELEMENTS = f"[href],[src],[aria-hidden],[hidden],[style*=none],style,img,{','.join(_HEADINGS)}"
+# Without `:is`, lexbor would return a node once for each selector that it matches.
+_ELEMENTS = f":is([href],[src],[aria-hidden],[hidden],[style*=none],style,img,{','.join(_HEADINGS)})"
 _OTHER_SCHEME = re.compile(r"\s*(?:mailto|tel|file):", re.IGNORECASE)
 _CAMPAIGN = re.compile(r"[^?#]*\?(?:[^#]*&)?(?:utm_[a-z_]+|gclid|fbclid|msclkid|mc_[ce]id)=", re.IGNORECASE)
 _MARKS_THIS_PAGE = re.compile(r"active|current|selected", re.IGNORECASE)
@@ -23,11 +24,9 @@ _LONGEST_TEXT = 200
 
 
 def read_elements(document: Document, content: Content) -> None:
-    labels, previous = Labels(document), None
+    labels = Labels(document)
     for node in document.select(_ELEMENTS):
-        if (identity := node.mem_id) == previous:
-            continue  # lexbor returns a node once for each selector that it matches
-        tag, previous = node.tag or "", identity
+        tag = node.tag or ""
         if tag == "a" or tag == "area":
             if (href := node.attrs.get("href")) or "href" in node.attrs:
                 _read_link(document, node, href or "", labels, content)
