@@ -41,7 +41,7 @@ class Scope:
         return url.startswith(urls.WEB_SCHEMES) and (self._open_web or self.names(url))
 
     def select(self, found: Iterable[str]) -> list[str]:
-        """Those that are in scope. For a page's links it is several times as quick as asking for each."""
+        """Those that are in scope. Most of a page's links are, and need no call of their own."""
         surely_in = () if self._shared_host else self._prefixes
         return [url for url in found if url.startswith(surely_in) or url in self]
 

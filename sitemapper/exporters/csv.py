@@ -28,6 +28,7 @@ class SafeCsvExporter(CsvItemExporter):
         self._joiner = options.setdefault("join_multivalued", "\n")
         super().__init__(file, **options)
         self._names, self._all_columns = list(extracted_names), [*_PLAIN_FIELDS, *extracted_names]
+        self._has_default_dialect = _is_default(self.csv_writer.dialect)
         self._writes_whole_records = False
 
     @classmethod
@@ -48,7 +49,7 @@ class SafeCsvExporter(CsvItemExporter):
         super().export_item(record | {"extracted": item.extracted} if self._wants("extracted") else record)
         chosen = self.fields_to_export
         has_all_columns = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
-        self._writes_whole_records = has_all_columns and _is_default(self.csv_writer.dialect)
+        self._writes_whole_records = has_all_columns and self._has_default_dialect
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)

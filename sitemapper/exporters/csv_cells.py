@@ -1,4 +1,4 @@
-"""Cells as the csv module writes them by default, but safe in a spreadsheet, and in a third of its time."""
+"""Cells as the csv module writes them by default, but quicker, and safe in a spreadsheet."""
 
 import re
 from collections.abc import Iterable
