@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserType
+from playwright.async_api import Browser, BrowserType, Error
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
@@ -70,6 +70,11 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         """The stock method also stops the second loop, which no later crawl in this process could start again."""
         await HTTP11DownloadHandler.close(self)
         await self._maybe_future_from_coro(self._close())
+
+
+def lost_its_document(error: Error) -> bool:
+    """Whether a call failed because the page's document was replaced. Only the message tells."""
+    return "Execution context was destroyed" in error.message
 
 
 def own_shell_folder(chromium: str) -> Path | None:

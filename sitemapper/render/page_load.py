@@ -5,12 +5,13 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
 from sitemapper import urls
+from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.subresources import Answer
@@ -97,9 +98,7 @@ class PageLoad:
 
     async def read(self) -> Shown:
         """A page that is still busy near the deadline is taken as it is."""
-        if not self.is_inert:
-            await self._settle_in_time()
-        read = await self._page.evaluate("__sitemapper.read()")
+        read = await self._read_last_document()
         if not (read["loaded"] or self.is_inert):
             raise TimeoutError
         if not read["url"].startswith(urls.WEB_SCHEMES):
@@ -140,6 +139,17 @@ class PageLoad:
             if not self._awaited:
                 self._all_answered.set()
 
+    async def _read_last_document(self) -> dict[str, Any]:
+        """One reload can fail several calls, since Playwright goes on asking the old document until it hears."""
+        while True:
+            try:
+                if not self.is_inert:
+                    await self._settle_in_time()
+                return dict(await self._page.evaluate("__sitemapper.read()"))
+            except Error as error:
+                if not lost_its_document(error):
+                    raise
+
     async def _settle_in_time(self) -> None:
         settling = asyncio.create_task(self._settle())
         try:
@@ -152,21 +162,15 @@ class PageLoad:
 
     async def _settle(self) -> None:
         """The page sees its timers and changes, and only the crawler sees all of its requests."""
-        interruptions = 0
         while True:
             await self._all_answered.wait()
             last_answer = self._last_answer
-            try:
-                has_more = await self._page.evaluate(f"__sitemapper.settle({1000 * (monotonic() - last_answer)})")
-                if self._awaited or self._last_answer != last_answer:
-                    continue  # nor is it scrolled yet, since a script that is on its way may watch for that
-                if not has_more:
-                    return
-                await self._page.evaluate("__sitemapper.scroll()")
-            except Error:
-                if self.reloads == interruptions:
-                    raise
-                interruptions += 1  # a reload took the document away
+            has_more = await self._page.evaluate(f"__sitemapper.settle({1000 * (monotonic() - last_answer)})")
+            if self._awaited or self._last_answer != last_answer:
+                continue  # nor is it scrolled yet, since a script that is on its way may watch for that
+            if not has_more:
+                return
+            await self._page.evaluate("__sitemapper.scroll()")
 
     async def _fetch(self, asked: Request) -> Answer | None:
         url = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url

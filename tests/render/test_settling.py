@@ -47,3 +47,13 @@ async def test_a_page_that_is_read_without_its_data_is_named(serve, caplog):
     site = serve({"/": app("fetch('/data')"), "/data": Reply("", delay=12)})
     await crawl(site, render="always", timeout=10)
     assert f"its scripts did not get {site.url('/data')}: it did not answer in time" in caplog.text
+
+
+@in_reactor
+async def test_a_reload_loses_nothing_whenever_it_comes(serve, caplog):
+    """The more tabs are busy, the longer Playwright takes to learn that a document has gone."""
+    script = "if (name) link('/found'); else { name = 'again'; setTimeout(() => location.reload(), %d) }"
+    pages = {f"/after-{delay}": app(script % delay) for delay in range(0, 600, 25)}
+    links = (await crawl(serve({"/": page(*pages), **pages, "/found": page()}), render="always")).column("links")
+    assert [path for path in pages if links[path] != ["/found"]] == []
+    assert "Rendering" not in caplog.text
