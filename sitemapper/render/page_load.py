@@ -2,18 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from playwright.async_api import Error, Page, Request, Route
+from playwright.async_api import Error, Frame, Page, Request, Route
 from scrapy.http import Response
 
 from sitemapper import urls
 from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
 from sitemapper.render.cookies import CookieBridge
+from sitemapper.render.page_requests import PageRequests
 from sitemapper.render.subresources import Answer
 
 _LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
@@ -41,26 +41,6 @@ class Shown(NamedTuple):
     parsed_whole: bool = True  # Chromium stops parsing at a form's submission or a move to mailto:, yet stays
 
 
-class Deadline:
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self.restart()
-
-    def restart(self) -> None:
-        self._at = monotonic() + self._seconds
-
-    def extend(self, seconds: float) -> None:
-        if self._at - monotonic() < self._seconds:
-            self._at += seconds
-
-    def left(self) -> float:
-        return self._at - monotonic()
-
-    def left_to_settle(self) -> float:
-        """The rest is for reading a page that is still busy."""
-        return self.left() - min(1, self._seconds / 5)
-
-
 class PageLoad:
     """Made on Scrapy's loop, and then used on the browser's."""
 
@@ -68,26 +48,26 @@ class PageLoad:
         self,
         response: Response,
         plain: Document,
-        fetch: Callable[[Request], Awaitable[Answer | None]],
+        requests: PageRequests,
         cookies: CookieBridge,
-        deadline: Deadline,
         *,
         refreshes_to: str | None,
         holds_navigations: bool,
     ) -> None:
-        self.url, self.deadline, self.holds_navigations = plain.url, deadline, holds_navigations
+        self.url, self.deadline, self.holds_navigations = plain.url, requests.deadline, holds_navigations
         # Such a page is whole once it is parsed, needs nothing fetched, and leaves nothing behind in its tab.
         self.is_inert = not (may_run_script(plain) or refreshes_to or "#" in plain.url)
         self.navigated_to: str | None = None
         self.left = asyncio.Event()
         self._plain: Answer | None = _as_answer(response, plain)
-        self._fetch_through_scrapy, self._cookies, self._refreshes_to = fetch, cookies, refreshes_to
+        self._requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
         self._asked_for: set[tuple[str, str, bytes | None]] = set()
         self._awaited: set[Request] = set()
         self._all_answered = asyncio.Event()
         self._all_answered.set()
         self._last_answer = monotonic()
         self.reloads = 0
+        self._is_reloading = False
 
     async def prepare(self, page: Page) -> None:
         self._page = page
@@ -123,9 +103,7 @@ class PageLoad:
             self._plain = None
             return plain
         if asked.url.partition("#")[0] == self.url.partition("#")[0]:
-            self.reloads += 1
-            self._asked_for.clear()
-            return await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
+            return await self._reload(asked)
         if asked.url != self._refreshes_to and not self.navigated_to:
             self.navigated_to = asked.url
             self.left.set()
@@ -138,6 +116,13 @@ class PageLoad:
             self._last_answer = monotonic()
             if not self._awaited:
                 self._all_answered.set()
+
+    def navigated(self, frame: Frame) -> None:
+        """The old document of a reload goes on asking until now."""
+        if self._is_reloading and not frame.parent_frame:
+            self._is_reloading = False
+            self._asked_for.clear()
+            self._requests.drop_waiting()
 
     async def _read_last_document(self) -> dict[str, Any]:
         """One reload can fail several calls, since Playwright goes on asking the old document until it hears."""
@@ -172,6 +157,12 @@ class PageLoad:
                 return
             await self._page.evaluate("__sitemapper.scroll()")
 
+    async def _reload(self, asked: Request) -> Answer | None:
+        self.reloads += 1
+        answer = await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
+        self._is_reloading = answer is not None
+        return answer
+
     async def _fetch(self, asked: Request) -> Answer | None:
         url = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url
         key = asked.resource_type, url, asked.post_data_buffer  # a script that was prefetched is awaited again
@@ -183,7 +174,7 @@ class PageLoad:
         try:
             if asked.resource_type in ("xhr", "fetch", "document"):
                 await self.keep_cookies()
-            return (answer := await self._fetch_through_scrapy(asked))
+            return (answer := await self._requests.fetch(asked))
         finally:
             if answer and asked.resource_type in ("script", "stylesheet"):
                 # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.

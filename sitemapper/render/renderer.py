@@ -6,17 +6,14 @@ import os
 import re
 from contextlib import suppress
 from functools import partial
-from urllib.parse import urlsplit
 
 from playwright.async_api import Error
-from playwright.async_api import Request as BrowserRequest
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
 from sitemapper import urls
 from sitemapper.compat.playwright import BrowserHandler
-from sitemapper.compat.scrapy import slot_load
 from sitemapper.download.pages import Rendering
 from sitemapper.extract.document import Document
 from sitemapper.extract.unsafe import is_unsafe
@@ -25,8 +22,9 @@ from sitemapper.render.browser import ChromiumProvider, launch_options
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.downloads import Downloads
 from sitemapper.render.loops import run_on
-from sitemapper.render.page_load import Deadline, PageLoad, Shown
-from sitemapper.render.subresources import Answer, Subresources
+from sitemapper.render.page_load import PageLoad, Shown
+from sitemapper.render.page_requests import PageRequests
+from sitemapper.render.subresources import Subresources
 from sitemapper.render.tab import CLOSING_TIME
 from sitemapper.render.tabs import Tabs
 
@@ -37,7 +35,7 @@ _LINKS = "a[href], area[href]"
 class Renderer:
     def __init__(self, crawler: Crawler) -> None:
         parts = Parts.of(crawler)
-        self._crawler, self._options, self._scope, self._hosts = crawler, parts.options, parts.scope, parts.hosts
+        self._crawler, self._options, self._scope = crawler, parts.options, parts.scope
         self._skips_unsafe = parts.options.has_credentials and not parts.options.unsafe_links
         self._handler = BrowserHandler(crawler, launch_options(crawler.settings), ChromiumProvider)
         most_tabs = min(self._options.concurrency, _TABS_PER_CORE * (os.cpu_count() or 1))
@@ -47,8 +45,8 @@ class Renderer:
 
     async def render(self, response: Response, plain: Document, refreshes_to: str | None) -> Rendering:
         """Raises TimeoutError, or Playwright's Error."""
-        troubles: dict[str, str | None] = {}  # by URL; a later answer replaces an earlier
-        show = partial(self._show, response, plain, refreshes_to, troubles)
+        requests = PageRequests(self._crawler, self._subresources)
+        show = partial(self._show, response, plain, refreshes_to, requests)
         shown = await show(holds_navigations=False)
         if shown.markup is None and await self._downloads.keeps_page(shown.url):
             shown = await show(holds_navigations=True)
@@ -64,8 +62,7 @@ class Renderer:
         links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, downloads))
         if not shown.parsed_whole:
             links = _lost_links(plain, Document(plain.url, shown.markup)) + links
-        problems = (f"its scripts did not get {url}: {why}" for url, why in sorted(troubles.items()) if why)
-        return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=next(problems, None))
+        return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=requests.problem())
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
@@ -76,47 +73,24 @@ class Renderer:
         response: Response,
         plain: Document,
         refreshes_to: str | None,
-        troubles: dict[str, str | None],
+        requests: PageRequests,
         *,
         holds_navigations: bool,
     ) -> Shown:
-        scrapy_loop, deadline = asyncio.get_running_loop(), Deadline(self._options.timeout)
-
         async def attempt() -> Shown:
+            cookies = CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware))
             load = PageLoad(
-                response,
-                plain,
-                lambda asked: run_on(scrapy_loop, self._fetch(asked, deadline, troubles)),
-                CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware)),
-                deadline,
-                refreshes_to=refreshes_to,
-                holds_navigations=holds_navigations,
+                response, plain, requests, cookies, refreshes_to=refreshes_to, holds_navigations=holds_navigations
             )
-            return await run_on(self._handler.loop(), self._tabs.show(load))
+            try:
+                return await run_on(self._handler.loop(), self._tabs.show(load))
+            finally:
+                requests.drop_waiting()
 
         try:
             return await attempt()
         except Error:  # another page may have brought the browser down
             return await attempt()
-
-    async def _fetch(self, asked: BrowserRequest, deadline: Deadline, troubles: dict[str, str | None]) -> Answer | None:
-        # Time that a request spends queueing behind our own delay is not the page's fault.
-        host = urlsplit(asked.url).hostname or ""
-        delay, queued = slot_load(self._crawler, host)
-        deadline.extend(max(self._hosts.gate(host).spacing, delay) * (queued + 1))
-        fetching = self._subresources.fetch(asked)
-        # Other hosts' failures are mostly those of adverts and counters.
-        if asked.url not in self._scope or asked.resource_type not in ("script", "xhr", "fetch"):
-            return (await fetching).answer
-        # The page's time runs out before the request's does. A poll that has only just begun is no trouble.
-        overdue = asyncio.get_running_loop().call_later(
-            self._options.timeout / 5, troubles.update, {asked.url: "it did not answer in time"}
-        )
-        try:
-            answer, troubles[asked.url] = await fetching
-        finally:
-            overdue.cancel()
-        return answer
 
     def _may_request(self, url: str) -> bool:
         """Whether the crawl would go there. robots.txt is left to its middleware."""

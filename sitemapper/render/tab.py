@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import resources
 from typing import Any
 
-from playwright.async_api import Error, Page, Route
+from playwright.async_api import Error, Frame, Page, Route
 from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 
@@ -119,6 +119,7 @@ class Tab:
         self._page = page
         page.on("requestfinished", self._finished)
         page.on("requestfailed", self._finished)
+        page.on("framenavigated", self._navigated)
         self._devtools = await page.context.new_cdp_session(page)
         self._redirects = ScriptRedirects(self._devtools)
         await asyncio.gather(page.route("**", self._route), page.add_init_script(_WATCH), self._redirects.start())
@@ -151,3 +152,7 @@ class Tab:
     def _finished(self, asked: BrowserRequest) -> None:
         if self._load:
             self._load.finished(asked)
+
+    def _navigated(self, frame: Frame) -> None:
+        if self._load:
+            self._load.navigated(frame)

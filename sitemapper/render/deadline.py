@@ -1,0 +1,27 @@
+"""The time that a page has in the browser."""
+
+from time import monotonic
+
+MOST_EXTENSIONS = 300  # or a page that never stops asking would never run out of time
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.restart()
+
+    def restart(self) -> None:
+        self._at = monotonic() + self._seconds
+        self._extensions = 0
+
+    def extend(self, seconds: float) -> None:
+        self._extensions += 1
+        if self.left() < self._seconds and self._extensions <= MOST_EXTENSIONS:
+            self._at += seconds
+
+    def left(self) -> float:
+        return self._at - monotonic()
+
+    def left_to_settle(self) -> float:
+        """The rest is for reading a page that is still busy."""
+        return self.left() - min(1, self._seconds / 5)
