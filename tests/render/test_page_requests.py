@@ -25,11 +25,11 @@ async def test_a_page_that_polls_too_fast_holds_up_no_other_and_stops_when_it_ha
 async def test_a_reloaded_page_gets_its_data_though_the_old_one_was_polling_for_it(serve):
     reloading = app(f"""
         if (name) fetch('/data').then(response => response.text()).then(link);
-        else {{ name = 'again'; location.reload(); {POLLS} }}
+        else {{ name = 'again'; setTimeout(() => location.reload(), 600); {POLLS} }}
     """)
     site = serve({"/": Reply(reloading, delay=1), "/data": Reply("/found", delay=4), "/found": page()})
     assert (await crawl(site, render="always", concurrency=4)).column("links")["/"] == ["/found"]
-    assert site.paths().count("/data") < 10  # of about 50
+    assert site.paths().count("/data") < 20  # of over 200
 
 
 @in_reactor
