@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-MOST_EXTENSIONS = 300  # or a page that never stops asking would never run out of time
+MOST_EXTENSIONS = 1000  # or a page that never stops asking would never run out of time
 
 
 class Deadline:
@@ -15,9 +15,10 @@ class Deadline:
         self._extensions = 0
 
     def extend(self, seconds: float) -> None:
+        """Waits that overlap do not add up: after one, the page has at most its whole time again."""
         self._extensions += 1
-        if self.left() < self._seconds and self._extensions <= MOST_EXTENSIONS:
-            self._at += seconds
+        if self._extensions <= MOST_EXTENSIONS:
+            self._at = max(self._at, min(self._at, monotonic() + self._seconds) + seconds)
 
     def left(self) -> float:
         return self._at - monotonic()

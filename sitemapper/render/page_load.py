@@ -2,11 +2,10 @@
 
 import asyncio
 import re
-from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from playwright.async_api import Error, Frame, Page, Request, Route
+from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
 from sitemapper import urls
@@ -39,6 +38,7 @@ class Shown(NamedTuple):
     markup: str | None = None
     held: tuple[str, ...] = ()
     parsed_whole: bool = True  # Chromium stops parsing at a form's submission or a move to mailto:, yet stays
+    problem: str | None = None  # why it may lack links
 
 
 class PageLoad:
@@ -60,14 +60,14 @@ class PageLoad:
         self.navigated_to: str | None = None
         self.left = asyncio.Event()
         self._plain: Answer | None = _as_answer(response, plain)
-        self._requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
+        self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
         self._asked_for: set[tuple[str, str, bytes | None]] = set()
         self._awaited: set[Request] = set()
         self._all_answered = asyncio.Event()
         self._all_answered.set()
         self._last_answer = monotonic()
         self.reloads = 0
-        self._is_reloading = False
+        self._has_settled = False
 
     async def prepare(self, page: Page) -> None:
         self._page = page
@@ -84,7 +84,8 @@ class PageLoad:
         if not read["url"].startswith(urls.WEB_SCHEMES):
             raise Error(f"the page left for {read['url']}")
         markup = read["markup"].encode(errors="replace").decode()
-        return Shown(read["url"], markup, tuple(read["held"]), read["parsedWhole"])
+        problem = self.requests.problem(has_settled=self._has_settled)
+        return Shown(read["url"], markup, tuple(read["held"]), read["parsedWhole"], problem)
 
     async def keep_cookies(self) -> None:
         if not self.is_inert:
@@ -93,7 +94,7 @@ class PageLoad:
     async def answer(self, route: Route) -> Answer | None:
         """None for what the page may not have."""
         asked = route.request
-        if asked.url == _BARRIER or not asked.url.startswith(urls.WEB_SCHEMES):
+        if asked.url == _BARRIER or not asked.url.startswith(urls.WEB_SCHEMES) or not self.requests.is_wanted(asked):
             return None
         if not asked.is_navigation_request():
             return await self._fetch(asked) if asked.resource_type in _LOADED_TYPES and not self.is_inert else None
@@ -103,7 +104,8 @@ class PageLoad:
             self._plain = None
             return plain
         if asked.url.partition("#")[0] == self.url.partition("#")[0]:
-            return await self._reload(asked)
+            self.reloads += 1
+            return await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
         if asked.url != self._refreshes_to and not self.navigated_to:
             self.navigated_to = asked.url
             self.left.set()
@@ -117,12 +119,11 @@ class PageLoad:
             if not self._awaited:
                 self._all_answered.set()
 
-    def navigated(self, frame: Frame) -> None:
+    def has_new_document(self) -> None:
         """The old document of a reload goes on asking until now."""
-        if self._is_reloading and not frame.parent_frame:
-            self._is_reloading = False
+        if self.reloads:
             self._asked_for.clear()
-            self._requests.drop_waiting()
+            self.requests.replace_document()
 
     async def _read_last_document(self) -> dict[str, Any]:
         """One reload can fail several calls, since Playwright goes on asking the old document until it hears."""
@@ -142,7 +143,8 @@ class PageLoad:
                 await asyncio.wait([settling], timeout=left)
         finally:
             settling.cancel()
-        with suppress(asyncio.InvalidStateError):
+        self._has_settled = settling.done()
+        if self._has_settled:
             settling.result()
 
     async def _settle(self) -> None:
@@ -157,16 +159,10 @@ class PageLoad:
                 return
             await self._page.evaluate("__sitemapper.scroll()")
 
-    async def _reload(self, asked: Request) -> Answer | None:
-        self.reloads += 1
-        answer = await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
-        self._is_reloading = answer is not None
-        return answer
-
     async def _fetch(self, asked: Request) -> Answer | None:
         url = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url
         key = asked.resource_type, url, asked.post_data_buffer  # a script that was prefetched is awaited again
-        if key not in self._asked_for:  # a page that polls never has all its answers
+        if is_awaited := key not in self._asked_for:  # a page that polls never has all its answers
             self._asked_for.add(key)
             self._awaited.add(asked)
             self._all_answered.clear()
@@ -174,7 +170,7 @@ class PageLoad:
         try:
             if asked.resource_type in ("xhr", "fetch", "document"):
                 await self.keep_cookies()
-            return (answer := await self._requests.fetch(asked))
+            return (answer := await self.requests.fetch(asked, is_awaited=is_awaited))
         finally:
             if answer and asked.resource_type in ("script", "stylesheet"):
                 # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass, field
+from time import monotonic
 from urllib.parse import urlsplit
 
 from playwright.async_api import Request as BrowserRequest
@@ -15,9 +17,20 @@ from sitemapper.render.subresources import Answer, Fetched, Subresources
 
 _TYPES_THAT_BRING_LINKS = ("document", "script", "xhr", "fetch")
 
+_Troubles = dict[str, str | None]  # by URL; a later answer replaces an earlier
+
+
+@dataclass
+class _Document:
+    """A page has a new one after each reload."""
+
+    is_gone: bool = False
+    troubles: _Troubles = field(default_factory=dict)
+    last_awaited: tuple[str, float] | None = None  # the URL, and when it was asked for
+
 
 class PageRequests:
-    """Made on Scrapy's loop, and callable from the browser's.
+    """Made on Scrapy's loop, and then used on the browser's.
 
     A page may ask faster than its server answers, and Scrapy sends all that it was given, however late. So it is given
     only as many as it could send at once. The rest wait here, where they hold up no other page and can be dropped.
@@ -31,45 +44,67 @@ class PageRequests:
         self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(parts.options.concurrency)
         )
-        self._documents_gone = 0
-        self._troubles: dict[str, str | None] = {}  # by URL; a later answer replaces an earlier
+        self._document = _Document()
+        self._document_of: dict[BrowserRequest, _Document] = {}
+        self._reload_troubles: _Troubles = {}
         # The page's time runs out before a request's does. A poll that has only just begun is no trouble.
         self._overdue_after = parts.options.timeout / 5
 
-    async def fetch(self, asked: BrowserRequest) -> Answer | None:
-        return await run_on(self._scrapy_loop, self._fetch_noting_trouble(asked))
+    def began(self, asked: BrowserRequest) -> None:
+        """By the time that a request is routed, the document that made it may have been replaced."""
+        self._document_of[asked] = self._document
 
-    def drop_waiting(self) -> None:
-        """The document that asked has gone."""
-        self._documents_gone += 1
+    def is_wanted(self, asked: BrowserRequest) -> bool:
+        return not self._document_of.setdefault(asked, self._document).is_gone
 
-    def problem(self) -> str | None:
-        """Why the page may lack links."""
-        problems = (f"its scripts did not get {url}: {why}" for url, why in sorted(self._troubles.items()) if why)
-        return next(problems, None)
-
-    async def _fetch_noting_trouble(self, asked: BrowserRequest) -> Answer | None:
+    async def fetch(self, asked: BrowserRequest, *, is_awaited: bool) -> Answer | None:
+        if not self.is_wanted(asked):
+            return None
         # Other hosts' failures are mostly those of adverts and counters.
         if asked.url not in self._scope or asked.resource_type not in _TYPES_THAT_BRING_LINKS:
-            return (await self._fetch_in_turn(asked)).answer
-        overdue = self._scrapy_loop.call_later(
-            self._overdue_after, self._troubles.update, {asked.url: "it did not answer in time"}
+            return (await run_on(self._scrapy_loop, self._fetch_in_turn(asked))).answer
+        document = self._document_of[asked]
+        if is_awaited:
+            document.last_awaited = asked.url, monotonic()
+        troubles = self._reload_troubles if asked.is_navigation_request() else document.troubles
+        overdue = asyncio.get_running_loop().call_later(
+            self._overdue_after, troubles.update, {asked.url: "it did not answer in time"}
         )
         try:
-            answer, self._troubles[asked.url] = await self._fetch_in_turn(asked)
+            answer, troubles[asked.url] = await run_on(self._scrapy_loop, self._fetch_in_turn(asked))
         finally:
             overdue.cancel()
         return answer
 
+    def replace_document(self) -> None:
+        self.end()
+        self._document = _Document()
+
+    def end(self) -> None:
+        self._document.is_gone = True
+
+    def problem(self, *, has_settled: bool) -> str | None:
+        """Why the page may lack links."""
+        for url, why in sorted((self._document.troubles | self._reload_troubles).items()):
+            if why:
+                return f"its scripts did not get {url}: {why}"
+        if not has_settled and self._document.last_awaited:
+            url, asked_at = self._document.last_awaited
+            if monotonic() - asked_at < self._overdue_after:
+                return f"its time ran out while it was still loading {url}"
+        return None
+
     async def _fetch_in_turn(self, asked: BrowserRequest) -> Fetched:
-        host, gone_before = urlsplit(asked.url).hostname or "", self._documents_gone
-        if asked.is_navigation_request():  # a reload does not wait for the document that it replaces
+        host = urlsplit(asked.url).hostname or ""
+        # A reload goes ahead of the requests that it will make needless.
+        if asked.is_navigation_request() or self._subresources.has(asked):
             return await self._download(asked, host)
         async with self._turns[host]:
-            return await self._download(asked, host) if self._documents_gone == gone_before else Fetched()
+            return await self._download(asked, host) if self.is_wanted(asked) else Fetched()
 
     async def _download(self, asked: BrowserRequest, host: str) -> Fetched:
         # Time that a request spends queueing behind our own delay is not the page's fault.
         delay, queued = slot_load(self._crawler, host)
-        self.deadline.extend(max(self._hosts.gate(host).spacing, delay) * (queued + 1))
+        if spacing := max(self._hosts.gate(host).spacing, delay):
+            self.deadline.extend(spacing * (queued + 1))
         return await self._subresources.fetch(asked)

@@ -45,8 +45,7 @@ class Renderer:
 
     async def render(self, response: Response, plain: Document, refreshes_to: str | None) -> Rendering:
         """Raises TimeoutError, or Playwright's Error."""
-        requests = PageRequests(self._crawler, self._subresources)
-        show = partial(self._show, response, plain, refreshes_to, requests)
+        show = partial(self._show, response, plain, refreshes_to)
         shown = await show(holds_navigations=False)
         if shown.markup is None and await self._downloads.keeps_page(shown.url):
             shown = await show(holds_navigations=True)
@@ -62,30 +61,25 @@ class Renderer:
         links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, downloads))
         if not shown.parsed_whole:
             links = _lost_links(plain, Document(plain.url, shown.markup)) + links
-        return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=requests.problem())
+        return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=shown.problem)
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(self._handler.close(), CLOSING_TIME)
 
     async def _show(
-        self,
-        response: Response,
-        plain: Document,
-        refreshes_to: str | None,
-        requests: PageRequests,
-        *,
-        holds_navigations: bool,
+        self, response: Response, plain: Document, refreshes_to: str | None, *, holds_navigations: bool
     ) -> Shown:
         async def attempt() -> Shown:
-            cookies = CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware))
             load = PageLoad(
-                response, plain, requests, cookies, refreshes_to=refreshes_to, holds_navigations=holds_navigations
+                response,
+                plain,
+                PageRequests(self._crawler, self._subresources),
+                CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware)),
+                refreshes_to=refreshes_to,
+                holds_navigations=holds_navigations,
             )
-            try:
-                return await run_on(self._handler.loop(), self._tabs.show(load))
-            finally:
-                requests.drop_waiting()
+            return await run_on(self._handler.loop(), self._tabs.show(load))
 
         try:
             return await attempt()

@@ -54,8 +54,12 @@ class Subresources:
         self._cached_bytes = 0
         self._warned = False
 
+    def has(self, asked: BrowserRequest) -> bool:
+        """Whether fetching it would cost no further request."""
+        return _may_be_cached(asked) and asked.url in self._cache
+
     async def fetch(self, asked: BrowserRequest) -> Fetched:
-        if asked.method != "GET" or asked.resource_type not in _CACHED_TYPES:
+        if not _may_be_cached(asked):
             return await self._download(asked)
         if asked.url not in self._cache:
             self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked))
@@ -103,6 +107,10 @@ class Subresources:
         if isinstance(error, NotRequested) and error.facts.reason == "robots" and not self._warned:
             self._warned = True
             logger.warning("robots.txt forbids %s, which a page asked for; pages may render incompletely", url)
+
+
+def _may_be_cached(asked: BrowserRequest) -> bool:
+    return asked.method == "GET" and asked.resource_type in _CACHED_TYPES
 
 
 def _trouble_with(response: Response) -> str | None:

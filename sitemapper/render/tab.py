@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import resources
 from typing import Any
 
-from playwright.async_api import Error, Frame, Page, Route
+from playwright.async_api import Error, Page, Route
 from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 
@@ -49,6 +49,7 @@ class Tab:
             await load.keep_cookies()
             return shown
         finally:
+            load.requests.end()
             reading.cancel()
             leaving.cancel()
             await asyncio.gather(reading, leaving, return_exceptions=True)
@@ -117,12 +118,18 @@ class Tab:
 
     async def _adopt(self, page: Page) -> None:
         self._page = page
+        page.on("request", self._began)
         page.on("requestfinished", self._finished)
         page.on("requestfailed", self._finished)
-        page.on("framenavigated", self._navigated)
         self._devtools = await page.context.new_cdp_session(page)
         self._redirects = ScriptRedirects(self._devtools)
-        await asyncio.gather(page.route("**", self._route), page.add_init_script(_WATCH), self._redirects.start())
+        self._devtools.on("Page.frameNavigated", self._navigated)  # Playwright's event also fires for pushState
+        await asyncio.gather(
+            page.route("**", self._route),
+            page.add_init_script(_WATCH),
+            self._redirects.start(),
+            self._devtools.send("Page.enable"),
+        )
 
     async def _clear(self, url: str) -> None:
         """The page must be gone first, or it could store something on its way out."""
@@ -149,10 +156,14 @@ class Tab:
             else:
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
 
+    def _began(self, asked: BrowserRequest) -> None:
+        if self._load:
+            self._load.requests.began(asked)
+
     def _finished(self, asked: BrowserRequest) -> None:
         if self._load:
             self._load.finished(asked)
 
-    def _navigated(self, frame: Frame) -> None:
-        if self._load:
-            self._load.navigated(frame)
+    def _navigated(self, event: dict[str, Any]) -> None:
+        if self._load and "parentId" not in event["frame"]:
+            self._load.has_new_document()
