@@ -55,11 +55,12 @@ async def test_what_a_replaced_document_missed_is_no_trouble_and_hides_none(serv
 
 @in_reactor
 async def test_a_page_whose_reload_leaves_it_in_place_keeps_its_requests(serve):
-    asks = "for (const n of [1, 2, 3, 4]) fetch(`/data/${n}`).then(() => link(`/${n}`)); history.replaceState(1, '')"
-    stays = in_turn(
-        app(f"onload = () => {{ location.reload(); setTimeout(() => {{ {asks} }}, 1500) }}"), Reply(status=204)
-    )
-    site = serve({"/": page("/app"), "/app": stays, "*": Reply(page(), delay=0.2)})
+    stays = app("""
+        onload = () => location.reload();
+        setTimeout(() => [1, 2, 3, 4].forEach(n => fetch(`/data/${n}`).then(() => link(`/${n}`))), 1500);
+        setTimeout(() => history.replaceState(1, ''), 1800);
+    """)
+    site = serve({"/": page("/app"), "/app": in_turn(stays, Reply(status=204)), "*": Reply(page(), delay=0.3)})
     found = await crawl(site, render="always", concurrency=1, sitemaps="off")
     assert sorted(found.column("links")["/app"]) == ["/1", "/2", "/3", "/4"]
 
