@@ -14,6 +14,7 @@ from sitemapper import urls
 from sitemapper.compat import scrapy as compat
 from sitemapper.compat.tls import verify_as_browsers_do
 from sitemapper.download import body
+from sitemapper.download.errand import withdrawable
 from sitemapper.download.failures import NotRequested, is_transient, shows_host_is_up
 from sitemapper.download.meta import ELAPSED, ENTRY, SENT_AT
 from sitemapper.extract import headers
@@ -51,7 +52,8 @@ class PoliteHandler(HTTP11DownloadHandler):
         gate, health = self._hosts.gate(host), self._hosts.health[urls.origin(f"{request.url}/")]
         with self._hosts.in_flight.cancellable():
             _refuse_if_out(request, health)
-            await gate.enter()
+            with withdrawable(request):
+                await gate.enter()
             try:
                 _refuse_if_out(request, health)  # it may have gone out during the wait
                 response = await self._download(request, health)

@@ -3,6 +3,7 @@
 ENTRY = "entry"  # the frontier's entry, on the request that it is for
 EARLIER = "earlier"  # the last crawl's visit, on a conditional request
 RENDERING = "rendering"
+ERRAND = "errand"  # on a request that a rendered page made
 SENT_AT = "sent_at"  # by the monotonic clock
 ELAPSED = "elapsed"
 IS_PROBE = "is_probe"  # it asks whether a host is out

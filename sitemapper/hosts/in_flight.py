@@ -9,7 +9,7 @@ from scrapy.exceptions import IgnoreRequest
 
 
 class Cancelled(IgnoreRequest):
-    """The crawl is stopping. The URL stays in the frontier."""
+    """The crawl is stopping, and the URL stays in the frontier. Or the rendered page that asked has gone."""
 
 
 class InFlight:
@@ -19,7 +19,7 @@ class InFlight:
 
     @contextmanager
     def cancellable(self) -> Iterator[None]:
-        """What is awaited within raises Cancelled as soon as the crawl stops."""
+        """What is awaited within raises Cancelled as soon as `cancel` is called."""
         task = asyncio.current_task()
         if self.stopping or task is None:
             raise Cancelled

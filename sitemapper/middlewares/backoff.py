@@ -8,8 +8,10 @@ from scrapy.downloadermiddlewares.retry import RetryMiddleware
 from scrapy.exceptions import ResponseDataLossError
 from scrapy.http import Response
 
+from sitemapper.download.errand import withdrawable
 from sitemapper.download.failures import explain
 from sitemapper.download.handler import retry_after
+from sitemapper.download.meta import ERRAND
 from sitemapper.hosts.health import LONGEST_PAUSE
 from sitemapper.parts import Parts
 
@@ -17,7 +19,9 @@ from sitemapper.parts import Parts
 class BackoffMiddleware(RetryMiddleware):
     async def process_request(self, request: Request) -> None:
         if (wait := request.meta.pop("retry_at", 0) - monotonic()) > 0:
-            with Parts.of(self.crawler).hosts.in_flight.cancellable():
+            if errand := request.meta.get(ERRAND):
+                errand.on_backoff()
+            with Parts.of(self.crawler).hosts.in_flight.cancellable(), withdrawable(request):
                 await asyncio.sleep(wait)
 
     def process_response(

@@ -11,6 +11,7 @@ from scrapy.http import Response
 from sitemapper import urls
 from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
+from sitemapper.render.awaited import Awaited
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.page_requests import PageRequests
 from sitemapper.render.subresources import Answer
@@ -61,13 +62,9 @@ class PageLoad:
         self.left = asyncio.Event()
         self._plain: Answer | None = _as_answer(response, plain)
         self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
-        self._asked_for: set[tuple[str, str, bytes | None]] = set()
-        self._awaited: set[Request] = set()
-        self._all_answered = asyncio.Event()
-        self._all_answered.set()
-        self._last_answer = monotonic()
+        self.awaited = Awaited()
         self.reloads = 0
-        self._has_settled = False
+        self._has_settled = self._has_unseen_part = False
 
     async def prepare(self, page: Page) -> None:
         self._page = page
@@ -85,6 +82,8 @@ class PageLoad:
             raise Error(f"the page left for {read['url']}")
         markup = read["markup"].encode(errors="replace").decode()
         problem = self.requests.problem(has_settled=self._has_settled)
+        if self._has_unseen_part and not problem:
+            problem = "its time ran out before it was scrolled to its end"
         return Shown(read["url"], markup, tuple(read["held"]), read["parsedWhole"], problem)
 
     async def keep_cookies(self) -> None:
@@ -111,18 +110,10 @@ class PageLoad:
             self.left.set()
         return None
 
-    def finished(self, asked: Request) -> None:
-        """The page has all of the answer, or knows that none will come."""
-        if asked in self._awaited:
-            self._awaited.remove(asked)
-            self._last_answer = monotonic()
-            if not self._awaited:
-                self._all_answered.set()
-
     def has_new_document(self) -> None:
         """The old document of a reload goes on asking until now."""
         if self.reloads:
-            self._asked_for.clear()
+            self.awaited.forget_questions()
             self.requests.replace_document()
 
     async def _read_last_document(self) -> dict[str, Any]:
@@ -146,26 +137,23 @@ class PageLoad:
         self._has_settled = settling.done()
         if self._has_settled:
             settling.result()
+        self._has_unseen_part = not self._has_settled and await self._page.evaluate("__sitemapper.hasUnseenPart()")
 
     async def _settle(self) -> None:
         """The page sees its timers and changes, and only the crawler sees all of its requests."""
         while True:
-            await self._all_answered.wait()
-            last_answer = self._last_answer
-            has_more = await self._page.evaluate(f"__sitemapper.settle({1000 * (monotonic() - last_answer)})")
-            if self._awaited or self._last_answer != last_answer:
+            await self.awaited.all_answered.wait()
+            self.awaited.begin_round()
+            idle = monotonic() - self.awaited.last_answer
+            state = await self._page.evaluate(f"__sitemapper.settle({1000 * idle})")
+            if self.awaited.call_for_another_round(is_restless=state["isRestless"]):
                 continue  # nor is it scrolled yet, since a script that is on its way may watch for that
-            if not has_more:
+            if not state["hasUnseenPart"]:
                 return
             await self._page.evaluate("__sitemapper.scroll()")
 
     async def _fetch(self, asked: Request) -> Answer | None:
-        url = urls.without_query(asked.url) if len(self._asked_for) > 100 else asked.url
-        key = asked.resource_type, url, asked.post_data_buffer  # a script that was prefetched is awaited again
-        if is_awaited := key not in self._asked_for:  # a page that polls never has all its answers
-            self._asked_for.add(key)
-            self._awaited.add(asked)
-            self._all_answered.clear()
+        is_awaited = self.awaited.add(asked)
         answer = None
         try:
             if asked.resource_type in ("xhr", "fetch", "document"):
@@ -174,9 +162,9 @@ class PageLoad:
         finally:
             if answer and asked.resource_type in ("script", "stylesheet"):
                 # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
-                asyncio.get_running_loop().call_later(_LONGEST_DELIVERY, self.finished, asked)
+                asyncio.get_running_loop().call_later(_LONGEST_DELIVERY, self.awaited.finished, asked)
             else:
-                self.finished(asked)
+                self.awaited.finished(asked)
 
 
 def _as_answer(response: Response, plain: Document) -> Answer:

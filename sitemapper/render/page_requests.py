@@ -2,22 +2,37 @@
 
 import asyncio
 from collections import defaultdict
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.async_api import Request as BrowserRequest
 from scrapy.crawler import Crawler
 
 from sitemapper.compat.scrapy import slot_load
+from sitemapper.download.errand import Errand
+from sitemapper.hosts.in_flight import InFlight
 from sitemapper.parts import Parts
+from sitemapper.render.awaited import Question
 from sitemapper.render.deadline import Deadline
 from sitemapper.render.loops import run_on
 from sitemapper.render.subresources import Answer, Fetched, Subresources
 
 _TYPES_THAT_BRING_LINKS = ("document", "script", "xhr", "fetch")
 
-_Troubles = dict[str, str | None]  # by URL; a later answer replaces an earlier
+
+class _Trouble(NamedTuple):
+    url: str
+    why: str
+
+
+class _Open(NamedTuple):
+    url: str
+    question: Question
+    since: float
+    is_awaited: bool
 
 
 @dataclass
@@ -25,8 +40,10 @@ class _Document:
     """A page has a new one after each reload."""
 
     is_gone: bool = False
-    troubles: _Troubles = field(default_factory=dict)
-    last_awaited: tuple[str, float] | None = None  # the URL, and when it was asked for
+    unsent: InFlight = field(default_factory=InFlight)
+    open: dict[BrowserRequest, _Open] = field(default_factory=dict)
+    outcomes: dict[Question, _Trouble | None] = field(default_factory=dict)  # a later one replaces an earlier
+    last_awaited: _Open | None = None
 
 
 class PageRequests:
@@ -46,7 +63,7 @@ class PageRequests:
         )
         self._document = _Document()
         self._document_of: dict[BrowserRequest, _Document] = {}
-        self._reload_troubles: _Troubles = {}
+        self._reload_trouble: _Trouble | None = None
         # The page's time runs out before a request's does. A poll that has only just begun is no trouble.
         self._overdue_after = parts.options.timeout / 5
 
@@ -63,17 +80,19 @@ class PageRequests:
         # Other hosts' failures are mostly those of adverts and counters.
         if asked.url not in self._scope or asked.resource_type not in _TYPES_THAT_BRING_LINKS:
             return (await run_on(self._scrapy_loop, self._fetch_in_turn(asked))).answer
-        document = self._document_of[asked]
+        document, question = self._document_of[asked], Question.of(asked)
+        document.open[asked] = _Open(asked.url, question, monotonic(), is_awaited)
         if is_awaited:
-            document.last_awaited = asked.url, monotonic()
-        troubles = self._reload_troubles if asked.is_navigation_request() else document.troubles
-        overdue = asyncio.get_running_loop().call_later(
-            self._overdue_after, troubles.update, {asked.url: "it did not answer in time"}
-        )
+            document.last_awaited = document.open[asked]
         try:
-            answer, troubles[asked.url] = await run_on(self._scrapy_loop, self._fetch_in_turn(asked))
+            answer, why = await run_on(self._scrapy_loop, self._fetch_in_turn(asked))
         finally:
-            overdue.cancel()
+            del document.open[asked]
+        trouble = _Trouble(asked.url, why) if why else None
+        if not asked.is_navigation_request():
+            document.outcomes[question] = trouble
+        elif not document.is_gone:
+            self._reload_trouble = trouble
         return answer
 
     def replace_document(self) -> None:
@@ -82,29 +101,39 @@ class PageRequests:
 
     def end(self) -> None:
         self._document.is_gone = True
+        self._scrapy_loop.call_soon_threadsafe(self._document.unsent.cancel)
 
     def problem(self, *, has_settled: bool) -> str | None:
         """Why the page may lack links."""
-        for url, why in sorted((self._document.troubles | self._reload_troubles).items()):
-            if why:
-                return f"its scripts did not get {url}: {why}"
-        if not has_settled and self._document.last_awaited:
-            url, asked_at = self._document.last_awaited
-            if monotonic() - asked_at < self._overdue_after:
-                return f"its time ran out while it was still loading {url}"
+        document = self._document
+        overdue = [
+            _Trouble(each.url, "it did not answer in time")
+            for each in document.open.values()
+            if self._is_overdue(each) and (each.is_awaited or each.question not in document.outcomes)
+        ]
+        if troubles := sorted(filter(None, [self._reload_trouble, *document.outcomes.values(), *overdue])):
+            return f"its scripts did not get {troubles[0].url}: {troubles[0].why}"
+        if not has_settled and document.last_awaited and not self._is_overdue(document.last_awaited):
+            return f"its time ran out while it was still loading {document.last_awaited.url}"
         return None
 
-    async def _fetch_in_turn(self, asked: BrowserRequest) -> Fetched:
-        host = urlsplit(asked.url).hostname or ""
-        # A reload goes ahead of the requests that it will make needless.
-        if asked.is_navigation_request() or self._subresources.has(asked):
-            return await self._download(asked, host)
-        async with self._turns[host]:
-            return await self._download(asked, host) if self.is_wanted(asked) else Fetched()
+    def _is_overdue(self, request: _Open) -> bool:
+        return monotonic() - request.since >= self._overdue_after
 
-    async def _download(self, asked: BrowserRequest, host: str) -> Fetched:
-        # Time that a request spends queueing behind our own delay is not the page's fault.
+    async def _fetch_in_turn(self, asked: BrowserRequest) -> Fetched:
+        host, unsent = urlsplit(asked.url).hostname or "", self._document_of[asked].unsent
+        with ExitStack() as turn:
+            # A reload goes ahead of the requests that it will make needless.
+            if not (asked.is_navigation_request() or self._subresources.has(asked)):
+                await self._turns[host].acquire()
+                turn.callback(self._turns[host].release)
+            if not self.is_wanted(asked):
+                return Fetched()
+            self._allow_for_delay(host)
+            return await self._subresources.fetch(asked, Errand(unsent, on_backoff=turn.close))
+
+    def _allow_for_delay(self, host: str) -> None:
+        """Time that a request spends queueing behind our own delay is not the page's fault."""
         delay, queued = slot_load(self._crawler, host)
         if spacing := max(self._hosts.gate(host).spacing, delay):
             self.deadline.extend(spacing * (queued + 1))
-        return await self._subresources.fetch(asked)

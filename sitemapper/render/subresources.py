@@ -12,10 +12,13 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitemapper import urls
 from sitemapper.download.body import BODY, BodyLimit
+from sitemapper.download.errand import Errand
 from sitemapper.download.failures import NotRequested, facts_of_failure
+from sitemapper.download.meta import ERRAND
 from sitemapper.download.redirects import location
 from sitemapper.facts import is_transient_status
 from sitemapper.frontier.leads import MOST_REDIRECTS
+from sitemapper.hosts.in_flight import InFlight
 from sitemapper.scope import Scope
 
 logger = logging.getLogger(__name__)
@@ -58,15 +61,16 @@ class Subresources:
         """Whether fetching it would cost no further request."""
         return _may_be_cached(asked) and asked.url in self._cache
 
-    async def fetch(self, asked: BrowserRequest) -> Fetched:
+    async def fetch(self, asked: BrowserRequest, errand: Errand) -> Fetched:
         if not _may_be_cached(asked):
-            return await self._download(asked)
+            return await self._download(asked, errand)
         if asked.url not in self._cache:
-            self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked))
+            shared = errand._replace(unsent=InFlight())  # other pages may wait for it after this one has gone
+            self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked, shared))
         return await asyncio.shield(self._cache[asked.url])
 
-    async def _download_to_keep(self, asked: BrowserRequest) -> Fetched:
-        answer, trouble = fetched = await self._download(asked)
+    async def _download_to_keep(self, asked: BrowserRequest, errand: Errand) -> Fetched:
+        answer, trouble = fetched = await self._download(asked, errand)
         if answer is None or trouble:
             self._cache.pop(asked.url, None)
             return fetched
@@ -76,13 +80,13 @@ class Subresources:
             self._cache, self._cached_bytes = {}, 0
         return fetched
 
-    async def _download(self, asked: BrowserRequest) -> Fetched:
+    async def _download(self, asked: BrowserRequest, errand: Errand) -> Fetched:
         url, method, body = asked.url, asked.method, asked.post_data_buffer
         headers = {name: value for name, value in asked.headers.items() if name not in _NOT_SENT}
         for _ in range(MOST_REDIRECTS + 1):
             meta = {"verbatim_url": True, "dont_redirect": True, "dont_obey_robotstxt": url not in self._scope}
             limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or _MOST_CACHED_BYTES)
-            request = Request(url, NO_CALLBACK, method, headers, body, meta={**meta, BODY: limit})
+            request = Request(url, NO_CALLBACK, method, headers, body, meta={**meta, BODY: limit, ERRAND: errand})
             try:
                 response = await self._crawler.engine.download_async(request)
             except Exception as error:

@@ -162,7 +162,7 @@ class Tab:
 
     def _finished(self, asked: BrowserRequest) -> None:
         if self._load:
-            self._load.finished(asked)
+            self._load.awaited.finished(asked)
 
     def _navigated(self, event: dict[str, Any]) -> None:
         if self._load and "parentId" not in event["frame"]:

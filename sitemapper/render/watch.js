@@ -113,7 +113,7 @@
     return lastChange === before && !(timers.size + requests);
   }
 
-  // Until the page is quiet, or has gained no link for long. It was last answered at `since`.
+  // True once the page is quiet, and false once it has gained no link for long. It was last answered at `since`.
   async function calm(since) {
     let links = countLinks();
     for (let patience = RESTLESS; patience > 0; ) {
@@ -124,11 +124,12 @@
       } else if (quietIn > 0) {
         patience -= await sleep(quietIn);
       } else if (await staysQuiet()) {
-        return;
+        return true;
       }
       const before = links;
       if ((links = countLinks()) !== before) patience = RESTLESS;
     }
+    return false;
   }
 
   let scrolls = 0;
@@ -140,13 +141,12 @@
   // For what loads when it comes into view.
   async function scroll() {
     const height = document.documentElement.scrollHeight;
-    [scrolls, scrolledHeight] = [scrolls + 1, height];
     for (let top = scrollY; top < height - innerHeight; ) {
       top += Math.max(innerHeight, height / 20);
       scrollTo({ top, behavior: "instant" });
       await nextFrame();
     }
-    lastStep = now();
+    [scrolls, scrolledHeight, lastStep] = [scrolls + 1, height, now()];
   }
 
   const held = [];
@@ -158,13 +158,14 @@
 
   Object.defineProperty(window, "__sitemapper", {
     value: {
-      // Waits for a page that was last answered `idle` ms ago. True if it should then be scrolled.
+      // Waits for a page that was last answered `idle` ms ago.
       async settle(idle) {
         const lastAnswer = now() - idle;
         await loading;
-        await calm(Math.max(lastAnswer, lastStep));
-        return hasUnseenPart();
+        const isQuiet = await calm(Math.max(lastAnswer, lastStep));
+        return { isRestless: !isQuiet, hasUnseenPart: hasUnseenPart() };
       },
+      hasUnseenPart,
       scroll,
       // Chromium stops parsing a page that begins to leave, even if it then stays.
       holdNavigations: () =>

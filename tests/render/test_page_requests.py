@@ -3,7 +3,7 @@
 import pytest
 
 from tests.crawling import crawl, in_reactor
-from tests.render.apps import app, javascript
+from tests.render.apps import SHOWS_WHEN_SEEN, TALL, app, javascript
 from tests.web import Reply, in_turn, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
@@ -91,3 +91,53 @@ async def test_a_page_that_never_stops_asking_runs_out_of_time_despite_a_delay_a
     assert found.column("links")["/"] == ["/found"]
     assert "/data/149" not in site.paths()
     assert f"{site.url()} may lack links" in caplog.text
+
+
+@in_reactor
+async def test_requests_that_wait_to_be_retried_hold_up_no_others(serve, caplog):
+    adverts = serve({"*": Reply(status=502)}, host="127.0.0.2")
+    asks = f"for (let n = 0; n < 12; n++) fetch(`{adverts.origin}/${{n}}`, {{mode: 'no-cors'}});"
+    site = serve({"/": app(asks + SHOWS_WHEN_SEEN, TALL), "/found": page()})
+    found = await crawl(site, render="always", concurrency=1, retries=1, backoff=3)
+    assert found.column("links")["/"] == ["/found"]
+    assert len(adverts.paths()) == 24
+    assert "may lack links" not in caplog.text
+
+
+@in_reactor
+async def test_nothing_is_sent_or_retried_for_a_page_that_has_gone(serve):
+    leaves = app("fetch('/fails'); fetch('/fails'); fetch('/fails'); setTimeout(() => location = '/next', 300)")
+    site = serve({"/": leaves, "/fails": Reply(status=500), "/next": Reply(page(), delay=7)})
+    await crawl(site, render="always", backoff=6, sitemaps="off")
+    assert site.paths().count("/fails") <= 3
+
+    site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 4", "/": leaves, "*": page()})
+    await crawl(site, render="always", sitemaps="off")
+    assert site.paths().count("/fails") <= 1
+
+
+@in_reactor
+async def test_a_script_is_still_fetched_for_other_pages_when_the_first_to_ask_has_gone(serve):
+    site = serve({"/": page("/leaves", "/stays"), "/found": page()})
+    site.pages["/leaves"] = app("import('/menu.js'); setTimeout(() => location = '/found', 2400)")
+    site.pages["/stays"] = Reply(app("import('/menu.js')"), delay=1)
+    site.pages["/menu.js"] = in_turn(Reply(status=500), javascript("link('/found')"))
+    assert (await crawl(site, render="always", backoff=5, sitemaps="off")).column("links")["/stays"] == ["/found"]
+
+
+@in_reactor
+async def test_a_failed_query_is_not_hidden_by_another_to_the_same_url(serve, caplog):
+    asks = "const ask = body => fetch('/graphql', {method: 'POST', body}); ask('menu').then(() => ask('user'))"
+    site = serve({"/": app(asks), "/graphql": lambda asked: Reply(status=500 if asked.body == "menu" else 200)})
+    await crawl(site, render="always", retries=0)
+    assert f"did not get {site.url('/graphql')}: it answered 500" in caplog.text
+
+
+@in_reactor
+async def test_a_page_that_waits_for_another_host_until_it_is_too_late_to_scroll_is_named(serve, caplog):
+    chat = serve({"*": Reply(delay=12)}, host="127.0.0.2")
+    waits = f"fetch('{chat.url('/poll')}', {{mode: 'no-cors'}})"
+    site = serve({"/": page("/tall", "/short"), "/tall": app(waits, TALL), "/short": app(waits)})
+    await crawl(site, render="always", timeout=10)
+    assert f"{site.url('/tall')} may lack links, since its time ran out before it was scrolled" in caplog.text
+    assert site.url("/short") not in caplog.text

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.crawling import crawl, in_reactor
-from tests.render.apps import app, javascript
+from tests.render.apps import SHOWS_WHEN_SEEN, TALL, app, javascript
 from tests.web import Reply, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
@@ -21,8 +21,6 @@ STALLS = """setTimeout(() => {
 RELOADS = """fetch('/slow').then(response => response.text()).then(href => {
     if (name) link(href); else { name = 'again'; location.reload() }
 })"""
-SHOWS_WHEN_SEEN = "new IntersectionObserver(([seen]) => seen.isIntersecting && link('/found')).observe(middle)"
-TALL = "<p style='height: 4000px'><p id=middle>.<p style='height: 4000px'>"
 
 
 @in_reactor
