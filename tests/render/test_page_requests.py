@@ -107,8 +107,9 @@ async def test_requests_that_wait_to_be_retried_hold_up_no_others(serve, caplog)
 @in_reactor
 async def test_nothing_is_sent_or_retried_for_a_page_that_has_gone(serve):
     leaves = app("fetch('/fails'); fetch('/fails'); fetch('/fails'); setTimeout(() => location = '/next', 300)")
-    site = serve({"/": leaves, "/fails": Reply(status=500), "/next": Reply(page(), delay=7)})
-    await crawl(site, render="always", backoff=6, sitemaps="off")
+    site = serve({"/": leaves, "/fails": Reply(status=500), "/next": page()})
+    found = await crawl(site, render="always", backoff=3600, max_time=60, sitemaps="off")
+    assert found.stats["finish_reason"] == "finished"
     assert site.paths().count("/fails") <= 3
 
     site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 4", "/": leaves, "*": page()})

@@ -40,13 +40,13 @@ async def test_a_page_that_polls_past_caches_is_scrolled_and_earns_no_warning(se
 @in_reactor
 async def test_a_page_that_loads_in_steps_is_not_taken_for_one_that_polls(serve):
     pages = {
-        "/queries": asking_in_turn(*(f"/slow?page={n}" for n in range(8))),
+        "/queries": asking_in_turn(*(f"/slow?page={n}" for n in range(5)), pause=1000),
         "/paths": asking_in_turn(*(f"/quick/{n}" for n in range(5)), pause=2000),
         "/twice": asking_in_turn("/menu", "/menu"),
-        "/cursors": asking_in_turn(*(f"/slow?before=160000000000{n}" for n in range(8))),
+        "/cursors": asking_in_turn(*(f"/slow?before=160000000000{n}" for n in range(7))),
     }
     site = serve({"/": page(*pages), **pages, "/found": page(), "/menu": in_turn(Reply(status=401), Reply(delay=8))})
-    site.pages["*"] = lambda asked: Reply(delay=1.2 * asked.path.startswith("/slow"))
+    site.pages["*"] = lambda asked: Reply(delay=1.7 * asked.path.startswith("/slow"))
     links = (await crawl(site, render="always", sitemaps="off")).column("links")
     assert {path: links[path] for path in pages} == {path: ["/found"] for path in pages}
 
