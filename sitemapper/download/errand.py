@@ -12,10 +12,13 @@ from sitemapper.hosts.in_flight import InFlight
 
 class Errand(NamedTuple):
     unsent: InFlight  # cancelled once the page has gone
-    on_backoff: Callable[[], None] = lambda: None
+    is_poll: bool
+    on_backoff: Callable[[], None]
 
 
 def withdrawable(request: Request) -> AbstractContextManager[None]:
-    """For the waits before a request is sent. Once sent, it keeps its seat, since the server is working on it."""
+    """For the waits before a poll or a retry is sent. A first try may open a session that the next page needs."""
     errand: Errand | None = request.meta.get(ERRAND)
-    return errand.unsent.cancellable() if errand else nullcontext()
+    if errand and (errand.is_poll or request.meta.get("retry_times")):
+        return errand.unsent.cancellable()
+    return nullcontext()

@@ -1,62 +1,66 @@
-"""Telling a page that is loading from one that polls, and so will never have all its answers."""
+"""Telling a page that is loading from one that polls, and so will never have all its answers.
+
+A doubt is settled for loading. That mistake costs time, and the other would lose links.
+"""
 
 import asyncio
-import re
 from collections import Counter
-from time import monotonic, time
-from typing import NamedTuple
+from time import monotonic
 
 from playwright.async_api import Request
 
 from sitemapper import urls
+from sitemapper.render.questions import Question, Questions
+from sitemapper.render.subresources import Answer
 
-_MOST_REPEATS = 2  # a page may ask again once it has a token
+_MOST_TIMES_ASKED = 5
 _MOST_QUERIES = 100
-_LONGEST_WAIT_FOR_POLLS = 1.5  # in one round; a page that waits longer has had little time to act
-_MILLISECONDS = re.compile(r"(?<!\d)\d{13}(?!\d)")
-_CLOCK_AGE = 600
-
-
-class Question(NamedTuple):
-    """The same for requests that differ only in the time of day, which scripts add to defeat caches."""
-
-    url: str
-    type: str
-    body: str
-
-    @classmethod
-    def of(cls, asked: Request) -> "Question":
-        body = (asked.post_data_buffer or b"").decode("latin-1")
-        return cls(_without_clock(asked.url), asked.resource_type, _without_clock(body))
+_DULL_ROUNDS_OF_A_POLL = 2
+_LONGEST_WAIT_IN_A_DULL_ROUND = 1.5  # a page that waits longer has had little time to act
 
 
 class Awaited:
     """The requests that a page is given time for. A round is one wait for the page to be quiet."""
 
-    def __init__(self) -> None:
+    def __init__(self, questions: Questions) -> None:
         self.all_answered = asyncio.Event()
         self.all_answered.set()
         self.last_answer = self._waiting_since = monotonic()
+        self._questions = questions
         self._open: set[Request] = set()
-        self._times_asked: Counter[Question] = Counter()
-        self._paths: set[str] = set()
+        self.forget_history()
         self.begin_round()
+
+    def forget_history(self) -> None:
+        self._asked: set[Question] = set()
+        self._times_asked: Counter[Question] = Counter()
+        self._answers: set[tuple[str, int]] = set()
+        self._has_news = False
+        self._dull_rounds = 0
 
     def add(self, asked: Request) -> bool:
         """False for a poll."""
-        question, path = Question.of(asked), urls.without_query(asked.url)
-        if len(self._times_asked) > _MOST_QUERIES:
-            question = question._replace(url=path)
-        self._times_asked[question] += 1
-        if self._times_asked[question] > _MOST_REPEATS:
+        exact, timeless = Question.of(asked), self._questions.timeless(asked)
+        if len(self._asked) > _MOST_QUERIES:
+            exact = exact._replace(url=urls.without_query(asked.url))
+        if exact in self._asked or self._times_asked[timeless] >= _MOST_TIMES_ASKED:
             return False
-        self._has_news |= path not in self._paths or asked.resource_type not in ("xhr", "fetch")
-        self._paths.add(path)
+        self._asked.add(exact)
+        self._times_asked[timeless] += 1
         if not self._open:
             self._waiting_since = monotonic()
         self._open.add(asked)
         self.all_answered.clear()
         return True
+
+    def answered(self, asked: Request, answer: Answer | None) -> None:
+        if asked not in self._open:
+            return
+        heard = urls.without_query(asked.url), hash(answer and answer.body)
+        self._has_news |= heard not in self._answers
+        self._answers.add(heard)
+        if answer and 400 <= answer.status < 500:
+            self._asked.discard(Question.of(asked))  # it may ask again once it has a token
 
     def finished(self, asked: Request) -> None:
         """The page has all of the answer, or knows that none will come."""
@@ -67,22 +71,15 @@ class Awaited:
                 self._waited += self.last_answer - self._waiting_since
                 self.all_answered.set()
 
-    def forget_questions(self) -> None:
-        self._times_asked.clear()
-        self._paths.clear()
-
     def begin_round(self) -> None:
         self._answer_before_round = self.last_answer
-        self._has_news = False
         self._waited = 0.0
 
-    def call_for_another_round(self, *, is_restless: bool) -> bool:
-        """A restless page that got only quick answers from addresses it had asked before is polling them."""
-        if self._open:
-            return True
-        is_polling = is_restless and not self._has_news and self._waited < _LONGEST_WAIT_FOR_POLLS
-        return self.last_answer != self._answer_before_round and not is_polling
-
-
-def _without_clock(text: str) -> str:
-    return _MILLISECONDS.sub(lambda found: "" if abs(time() - int(found[0]) / 1000) < _CLOCK_AGE else found[0], text)
+    def needs_another_round(self, *, is_restless: bool) -> bool:
+        """In a dull round a restless page gets only quick answers that it has had before."""
+        is_dull = is_restless and not (self._open or self._has_news) and self._waited < _LONGEST_WAIT_IN_A_DULL_ROUND
+        self._dull_rounds = self._dull_rounds + 1 if is_dull else 0
+        self._has_news = False
+        if self._dull_rounds >= _DULL_ROUNDS_OF_A_POLL:
+            return False
+        return bool(self._open) or self.last_answer != self._answer_before_round

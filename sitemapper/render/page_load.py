@@ -62,9 +62,9 @@ class PageLoad:
         self.left = asyncio.Event()
         self._plain: Answer | None = _as_answer(response, plain)
         self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
-        self.awaited = Awaited()
+        self.awaited = Awaited(requests.questions)
         self.reloads = 0
-        self._has_settled = self._has_unseen_part = False
+        self._has_settled = self._is_unscrolled = False
 
     async def prepare(self, page: Page) -> None:
         self._page = page
@@ -82,7 +82,7 @@ class PageLoad:
             raise Error(f"the page left for {read['url']}")
         markup = read["markup"].encode(errors="replace").decode()
         problem = self.requests.problem(has_settled=self._has_settled)
-        if self._has_unseen_part and not problem:
+        if self._is_unscrolled and not problem:
             problem = "its time ran out before it was scrolled to its end"
         return Shown(read["url"], markup, tuple(read["held"]), read["parsedWhole"], problem)
 
@@ -113,7 +113,7 @@ class PageLoad:
     def has_new_document(self) -> None:
         """The old document of a reload goes on asking until now."""
         if self.reloads:
-            self.awaited.forget_questions()
+            self.awaited.forget_history()
             self.requests.replace_document()
 
     async def _read_last_document(self) -> dict[str, Any]:
@@ -137,7 +137,7 @@ class PageLoad:
         self._has_settled = settling.done()
         if self._has_settled:
             settling.result()
-        self._has_unseen_part = not self._has_settled and await self._page.evaluate("__sitemapper.hasUnseenPart()")
+        self._is_unscrolled = not self._has_settled and await self._page.evaluate("__sitemapper.isUnscrolled()")
 
     async def _settle(self) -> None:
         """The page sees its timers and changes, and only the crawler sees all of its requests."""
@@ -146,7 +146,7 @@ class PageLoad:
             self.awaited.begin_round()
             idle = monotonic() - self.awaited.last_answer
             state = await self._page.evaluate(f"__sitemapper.settle({1000 * idle})")
-            if self.awaited.call_for_another_round(is_restless=state["isRestless"]):
+            if self.awaited.needs_another_round(is_restless=state["isRestless"]):
                 continue  # nor is it scrolled yet, since a script that is on its way may watch for that
             if not state["hasUnseenPart"]:
                 return
@@ -160,6 +160,7 @@ class PageLoad:
                 await self.keep_cookies()
             return (answer := await self.requests.fetch(asked, is_awaited=is_awaited))
         finally:
+            self.awaited.answered(asked, answer)
             if answer and asked.resource_type in ("script", "stylesheet"):
                 # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
                 asyncio.get_running_loop().call_later(_LONGEST_DELIVERY, self.awaited.finished, asked)

@@ -15,9 +15,9 @@ from sitemapper.compat.scrapy import slot_load
 from sitemapper.download.errand import Errand
 from sitemapper.hosts.in_flight import InFlight
 from sitemapper.parts import Parts
-from sitemapper.render.awaited import Question
 from sitemapper.render.deadline import Deadline
 from sitemapper.render.loops import run_on
+from sitemapper.render.questions import Question, Questions
 from sitemapper.render.subresources import Answer, Fetched, Subresources
 
 _TYPES_THAT_BRING_LINKS = ("document", "script", "xhr", "fetch")
@@ -56,6 +56,7 @@ class PageRequests:
     def __init__(self, crawler: Crawler, subresources: Subresources) -> None:
         parts = Parts.of(crawler)
         self.deadline = Deadline(parts.options.timeout)
+        self.questions = Questions()
         self._crawler, self._subresources, self._scope, self._hosts = crawler, subresources, parts.scope, parts.hosts
         self._scrapy_loop = asyncio.get_running_loop()
         self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(
@@ -79,13 +80,13 @@ class PageRequests:
             return None
         # Other hosts' failures are mostly those of adverts and counters.
         if asked.url not in self._scope or asked.resource_type not in _TYPES_THAT_BRING_LINKS:
-            return (await run_on(self._scrapy_loop, self._fetch_in_turn(asked))).answer
-        document, question = self._document_of[asked], Question.of(asked)
+            return (await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))).answer
+        document, question = self._document_of[asked], self.questions.timeless(asked)
         document.open[asked] = _Open(asked.url, question, monotonic(), is_awaited)
         if is_awaited:
             document.last_awaited = document.open[asked]
         try:
-            answer, why = await run_on(self._scrapy_loop, self._fetch_in_turn(asked))
+            answer, why = await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
         finally:
             del document.open[asked]
         trouble = _Trouble(asked.url, why) if why else None
@@ -120,7 +121,7 @@ class PageRequests:
     def _is_overdue(self, request: _Open) -> bool:
         return monotonic() - request.since >= self._overdue_after
 
-    async def _fetch_in_turn(self, asked: BrowserRequest) -> Fetched:
+    async def _fetch_in_turn(self, asked: BrowserRequest, *, is_poll: bool) -> Fetched:
         host, unsent = urlsplit(asked.url).hostname or "", self._document_of[asked].unsent
         with ExitStack() as turn:
             # A reload goes ahead of the requests that it will make needless.
@@ -130,7 +131,7 @@ class PageRequests:
             if not self.is_wanted(asked):
                 return Fetched()
             self._allow_for_delay(host)
-            return await self._subresources.fetch(asked, Errand(unsent, on_backoff=turn.close))
+            return await self._subresources.fetch(asked, Errand(unsent, is_poll, on_backoff=turn.close))
 
     def _allow_for_delay(self, host: str) -> None:
         """Time that a request spends queueing behind our own delay is not the page's fault."""

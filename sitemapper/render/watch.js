@@ -165,7 +165,8 @@
         const isQuiet = await calm(Math.max(lastAnswer, lastStep));
         return { isRestless: !isQuiet, hasUnseenPart: hasUnseenPart() };
       },
-      hasUnseenPart,
+      // The few lines that a ticker has added since the last scroll do not count.
+      isUnscrolled: () => hasUnseenPart() && document.documentElement.scrollHeight > scrolledHeight + innerHeight / 4,
       scroll,
       // Chromium stops parsing a page that begins to leave, even if it then stays.
       holdNavigations: () =>

@@ -118,6 +118,14 @@ async def test_nothing_is_sent_or_retried_for_a_page_that_has_gone(serve):
 
 
 @in_reactor
+async def test_a_request_that_waits_for_a_crawl_delay_is_sent_though_its_page_leaves(serve):
+    leaves = app("fetch('/hello'); fetch('/session', {method: 'POST'}); setTimeout(() => location = '/home', 1000)")
+    site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 2", "/": leaves, "*": page()})
+    await crawl(site, render="always", sitemaps="off")
+    assert "/session" in site.paths()
+
+
+@in_reactor
 async def test_a_script_is_still_fetched_for_other_pages_when_the_first_to_ask_has_gone(serve):
     site = serve({"/": page("/leaves", "/stays"), "/found": page()})
     site.pages["/leaves"] = app("import('/menu.js'); setTimeout(() => location = '/found', 2400)")

@@ -15,9 +15,12 @@ def polling(request):
     return app(f"{SHOWS_WHEN_SEEN} (function poll() {{ {request}.then(() => setTimeout(poll, 1000)) }})()", TALL)
 
 
-def asking_in_turn(*urls, pause=0):
+def asking_in_turn(url, times, pause=0):
     script = f"""(async () => {{
-        for (const url of {list(urls)}) {{ await fetch(url); await new Promise(done => setTimeout(done, {pause})) }}
+        for (let n = 0; n < {times}; n++) {{
+            await fetch(`{url}`);
+            await new Promise(done => setTimeout(done, {pause}));
+        }}
         link('/found');
     }})()"""
     return app(CLOCK + script)
@@ -40,13 +43,16 @@ async def test_a_page_that_polls_past_caches_is_scrolled_and_earns_no_warning(se
 @in_reactor
 async def test_a_page_that_loads_in_steps_is_not_taken_for_one_that_polls(serve):
     pages = {
-        "/queries": asking_in_turn(*(f"/slow?page={n}" for n in range(5)), pause=1000),
-        "/paths": asking_in_turn(*(f"/quick/{n}" for n in range(5)), pause=2000),
-        "/twice": asking_in_turn("/menu", "/menu"),
-        "/cursors": asking_in_turn(*(f"/slow?before=160000000000{n}" for n in range(7))),
+        "/slow-steps": asking_in_turn("/slow?page=${n}", 5, pause=1000),
+        "/new-paths": asking_in_turn("/quick/${n}", 7, pause=2000),
+        "/new-answers": asking_in_turn("/echo?page=${n}", 7, pause=2000),
+        "/few-steps": asking_in_turn("/quick?page=${n}", 3, pause=2300),
+        "/job": asking_in_turn("/quick?_=${Date.now()}", 4, pause=1200),
+        "/cursors": asking_in_turn("/slow?before=${Math.floor(performance.timeOrigin) - 30000 * (n + 1)}", 9),
+        "/token": asking_in_turn("/menu", 2),
     }
     site = serve({"/": page(*pages), **pages, "/found": page(), "/menu": in_turn(Reply(status=401), Reply(delay=8))})
-    site.pages["*"] = lambda asked: Reply(delay=1.7 * asked.path.startswith("/slow"))
+    site.pages["*"] = lambda asked: Reply(asked.path * ("echo" in asked.path), delay=1.7 * ("slow" in asked.path))
     links = (await crawl(site, render="always", sitemaps="off")).column("links")
     assert {path: links[path] for path in pages} == {path: ["/found"] for path in pages}
 
@@ -56,5 +62,19 @@ async def test_polls_that_queue_behind_a_crawl_delay_earn_no_warning(serve, capl
     polls = app("fetch('/data'); setInterval(() => fetch('/data'), 100)")
     site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 1.5", "/": polls, "/data": ""})
     await crawl(site, render="always", timeout=15, sitemaps="off")
-    assert site.paths().count("/data") > 2
+    assert site.paths().count("/data") > 1
+    assert "may lack links" not in caplog.text
+
+
+@in_reactor
+async def test_a_page_is_scrolled_while_its_long_poll_is_open(serve):
+    site = serve({"/": polling("fetch('/events')"), "/events": in_turn("", Reply(delay=16)), "/found": page()})
+    assert (await crawl(site, render="always", timeout=15, sitemaps="off")).column("links")["/"] == ["/found"]
+
+
+@in_reactor
+async def test_a_page_that_grows_by_a_line_at_a_time_counts_as_scrolled(serve, caplog):
+    ticker = "setInterval(() => document.body.insertAdjacentHTML('beforeend', '<div>tick</div>'), 1000);"
+    site = serve({"/": app(CLOCK + ticker + SHOWS_WHEN_SEEN, TALL), "/found": page()})
+    assert (await crawl(site, render="always", timeout=15)).column("links")["/"] == ["/found"]
     assert "may lack links" not in caplog.text
