@@ -11,6 +11,8 @@ from scrapy.http import Response
 from sitemapper import urls
 from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
+from sitemapper.extract.headers import media_type
+from sitemapper.facts import HTML_TYPES
 from sitemapper.render.awaited import Awaited
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.page_requests import PageRequests
@@ -104,10 +106,9 @@ class PageLoad:
             return plain
         if asked.url.partition("#")[0] == self.url.partition("#")[0]:
             self.reloads += 1
-            return await self._fetch(asked) if self.reloads <= _MOST_RELOADS else None
-        if asked.url != self._refreshes_to and not self.navigated_to:
-            self.navigated_to = asked.url
-            self.left.set()
+            return await self._reload(asked) if self.reloads <= _MOST_RELOADS else None
+        if asked.url != self._refreshes_to:
+            self._leave_for(asked.url)
         return None
 
     def has_new_document(self) -> None:
@@ -115,6 +116,19 @@ class PageLoad:
         if self.reloads:
             self.awaited.forget_history()
             self.requests.replace_document()
+
+    async def _reload(self, asked: Request) -> Answer | None:
+        """Neither an error page nor another URL's page is shown, since its links would count as this one's."""
+        answer = await self._fetch(asked)
+        if answer and answer.redirected_to and media_type(answer.headers.get("content-type", "")) in HTML_TYPES:
+            self._leave_for(answer.redirected_to)
+            return None
+        return answer if answer and not answer.is_error else None
+
+    def _leave_for(self, url: str) -> None:
+        if not self.navigated_to:
+            self.navigated_to = url
+            self.left.set()
 
     async def _read_last_document(self) -> dict[str, Any]:
         """One reload can fail several calls, since Playwright goes on asking the old document until it hears."""

@@ -89,6 +89,8 @@ class PageRequests:
             answer, why = await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
         finally:
             del document.open[asked]
+        if asked.is_navigation_request():
+            why = why or _why_not_reloaded(answer)
         trouble = _Trouble(asked.url, why) if why else None
         if not asked.is_navigation_request():
             document.outcomes[question] = trouble
@@ -138,3 +140,10 @@ class PageRequests:
         delay, queued = slot_load(self._crawler, host)
         if spacing := max(self._hosts.gate(host).spacing, delay):
             self.deadline.extend(spacing * (queued + 1))
+
+
+def _why_not_reloaded(answer: Answer | None) -> str | None:
+    """A page can do without some of its data, but a failed reload hides all that it would have shown."""
+    if answer is None:
+        return "it gave no page"
+    return f"it answered {answer.status}" if answer.is_error else None

@@ -43,6 +43,10 @@ class Answer(NamedTuple):
                 headers[name] = (b"\n" if name == "set-cookie" else b", ").join(values).decode("latin-1")
         return cls(response.status, headers, response.body)
 
+    @property
+    def is_error(self) -> bool:
+        return self.status >= 400
+
 
 class Fetched(NamedTuple):
     answer: Answer | None = None  # None where it failed or is forbidden

@@ -4,7 +4,7 @@ import pytest
 
 from tests.crawling import crawl, in_reactor
 from tests.render.apps import app, javascript
-from tests.web import Reply, moved, page
+from tests.web import Reply, in_turn, moved, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
@@ -45,6 +45,18 @@ async def test_a_page_that_stays_keeps_the_links_after_the_script_that_tried_to_
     links = (await crawl(site, render="always", retries=0)).column("links")
     expected = [["/after", "/file?a=1"], ["/after"], ["/after"], ["/after", "/busy.zip"], []]
     assert [links[path] for path in pages] == expected
+
+
+@in_reactor
+async def test_a_reload_that_the_server_redirects_is_a_redirect_unless_it_downloads(serve):
+    reloads = app("onload = () => location.reload()", "<a href=/own>own</a>")
+    pages = {"/gate": in_turn(reloads, moved("/shop/", 302)), "/export": in_turn(reloads, moved("/file", 302))}
+    site = serve({"/": page(*pages), **pages, "/shop/": page("hats"), "/shop/hats": page(), "/own": page()})
+    site.pages["/file"] = Reply("PK", type="application/zip")
+    found = await crawl(site, render="always", sitemaps="off")
+    assert found.facts("/gate", "reason", "redirect_to") == ("script", "/shop/")
+    assert found.facts("/export", "outcome", "links") == ("ok", ["/own"])
+    assert "/hats" not in site.paths()
 
 
 @in_reactor

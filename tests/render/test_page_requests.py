@@ -4,7 +4,7 @@ import pytest
 
 from tests.crawling import crawl, in_reactor
 from tests.render.apps import SHOWS_WHEN_SEEN, TALL, app, javascript
-from tests.web import Reply, in_turn, page
+from tests.web import Reply, in_turn, moved, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
@@ -33,10 +33,18 @@ async def test_a_reloaded_page_gets_its_data_though_the_old_one_was_polling_for_
 
 
 @in_reactor
-async def test_a_page_whose_reload_fails_is_named(serve, caplog):
-    site = serve({"/": page("/app"), "/app": in_turn(app("location.reload()"), Reply(status=500))})
-    await crawl(site, render="always")
-    assert f"its scripts did not get {site.url('/app')}: it answered 500" in caplog.text
+async def test_a_page_whose_reload_fails_keeps_its_links_and_is_named(serve, caplog):
+    reloads = app("link('/before'); location.reload()") + "<a href=/after>after</a>"
+    failures = {f"/{status}": Reply(page("/help"), status) for status in (401, 403, 404, 500)}
+    failures["/loop"] = moved("/loop")
+    site = serve({path: in_turn(reloads, failure) for path, failure in failures.items()})
+    site.pages |= {"/": page(*failures), "*": page()}
+    links = (await crawl(site, render="always", retries=0, sitemaps="off")).column("links")
+    for path, why in zip(
+        failures, [*(f"it answered {n}" for n in (401, 403, 404, 500)), "it gave no page"], strict=True
+    ):
+        assert sorted(links[path]) == ["/after", "/before"]
+        assert f"its scripts did not get {site.url(path)}: {why}" in caplog.text
 
 
 @in_reactor
