@@ -13,8 +13,8 @@ from sitemapper import urls
 from sitemapper.render.questions import Question, Questions
 from sitemapper.render.subresources import Answer
 
-_MOST_TIMES_ASKED = 5
-_MOST_QUERIES = 100
+_MOST_TIMES_ASKED = 2  # two parts of a page often load the same data
+_MOST_TIMES_ASKED_PAST_CACHES = 5
 _DULL_ROUNDS_OF_A_POLL = 2
 _LONGEST_WAIT_IN_A_DULL_ROUND = 1.5  # a page that waits longer has had little time to act
 
@@ -32,8 +32,8 @@ class Awaited:
         self.begin_round()
 
     def forget_history(self) -> None:
-        self._asked: set[Question] = set()
-        self._times_asked: Counter[Question] = Counter()
+        self._exact: Counter[Question] = Counter()
+        self._timeless: Counter[Question] = Counter()
         self._answers: set[tuple[str, int]] = set()
         self._has_news = False
         self._dull_rounds = 0
@@ -41,12 +41,10 @@ class Awaited:
     def add(self, asked: Request) -> bool:
         """False for a poll."""
         exact, timeless = Question.of(asked), self._questions.timeless(asked)
-        if len(self._asked) > _MOST_QUERIES:
-            exact = exact._replace(url=urls.without_query(asked.url))
-        if exact in self._asked or self._times_asked[timeless] >= _MOST_TIMES_ASKED:
+        if self._exact[exact] >= _MOST_TIMES_ASKED or self._timeless[timeless] >= _MOST_TIMES_ASKED_PAST_CACHES:
             return False
-        self._asked.add(exact)
-        self._times_asked[timeless] += 1
+        self._exact[exact] += 1
+        self._timeless[timeless] += 1
         if not self._open:
             self._waiting_since = monotonic()
         self._open.add(asked)
@@ -60,7 +58,7 @@ class Awaited:
         self._has_news |= heard not in self._answers
         self._answers.add(heard)
         if answer and 400 <= answer.status < 500:
-            self._asked.discard(Question.of(asked))  # it may ask again once it has a token
+            del self._exact[Question.of(asked)]  # it may ask again once it has a token
 
     def finished(self, asked: Request) -> None:
         """The page has all of the answer, or knows that none will come."""

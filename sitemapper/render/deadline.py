@@ -23,6 +23,9 @@ class Deadline:
     def left(self) -> float:
         return self._at - monotonic()
 
+    def left_of_first_half(self) -> float:
+        return self.left() - self._seconds / 2
+
     def left_to_settle(self) -> float:
         """The rest is for reading a page that is still busy."""
         return self.left() - min(1, self._seconds / 5)

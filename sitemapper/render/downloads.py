@@ -10,12 +10,12 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from sitemapper import urls
-from sitemapper.download.body import BODY, BodyLimit, header
+from sitemapper.download.body import BODY, BodyLimit
 from sitemapper.download.redirects import location
-from sitemapper.extract.headers import media_type
 from sitemapper.facts import is_transient_status
 from sitemapper.frontier.leads import MOST_REDIRECTS
 from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.render.subresources import Answer
 
 _SHOWN_TYPE = re.compile(r"text/(?:html|plain|css)|(?:image|audio|video)/.+|.+[/+](?:xml|json|javascript)")
 _DOWNLOAD_NAME = re.compile(
@@ -46,7 +46,7 @@ class Downloads:
             if (response := await self._ask(url)) is None or is_transient_status(response.status):
                 break
             if not (target := location(response)):
-                return _keeps_page(response)
+                return leaves_page_in_place(Answer.of(response), url)
             url = target
         return bool(_DOWNLOAD_NAME.search(urlsplit(url).path))
 
@@ -63,13 +63,13 @@ class Downloads:
             return None
 
 
-def _keeps_page(response: Response) -> bool:
-    if response.status in (204, 205):
+def leaves_page_in_place(answer: Answer, url: str) -> bool:
+    if answer.status in (204, 205):
         return True
-    if not 200 <= response.status < 300:
+    if not 200 <= answer.status < 300:
         return False
-    if header(response.headers, b"Content-Disposition").lstrip().lower().startswith("attachment"):
+    if answer.headers.get("content-disposition", "").lstrip().lower().startswith("attachment"):
         return True
-    if declared := media_type(header(response.headers, b"Content-Type")):
-        return not _SHOWN_TYPE.fullmatch(declared)
-    return bool(_DOWNLOAD_NAME.search(urlsplit(response.url).path))
+    if answer.media_type:
+        return not _SHOWN_TYPE.fullmatch(answer.media_type)
+    return bool(_DOWNLOAD_NAME.search(urlsplit(url).path))

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -11,12 +12,10 @@ from scrapy.http import Response
 from sitemapper import urls
 from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
-from sitemapper.extract.headers import media_type
-from sitemapper.facts import HTML_TYPES
 from sitemapper.render.awaited import Awaited
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.page_requests import PageRequests
-from sitemapper.render.subresources import Answer
+from sitemapper.render.subresources import Answer, Fetched
 
 _LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
 _BARRIER = "https://sitemapper.invalid/"  # see watch.js
@@ -98,7 +97,8 @@ class PageLoad:
         if asked.url == _BARRIER or not asked.url.startswith(urls.WEB_SCHEMES) or not self.requests.is_wanted(asked):
             return None
         if not asked.is_navigation_request():
-            return await self._fetch(asked) if asked.resource_type in _LOADED_TYPES and not self.is_inert else None
+            is_loaded = asked.resource_type in _LOADED_TYPES and not self.is_inert
+            return (await self._fetch(asked)).answer if is_loaded else None
         if asked.frame.parent_frame or asked.method != "GET":
             return None  # a frame is a link, with a visit of its own
         if plain := self._plain:
@@ -118,12 +118,10 @@ class PageLoad:
             self.requests.replace_document()
 
     async def _reload(self, asked: Request) -> Answer | None:
-        """Neither an error page nor another URL's page is shown, since its links would count as this one's."""
-        answer = await self._fetch(asked)
-        if answer and answer.redirected_to and media_type(answer.headers.get("content-type", "")) in HTML_TYPES:
-            self._leave_for(answer.redirected_to)
-            return None
-        return answer if answer and not answer.is_error else None
+        reload = self.requests.reloaded(asked, await self._fetch(asked))
+        if reload.leaves_for:
+            self._leave_for(reload.leaves_for)
+        return reload.shown
 
     def _leave_for(self, url: str) -> None:
         if not self.navigated_to:
@@ -144,8 +142,10 @@ class PageLoad:
     async def _settle_in_time(self) -> None:
         settling = asyncio.create_task(self._settle())
         try:
-            while not settling.done() and (left := self.deadline.left_to_settle()) > 0:
-                await asyncio.wait([settling], timeout=left)
+            await _wait_for(settling, self.deadline.left_of_first_half)
+            if not settling.done():
+                await self._page.evaluate("__sitemapper.scrollEarly()")  # it may be waiting for a long poll
+            await _wait_for(settling, self.deadline.left_to_settle)
         finally:
             settling.cancel()
         self._has_settled = settling.done()
@@ -166,20 +166,26 @@ class PageLoad:
                 return
             await self._page.evaluate("__sitemapper.scroll()")
 
-    async def _fetch(self, asked: Request) -> Answer | None:
+    async def _fetch(self, asked: Request) -> Fetched:
         is_awaited = self.awaited.add(asked)
-        answer = None
+        fetched = Fetched()
         try:
             if asked.resource_type in ("xhr", "fetch", "document"):
                 await self.keep_cookies()
-            return (answer := await self.requests.fetch(asked, is_awaited=is_awaited))
+            return (fetched := await self.requests.fetch(asked, is_awaited=is_awaited))
         finally:
-            self.awaited.answered(asked, answer)
-            if answer and asked.resource_type in ("script", "stylesheet"):
+            self.awaited.answered(asked, fetched.answer)
+            if fetched.answer and asked.resource_type in ("script", "stylesheet"):
                 # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
                 asyncio.get_running_loop().call_later(_LONGEST_DELIVERY, self.awaited.finished, asked)
             else:
                 self.awaited.finished(asked)
+
+
+async def _wait_for(task: asyncio.Task[None], time_left: Callable[[], float]) -> None:
+    """The time may be extended meanwhile."""
+    while not task.done() and (left := time_left()) > 0:
+        await asyncio.wait([task], timeout=left)
 
 
 def _as_answer(response: Response, plain: Document) -> Answer:

@@ -17,8 +17,9 @@ from sitemapper.hosts.in_flight import InFlight
 from sitemapper.parts import Parts
 from sitemapper.render.deadline import Deadline
 from sitemapper.render.loops import run_on
+from sitemapper.render.navigations import Reload, reload_of
 from sitemapper.render.questions import Question, Questions
-from sitemapper.render.subresources import Answer, Fetched, Subresources
+from sitemapper.render.subresources import Fetched, Subresources
 
 _TYPES_THAT_BRING_LINKS = ("document", "script", "xhr", "fetch")
 
@@ -75,28 +76,29 @@ class PageRequests:
     def is_wanted(self, asked: BrowserRequest) -> bool:
         return not self._document_of.setdefault(asked, self._document).is_gone
 
-    async def fetch(self, asked: BrowserRequest, *, is_awaited: bool) -> Answer | None:
+    async def fetch(self, asked: BrowserRequest, *, is_awaited: bool) -> Fetched:
         if not self.is_wanted(asked):
-            return None
+            return Fetched()
         # Other hosts' failures are mostly those of adverts and counters.
         if asked.url not in self._scope or asked.resource_type not in _TYPES_THAT_BRING_LINKS:
-            return (await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))).answer
+            return await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
         document, question = self._document_of[asked], self.questions.timeless(asked)
         document.open[asked] = _Open(asked.url, question, monotonic(), is_awaited)
         if is_awaited:
             document.last_awaited = document.open[asked]
         try:
-            answer, why = await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
+            fetched = await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
         finally:
             del document.open[asked]
-        if asked.is_navigation_request():
-            why = why or _why_not_reloaded(answer)
-        trouble = _Trouble(asked.url, why) if why else None
         if not asked.is_navigation_request():
-            document.outcomes[question] = trouble
-        elif not document.is_gone:
-            self._reload_trouble = trouble
-        return answer
+            document.outcomes[question] = _Trouble(asked.url, fetched.trouble) if fetched.trouble else None
+        return fetched
+
+    def reloaded(self, asked: BrowserRequest, fetched: Fetched) -> Reload:
+        reload = reload_of(self._scope, asked.url, fetched)
+        if self.is_wanted(asked):
+            self._reload_trouble = _Trouble(asked.url, reload.trouble) if reload.trouble else None
+        return reload
 
     def replace_document(self) -> None:
         self.end()
@@ -140,10 +142,3 @@ class PageRequests:
         delay, queued = slot_load(self._crawler, host)
         if spacing := max(self._hosts.gate(host).spacing, delay):
             self.deadline.extend(spacing * (queued + 1))
-
-
-def _why_not_reloaded(answer: Answer | None) -> str | None:
-    """A page can do without some of its data, but a failed reload hides all that it would have shown."""
-    if answer is None:
-        return "it gave no page"
-    return f"it answered {answer.status}" if answer.is_error else None

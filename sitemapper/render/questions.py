@@ -7,16 +7,20 @@ from typing import NamedTuple
 from playwright.async_api import Request
 
 _MILLISECONDS = re.compile(r"(?<!\d)\d{13}(?!\d)")
+_RANDOM = re.compile(r"(?<![\d.-])0\.\d{14,}")  # as from Math.random()
 
 
 class Question(NamedTuple):
+    method: str
     url: str
     type: str
+    range: str
     body: str
 
     @classmethod
     def of(cls, asked: Request) -> "Question":
-        return cls(asked.url, asked.resource_type, (asked.post_data_buffer or b"").decode("latin-1"))
+        body = (asked.post_data_buffer or b"").decode("latin-1")
+        return cls(asked.method, asked.url, asked.resource_type, asked.headers.get("range", ""), body)
 
 
 class Questions:
@@ -24,8 +28,11 @@ class Questions:
         self._began = time()
 
     def timeless(self, asked: Request) -> Question:
-        """Less the time of day, which scripts add to defeat caches. An earlier time is a cursor, and stays."""
-        return Question(*(_MILLISECONDS.sub(self._unless_now, part) for part in Question.of(asked)))
+        """Less the time of day and random numbers, which scripts add to defeat caches.
+
+        An earlier time is a cursor, and stays.
+        """
+        return Question(*(_MILLISECONDS.sub(self._unless_now, _RANDOM.sub("", part)) for part in Question.of(asked)))
 
     def _unless_now(self, found: re.Match[str]) -> str:
         return "" if self._began <= int(found[0]) / 1000 <= time() + 1 else found[0]

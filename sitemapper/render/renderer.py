@@ -22,6 +22,7 @@ from sitemapper.render.browser import ChromiumProvider, launch_options
 from sitemapper.render.cookies import CookieBridge
 from sitemapper.render.downloads import Downloads
 from sitemapper.render.loops import run_on
+from sitemapper.render.navigations import has_moved
 from sitemapper.render.page_load import PageLoad, Shown
 from sitemapper.render.page_requests import PageRequests
 from sitemapper.render.subresources import Subresources
@@ -49,13 +50,13 @@ class Renderer:
         shown = await show(holds_navigations=False)
         if shown.markup is None and await self._downloads.keeps_page(shown.url):
             shown = await show(holds_navigations=True)
-        if shown.markup is None or self._has_moved(plain.url, shown.url):
+        if shown.markup is None or has_moved(self._scope, plain.url, shown.url):
             return Rendering(navigated_to=shown.url)
         downloads = [
             url for url in dict.fromkeys(shown.held) if url.startswith(urls.WEB_SCHEMES) and url != refreshes_to
         ]
         for url in downloads:
-            if self._has_moved(plain.url, url) and not await self._downloads.keeps_page(url):
+            if has_moved(self._scope, plain.url, url) and not await self._downloads.keeps_page(url):
                 return Rendering(navigated_to=url)
         # As links, the downloads are visited and checked.
         links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, downloads))
@@ -97,15 +98,6 @@ class Renderer:
 
     def _any_match(self, patterns: tuple[str, ...], url: str) -> bool:
         return any(self._scope.matches(re.compile(pattern), url) for pattern in patterns)
-
-    def _has_moved(self, url: str, now_at: str) -> bool:
-        """A router's move to another path or route is a redirect. State kept in the query is not."""
-
-        def place(of: str) -> tuple[str, str]:
-            normal = self._scope.normalize(of)
-            return urls.without_query(normal), urls.without_query(normal.partition("#")[2])
-
-        return now_at.startswith(urls.WEB_SCHEMES) and place(url) != place(now_at)
 
 
 def _lost_links(plain: Document, rendered: Document) -> str:

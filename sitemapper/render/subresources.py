@@ -16,6 +16,7 @@ from sitemapper.download.errand import Errand
 from sitemapper.download.failures import NotRequested, facts_of_failure
 from sitemapper.download.meta import ERRAND
 from sitemapper.download.redirects import location
+from sitemapper.extract.headers import media_type
 from sitemapper.facts import is_transient_status
 from sitemapper.frontier.leads import MOST_REDIRECTS
 from sitemapper.hosts.in_flight import InFlight
@@ -44,8 +45,8 @@ class Answer(NamedTuple):
         return cls(response.status, headers, response.body)
 
     @property
-    def is_error(self) -> bool:
-        return self.status >= 400
+    def media_type(self) -> str | None:
+        return media_type(self.headers.get("content-type", ""))
 
 
 class Fetched(NamedTuple):

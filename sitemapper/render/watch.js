@@ -139,14 +139,34 @@
     scrolls < MOST_SCROLLS && document.documentElement.scrollHeight > Math.max(innerHeight, scrolledHeight);
 
   // For what loads when it comes into view.
-  async function scroll() {
+  async function passOver(from) {
     const height = document.documentElement.scrollHeight;
-    for (let top = scrollY; top < height - innerHeight; ) {
+    for (let top = from; top < height - innerHeight; ) {
       top += Math.max(innerHeight, height / 20);
       scrollTo({ top, behavior: "instant" });
       await nextFrame();
     }
-    [scrolls, scrolledHeight, lastStep] = [scrolls + 1, height, now()];
+    return height;
+  }
+
+  // Some of the page's scripts may not be watching yet. So this pass does not count, and the next one repeats it.
+  let earlyPass = null; // gives where it began
+  let isScrolling = false;
+  function scrollEarly() {
+    earlyPass ??= loading.then(async () => {
+      if (isScrolling) return null;
+      const from = scrollY;
+      await passOver(from);
+      return from;
+    });
+  }
+
+  async function scroll() {
+    isScrolling = true;
+    const from = (await earlyPass) ?? scrollY;
+    earlyPass = null;
+    const height = await passOver(from);
+    [scrolls, scrolledHeight, lastStep, isScrolling] = [scrolls + 1, height, now(), false];
   }
 
   const held = [];
@@ -168,6 +188,7 @@
       // The few lines that a ticker has added since the last scroll do not count.
       isUnscrolled: () => hasUnseenPart() && document.documentElement.scrollHeight > scrolledHeight + innerHeight / 4,
       scroll,
+      scrollEarly,
       // Chromium stops parsing a page that begins to leave, even if it then stays.
       holdNavigations: () =>
         navigation.addEventListener("navigate", event => {

@@ -8,6 +8,8 @@ from tests.web import Reply, in_turn, moved, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
+RELOADS = app("onload = () => location.reload()", "<a href=/own>own</a>")
+
 
 @in_reactor
 async def test_a_page_that_starts_a_download_stays_a_page_and_links_to_it(serve):
@@ -49,14 +51,40 @@ async def test_a_page_that_stays_keeps_the_links_after_the_script_that_tried_to_
 
 @in_reactor
 async def test_a_reload_that_the_server_redirects_is_a_redirect_unless_it_downloads(serve):
-    reloads = app("onload = () => location.reload()", "<a href=/own>own</a>")
-    pages = {"/gate": in_turn(reloads, moved("/shop/", 302)), "/export": in_turn(reloads, moved("/file", 302))}
+    pages = {"/gate": in_turn(RELOADS, moved("/shop/", 302)), "/export": in_turn(RELOADS, moved("/file", 302))}
+    pages["/report"] = in_turn(RELOADS, moved("/report.html", 302))
     site = serve({"/": page(*pages), **pages, "/shop/": page("hats"), "/shop/hats": page(), "/own": page()})
     site.pages["/file"] = Reply("PK", type="application/zip")
+    site.pages["/report.html"] = Reply(page("/help"), headers={"Content-Disposition": "attachment"})
     found = await crawl(site, render="always", sitemaps="off")
     assert found.facts("/gate", "reason", "redirect_to") == ("script", "/shop/")
-    assert found.facts("/export", "outcome", "links") == ("ok", ["/own"])
+    assert found.facts("/export", "outcome", "links") == found.facts("/report", "outcome", "links") == ("ok", ["/own"])
     assert "/hats" not in site.paths()
+
+
+@in_reactor
+async def test_a_reload_that_is_redirected_to_any_file_that_shows_is_a_redirect(serve):
+    targets = {
+        "/busy.txt": Reply("busy", type="text/plain"),
+        "/api": Reply("{}", type="application/json"),
+        "/untyped/": Reply(page("hats"), type=None),
+    }
+    pages = {f"/{n}": in_turn(RELOADS, moved(target, 302)) for n, target in enumerate(targets)}
+    site = serve({"/": page(*pages), **pages, **targets, "*": page()})
+    found = await crawl(site, render="always", sitemaps="off")
+    assert [found.facts(path, "reason", "redirect_to") for path in pages] == [("script", to) for to in targets]
+    assert "/hats" not in site.paths()
+
+
+@in_reactor
+async def test_a_reload_that_is_redirected_to_the_same_page_is_shown(serve):
+    endings = {"/": "?utm_source=js", "/a": "?lang=en", "/b": f";jsessionid={'0A' * 16}", "/c": "#top"}
+    full = page("/a", "/b", "/c")
+    site = serve({path: in_turn(RELOADS, moved(path + ending, 302), full) for path, ending in endings.items()})
+    site.pages["*"] = full
+    found = await crawl(site, render="always", sitemaps="off")
+    assert set(found) == set(endings)
+    assert all(found.facts(path, "outcome") == ("ok",) for path in endings)
 
 
 @in_reactor

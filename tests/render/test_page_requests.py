@@ -4,7 +4,7 @@ import pytest
 
 from tests.crawling import crawl, in_reactor
 from tests.render.apps import SHOWS_WHEN_SEEN, TALL, app, javascript
-from tests.web import Reply, in_turn, moved, page
+from tests.web import Raw, Reply, in_turn, moved, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
@@ -35,14 +35,16 @@ async def test_a_reloaded_page_gets_its_data_though_the_old_one_was_polling_for_
 @in_reactor
 async def test_a_page_whose_reload_fails_keeps_its_links_and_is_named(serve, caplog):
     reloads = app("link('/before'); location.reload()") + "<a href=/after>after</a>"
-    failures = {f"/{status}": Reply(page("/help"), status) for status in (401, 403, 404, 500)}
-    failures["/loop"] = moved("/loop")
-    site = serve({path: in_turn(reloads, failure) for path, failure in failures.items()})
-    site.pages |= {"/": page(*failures), "*": page()}
+    failures = {f"/{n}": (Reply(page("/help"), n), f"it answered {n}") for n in (302, 401, 403, 404, 500)}
+    failures |= {f"/to-{n}": (moved(f"/{n}", 302), f"it answered {n}") for n in (410, 503)}
+    failures["/loop"] = moved("/loop"), "it gave no page"
+    failures["/text"] = Reply("busy", type="text/plain"), "it gave no page"
+    cut = Raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 999\r\n\r\n<p>")
+    failures["/cut"] = cut, "it was cut short"
+    site = serve({path: in_turn(reloads, failure) for path, (failure, _) in failures.items()})
+    site.pages |= {"/": page(*failures), "/410": Reply(status=410), "/503": Reply(status=503), "*": page()}
     links = (await crawl(site, render="always", retries=0, sitemaps="off")).column("links")
-    for path, why in zip(
-        failures, [*(f"it answered {n}" for n in (401, 403, 404, 500)), "it gave no page"], strict=True
-    ):
+    for path, (_, why) in failures.items():
         assert sorted(links[path]) == ["/after", "/before"]
         assert f"its scripts did not get {site.url(path)}: {why}" in caplog.text
 
@@ -114,15 +116,15 @@ async def test_requests_that_wait_to_be_retried_hold_up_no_others(serve, caplog)
 
 @in_reactor
 async def test_nothing_is_sent_or_retried_for_a_page_that_has_gone(serve):
-    leaves = app("fetch('/fails'); fetch('/fails'); fetch('/fails'); setTimeout(() => location = '/next', 300)")
+    leaves = app("for (let n = 0; n < 5; n++) fetch('/fails'); setTimeout(() => location = '/next', 300)")
     site = serve({"/": leaves, "/fails": Reply(status=500), "/next": page()})
     found = await crawl(site, render="always", backoff=3600, max_time=60, sitemaps="off")
     assert found.stats["finish_reason"] == "finished"
-    assert site.paths().count("/fails") <= 3
+    assert site.paths().count("/fails") <= 5
 
     site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 4", "/": leaves, "*": page()})
     await crawl(site, render="always", sitemaps="off")
-    assert site.paths().count("/fails") <= 1
+    assert site.paths().count("/fails") <= 2  # the rest are polls
 
 
 @in_reactor

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.crawling import crawl, in_reactor
-from tests.render.apps import SHOWS_WHEN_SEEN, TALL, app
+from tests.render.apps import SHOWS_WHEN_SEEN, TALL, app, javascript
 from tests.web import Reply, in_turn, page
 
 pytestmark = pytest.mark.usefixtures("chromium")
@@ -29,12 +29,13 @@ def asking_in_turn(url, times, pause=0):
 @in_reactor
 async def test_a_page_that_polls_past_caches_is_scrolled_and_earns_no_warning(serve, caplog):
     pages = {
-        "/random": polling("fetch(`/data?r=${Math.random()}`)"),
+        "/counter": polling("fetch(`/data?n=${window.n = (window.n ?? 0) + 1}`)"),
+        "/random": polling("fetch(`/echo?r=${Math.random()}`)"),
         "/slow-query": polling("fetch(`/slow?_=${Date.now()}`)"),
         "/slow-body": polling("fetch('/slow', {method: 'POST', body: Date.now()})"),
     }
     site = serve({"/": page(*pages), **pages, "/found": page()})
-    site.pages["*"] = lambda asked: Reply(delay=2 * asked.path.startswith("/slow"))
+    site.pages["*"] = lambda asked: Reply(asked.path * ("echo" in asked.path), delay=2 * ("slow" in asked.path))
     links = (await crawl(site, render="always", timeout=60, sitemaps="off")).column("links")
     assert {path: links[path] for path in pages} == {path: ["/found"] for path in pages}
     assert "may lack links" not in caplog.text
@@ -58,6 +59,26 @@ async def test_a_page_that_loads_in_steps_is_not_taken_for_one_that_polls(serve)
 
 
 @in_reactor
+async def test_a_request_that_only_looks_like_an_earlier_one_is_waited_for(serve):
+    def then(first, last):
+        return f"Promise.all([{first}]).then(() => {last}).then(() => link('/found'))"
+
+    post, part = "fetch('/report', {method: 'POST'})", "fetch('/items', {{headers: {{Range: 'items={}'}}}})".format
+    chunks = "".join(f"<script src=/chunk{n}.js></script>" for n in range(105))
+    pages = {
+        "/twice": app(then("fetch('/config')", "fetch('/config')")),
+        "/method": app(then(f"{post}, {post}", "fetch('/report')")),
+        "/range": app(then(f"{part('0-9')}, {part('10-19')}", part("20-29"))),
+        "/chunks": app(then("fetch('/api?q=a'), fetch('/api?q=b')", "fetch('/api?q=menu')"), chunks),
+    }
+    slow = Reply(delay=10)
+    site = serve({"/": page(*pages), **pages, "/found": page(), "*": javascript(""), "/api?q=menu": slow})
+    site.pages |= {"/config": in_turn("", slow), "/report": in_turn("", "", slow), "/items": in_turn("", "", slow)}
+    links = (await crawl(site, render="always", timeout=60, sitemaps="off")).column("links")
+    assert {path: links[path] for path in pages} == {path: ["/found"] for path in pages}
+
+
+@in_reactor
 async def test_polls_that_queue_behind_a_crawl_delay_earn_no_warning(serve, caplog):
     polls = app("fetch('/data'); setInterval(() => fetch('/data'), 100)")
     site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 1.5", "/": polls, "/data": ""})
@@ -70,6 +91,14 @@ async def test_polls_that_queue_behind_a_crawl_delay_earn_no_warning(serve, capl
 async def test_a_page_is_scrolled_while_its_long_poll_is_open(serve):
     site = serve({"/": polling("fetch('/events')"), "/events": in_turn("", Reply(delay=16)), "/found": page()})
     assert (await crawl(site, render="always", timeout=15, sitemaps="off")).column("links")["/"] == ["/found"]
+
+
+@in_reactor
+async def test_a_page_that_was_scrolled_while_it_loaded_is_scrolled_again_from_its_top(serve, caplog):
+    site = serve({"/": app(f"fetch('/slow').then(() => {{ {SHOWS_WHEN_SEEN} }})", TALL), "/found": page()})
+    site.pages["/slow"] = Reply(delay=12)
+    assert (await crawl(site, render="always", timeout=20, sitemaps="off")).column("links")["/"] == ["/found"]
+    assert "may lack links" not in caplog.text
 
 
 @in_reactor
