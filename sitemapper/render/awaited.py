@@ -5,16 +5,19 @@ A doubt is settled for loading. That mistake costs time, and the other would los
 
 import asyncio
 from collections import Counter
+from collections.abc import Callable
 from time import monotonic
 
 from playwright.async_api import Request
 
 from sitemapper import urls
+from sitemapper.render.deadline import Deadline
 from sitemapper.render.questions import Question, Questions
 from sitemapper.render.subresources import Answer
 
 _MOST_TIMES_ASKED = 2  # two parts of a page often load the same data
 _MOST_TIMES_ASKED_PAST_CACHES = 5
+_SHARE_OF_TIME_FOR_A_REPEAT = 1 / 4  # it may be a long poll
 _DULL_ROUNDS_OF_A_POLL = 2
 _LONGEST_WAIT_IN_A_DULL_ROUND = 1.5  # a page that waits longer has had little time to act
 
@@ -22,11 +25,11 @@ _LONGEST_WAIT_IN_A_DULL_ROUND = 1.5  # a page that waits longer has had little t
 class Awaited:
     """The requests that a page is given time for. A round is one wait for the page to be quiet."""
 
-    def __init__(self, questions: Questions) -> None:
+    def __init__(self, questions: Questions, deadline: Deadline) -> None:
         self.all_answered = asyncio.Event()
         self.all_answered.set()
         self.last_answer = self._waiting_since = monotonic()
-        self._questions = questions
+        self._questions, self._deadline = questions, deadline
         self._open: set[Request] = set()
         self.forget_history()
         self.begin_round()
@@ -49,7 +52,15 @@ class Awaited:
             self._waiting_since = monotonic()
         self._open.add(asked)
         self.all_answered.clear()
+        if self._exact[exact] > 1 and not asked.is_navigation_request():
+            self._wait_no_longer_than(self._deadline.countdown(_SHARE_OF_TIME_FOR_A_REPEAT), asked)
         return True
+
+    def _wait_no_longer_than(self, time_left: Callable[[], float], asked: Request) -> None:
+        if asked in self._open and (left := time_left()) > 0:
+            asyncio.get_running_loop().call_later(left, self._wait_no_longer_than, time_left, asked)
+        else:
+            self.finished(asked)
 
     def answered(self, asked: Request, answer: Answer | None) -> None:
         if asked not in self._open:
@@ -61,7 +72,7 @@ class Awaited:
             del self._exact[Question.of(asked)]  # it may ask again once it has a token
 
     def finished(self, asked: Request) -> None:
-        """The page has all of the answer, or knows that none will come."""
+        """The page has all of the answer, or is given no more time for it."""
         if asked in self._open:
             self._open.remove(asked)
             self.last_answer = monotonic()

@@ -1,5 +1,6 @@
 """The time that a page has in the browser."""
 
+from collections.abc import Callable
 from time import monotonic
 
 MOST_EXTENSIONS = 1000  # or a page that never stops asking would never run out of time
@@ -22,6 +23,11 @@ class Deadline:
 
     def left(self) -> float:
         return self._at - monotonic()
+
+    def countdown(self, share: float) -> Callable[[], float]:
+        """Tells what is left of a share of the page's time that begins now. Extensions lengthen it too."""
+        ends_with_left = self.left() - share * self._seconds
+        return lambda: self.left() - ends_with_left
 
     def left_of_first_half(self) -> float:
         return self.left() - self._seconds / 2

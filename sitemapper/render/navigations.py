@@ -40,8 +40,13 @@ def reload_of(scope: Scope, url: str, fetched: Fetched) -> Reload:
         return Reload(trouble=f"it answered {answer.status}")
     if leaves_page_in_place(answer, answer.redirected_to or url):
         return Reload()
-    if answer.redirected_to and has_moved(scope, url.partition("#")[0], answer.redirected_to):
+    if answer.redirected_to and not _is_same_page(scope, url, answer.redirected_to):
         return Reload(leaves_for=answer.redirected_to)
     if answer.media_type and answer.media_type not in HTML_TYPES:
         return Reload(trouble="it gave no page")
     return Reload(shown=answer)
+
+
+def _is_same_page(scope: Scope, url: str, other: str) -> bool:
+    """Unlike a router, a server may well give another page for another query."""
+    return scope.normalize(url.partition("#")[0]) == scope.normalize(other.partition("#")[0])

@@ -63,7 +63,7 @@ class PageLoad:
         self.left = asyncio.Event()
         self._plain: Answer | None = _as_answer(response, plain)
         self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
-        self.awaited = Awaited(requests.questions)
+        self.awaited = Awaited(requests.questions, self.deadline)
         self.reloads = 0
         self._has_settled = self._is_unscrolled = False
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from playwright.async_api import Request
 
-_MILLISECONDS = re.compile(r"(?<!\d)\d{13}(?!\d)")
+_TIME = re.compile(r"(?<!\d)\d{10}(\d{3})?(?!\d)")  # in seconds or milliseconds
 _RANDOM = re.compile(r"(?<![\d.-])0\.\d{14,}")  # as from Math.random()
 
 
@@ -32,7 +32,8 @@ class Questions:
 
         An earlier time is a cursor, and stays.
         """
-        return Question(*(_MILLISECONDS.sub(self._unless_now, _RANDOM.sub("", part)) for part in Question.of(asked)))
+        return Question(*(_TIME.sub(self._unless_now, _RANDOM.sub("", part)) for part in Question.of(asked)))
 
     def _unless_now(self, found: re.Match[str]) -> str:
-        return "" if self._began <= int(found[0]) / 1000 <= time() + 1 else found[0]
+        when, began = (int(found[0]) / 1000, self._began) if found[1] else (int(found[0]), int(self._began))
+        return "" if began <= when <= time() + 1 else found[0]

@@ -139,9 +139,9 @@
     scrolls < MOST_SCROLLS && document.documentElement.scrollHeight > Math.max(innerHeight, scrolledHeight);
 
   // For what loads when it comes into view.
-  async function passOver(from) {
+  async function passOver() {
     const height = document.documentElement.scrollHeight;
-    for (let top = from; top < height - innerHeight; ) {
+    for (let top = scrollY; top < height - innerHeight; ) {
       top += Math.max(innerHeight, height / 20);
       scrollTo({ top, behavior: "instant" });
       await nextFrame();
@@ -149,23 +149,24 @@
     return height;
   }
 
-  // Some of the page's scripts may not be watching yet. So this pass does not count, and the next one repeats it.
-  let earlyPass = null; // gives where it began
+  // Some of the page's scripts may not be watching yet. So this pass does not count, and ends where it began.
+  let earlyPass = null;
   let isScrolling = false;
   function scrollEarly() {
     earlyPass ??= loading.then(async () => {
-      if (isScrolling) return null;
-      const from = scrollY;
-      await passOver(from);
-      return from;
+      if (isScrolling) return;
+      const top = scrollY;
+      await passOver();
+      scrollTo({ top, behavior: "instant" });
+      await nextFrame();
     });
   }
 
   async function scroll() {
     isScrolling = true;
-    const from = (await earlyPass) ?? scrollY;
+    await earlyPass;
     earlyPass = null;
-    const height = await passOver(from);
+    const height = await passOver();
     [scrolls, scrolledHeight, lastStep, isScrolling] = [scrolls + 1, height, now(), false];
   }
 

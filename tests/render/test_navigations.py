@@ -78,13 +78,22 @@ async def test_a_reload_that_is_redirected_to_any_file_that_shows_is_a_redirect(
 
 @in_reactor
 async def test_a_reload_that_is_redirected_to_the_same_page_is_shown(serve):
-    endings = {"/": "?utm_source=js", "/a": "?lang=en", "/b": f";jsessionid={'0A' * 16}", "/c": "#top"}
+    endings = {"/": "?utm_source=js", "/a": "?fbclid=1", "/b": f";jsessionid={'0A' * 16}", "/c": "#top"}
     full = page("/a", "/b", "/c")
     site = serve({path: in_turn(RELOADS, moved(path + ending, 302), full) for path, ending in endings.items()})
     site.pages["*"] = full
     found = await crawl(site, render="always", sitemaps="off")
     assert set(found) == set(endings)
     assert all(found.facts(path, "outcome") == ("ok",) for path in endings)
+
+
+@in_reactor
+async def test_a_reload_that_is_redirected_to_another_query_is_a_redirect(serve):
+    site = serve({"/": page("/?p=shop"), "/?p=login": page("/forgot"), "*": page()})
+    site.pages["/?p=shop"] = in_turn(RELOADS, moved("/?p=login", 302))
+    found = await crawl(site, render="always", sitemaps="off")
+    assert found.facts("/?p=shop", "reason", "redirect_to") == ("script", "/?p=login")
+    assert found.column("links")["/?p=login"] == ["/forgot"]
 
 
 @in_reactor

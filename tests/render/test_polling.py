@@ -31,6 +31,7 @@ async def test_a_page_that_polls_past_caches_is_scrolled_and_earns_no_warning(se
     pages = {
         "/counter": polling("fetch(`/data?n=${window.n = (window.n ?? 0) + 1}`)"),
         "/random": polling("fetch(`/echo?r=${Math.random()}`)"),
+        "/seconds": polling("fetch(`/echo?t=${Math.floor(Date.now() / 1000)}`)"),
         "/slow-query": polling("fetch(`/slow?_=${Date.now()}`)"),
         "/slow-body": polling("fetch('/slow', {method: 'POST', body: Date.now()})"),
     }
@@ -89,15 +90,25 @@ async def test_polls_that_queue_behind_a_crawl_delay_earn_no_warning(serve, capl
 
 @in_reactor
 async def test_a_page_is_scrolled_while_its_long_poll_is_open(serve):
-    site = serve({"/": polling("fetch('/events')"), "/events": in_turn("", Reply(delay=16)), "/found": page()})
+    site = serve({"/": polling("fetch('/events')"), "/events": Reply(delay=16), "/found": page()})
     assert (await crawl(site, render="always", timeout=15, sitemaps="off")).column("links")["/"] == ["/found"]
 
 
 @in_reactor
+async def test_a_long_poll_that_repeats_a_quick_request_leaves_time_to_settle(serve, caplog):
+    chat = serve({"*": in_turn("", Reply(delay=31))}, host="127.0.0.2")
+    site = serve({"/": polling(f"fetch('{chat.url()}', {{mode: 'no-cors'}})"), "/found": page()})
+    assert (await crawl(site, render="always", sitemaps="off")).column("links")["/"] == ["/found"]
+    assert "may lack links" not in caplog.text
+
+
+@in_reactor
 async def test_a_page_that_was_scrolled_while_it_loaded_is_scrolled_again_from_its_top(serve, caplog):
-    site = serve({"/": app(f"fetch('/slow').then(() => {{ {SHOWS_WHEN_SEEN} }})", TALL), "/found": page()})
-    site.pages["/slow"] = Reply(delay=12)
-    assert (await crawl(site, render="always", timeout=20, sitemaps="off")).column("links")["/"] == ["/found"]
+    watches_top = "new IntersectionObserver(([top]) => top.isIntersecting && link('/menu')).observe(menu);"
+    late = app(f"fetch('/slow').then(() => {{ {watches_top} {SHOWS_WHEN_SEEN} }})", f"<nav id=menu>menu</nav>{TALL}")
+    site = serve({"/": late, "/slow": Reply(delay=12), "*": page()})
+    found = await crawl(site, render="always", timeout=20, sitemaps="off")
+    assert sorted(found.column("links")["/"]) == ["/found", "/menu"]
     assert "may lack links" not in caplog.text
 
 
