@@ -1,7 +1,6 @@
 """The project's Scrapy settings. The `site` spider's add-on supplies them in any other project too."""
 
-from sitemapper import formats
-from sitemapper.options import Options
+from sitemapper.options import Options, formats
 
 BOT_NAME = "sitemapper"
 SPIDER_MODULES = ["sitemapper.spiders"]
@@ -33,7 +32,7 @@ DOWNLOAD_FAIL_ON_DATALOSS = False  # a truncated page still has links
 DOWNLOAD_VERIFY_CERTIFICATES = True
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default knows no IPv6
 RETRY_TIMES = Options.retries
-RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
+RETRY_HTTP_CODES = [408, 429, 430, *range(500, 600)]  # 430 is Shopify's rate limit
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the record says so
 
 # Both listen on a port, and run Python that is sent to it.

@@ -11,7 +11,7 @@ from scrapy.crawler import CrawlerRunner
 from scrapy.settings import Settings
 from twisted.internet.defer import Deferred
 
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.spiders.site import SiteSpider
 from tests.programs import BIN
 
@@ -64,7 +64,7 @@ async def crawl(site, *, spider=SiteSpider, settings=None, fails=False, **option
     crawler = runner.create_crawler(spider)
     arguments = {"backoff": 0} | ({} if getattr(spider, "start_urls", None) else {"start": site.url()}) | options
     await runner.crawl(crawler, **arguments).asFuture(asyncio.get_running_loop())
-    outcome = Parts.of(crawler).outcome
+    outcome = CrawlContext.of(crawler).outcome
     assert (outcome.failure is not None) == fails, outcome.failure
     if fails:
         assert outcome.exit_status == 3

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from sitemapper.formats import EXPORTERS
 from sitemapper.items import RECORD_FIELDS
 from sitemapper.options import SPECS
+from sitemapper.options.formats import EXPORTERS
 from tests.audit import rules_page
 from tests.crawling import sitemapper
 from tests.programs import ROOT

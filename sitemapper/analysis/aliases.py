@@ -8,13 +8,13 @@ from functools import partial
 from itertools import count
 from urllib.parse import unquote
 
-from sitemapper import urls
+from sitemapper.model import urls
 from sitemapper.store.run import Run
 
 
 def find_aliases(run: Run, same_bodies: Iterable[list[str]]) -> dict[str, str]:
     """Each alias, with the spelling that it merges into."""
-    key = partial(_file_key, clean_urls=bool(run.plan.clean_urls)) if run.plan.base_url else urls.lookalike_key
+    key = partial(_file_key, clean_urls=bool(run.options.clean_urls)) if run.options.base_url else urls.lookalike_key
     groups = [part for group in same_bodies for part in _split(group, key) if len(part) > 1]
     links, canonicals = {}, {}
     for url in (url for group in groups for url in group):

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from sitemapper.analysis.aliases import find_aliases
-from sitemapper.entries import Kind
-from sitemapper.facts import Facts, Visit
+from sitemapper.model.facts import Facts, Visit
+from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
-from sitemapper.store.visits import Summary
+from sitemapper.store.visits import VisitSummary
 
 _NO_LINKS = array("I")
 
@@ -49,7 +49,7 @@ class Node:
         return self.outcome in ("http_error", "failed") and self.reason != "too_large"
 
     def take_links(self) -> tuple["array[int]", "array[int]"]:
-        """All, and the followed ones. Standing is the last to need them, and a second copy is most of the memory."""
+        """All, and the followed ones. The ranking is the last to need them, and a second copy is most of the memory."""
         taken, self.links, self.followed = (self.links, self.followed), _NO_LINKS, _NO_LINKS
         return taken
 
@@ -162,7 +162,7 @@ class Graph:
             level = reached
 
 
-def _adopt(node: Node, summary: Summary) -> bool:
+def _adopt(node: Node, summary: VisitSummary) -> bool:
     """A URL has one record: of the first kind as which it was requested. Summaries come in the order of the kinds."""
     node.listed |= summary.listed
     if node.outcome is not None and (node.outcome != "skipped" or summary.outcome == "skipped"):

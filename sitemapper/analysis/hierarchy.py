@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, filterfalse
 
-from sitemapper import urls
+from sitemapper.model import urls
 
 _SMALLEST_INDEX = 10
 _INDEX_NAME = re.compile(r"/(?:(?:gen|book|py-mod)index|index-all|allclasses|site-?map|a-z|archives?|tags?)\b[^/]*/?$")
 
 
 @dataclass(slots=True)
-class Page:
+class OutlinePage:
     """Other pages are named by their position among all."""
 
     url: str
@@ -24,7 +24,7 @@ class Page:
     can_hold: bool = True  # a working page, under which others may be put
 
 
-def find_ups(pages: Sequence[Page], start: int) -> list[int | None]:
+def find_ups(pages: Sequence[OutlinePage], start: int) -> list[int | None]:
     """A tree rooted at `start`. Weaker evidence is used only where the stronger is missing or would close a loop."""
     tree = _Tree(len(pages), start)
     for number, page in enumerate(pages):
@@ -59,7 +59,7 @@ class _Tree:
         return True
 
 
-def _attach_by_path(tree: _Tree, pages: Sequence[Page], start: int) -> None:
+def _attach_by_path(tree: _Tree, pages: Sequence[OutlinePage], start: int) -> None:
     """A key is worked out each time that it is needed, since a list of them would be a second copy of every URL."""
     above_any = {key for page in pages for key in _keys_above(_path_key(page.url))}
     by_path: dict[str, int] = {}
@@ -90,7 +90,7 @@ def _keys_above(key: str) -> Iterator[str]:
         yield path
 
 
-def _best_linkers(pages: Sequence[Page], loose: Sequence[int], start: int) -> Iterator[tuple[int, int]]:
+def _best_linkers(pages: Sequence[OutlinePage], loose: Sequence[int], start: int) -> Iterator[tuple[int, int]]:
     """For each loose page, the likeliest of those that link to it, among those that are reached before it.
 
     One from the page's own part of the path is best, then the nearest to the start, then the one with fewest links.
@@ -116,7 +116,7 @@ def _best_linkers(pages: Sequence[Page], loose: Sequence[int], start: int) -> It
     yield from ((target, best[target]) for target in loose if best[target] >= 0)
 
 
-def _steps_from_start(pages: Sequence[Page], start: int) -> list[int]:
+def _steps_from_start(pages: Sequence[OutlinePage], start: int) -> list[int]:
     """The round of a breadth-first walk in which each page's links are followed. Indexes wait until all else is done.
 
     An index of everything is a page that links to a third of the site, or is named as one and links to many.

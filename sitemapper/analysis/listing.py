@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sitemapper import urls
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.facts import Facts, Visit
-from sitemapper.lists.cells import Address
-from sitemapper.lists.reader import UrlList
-from sitemapper.lists.schemes import is_unreachable, over_http
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.inputs.lists.cells import Address
+from sitemapper.inputs.lists.reader import UrlList
+from sitemapper.inputs.lists.schemes import is_unreachable, over_http
+from sitemapper.model import urls
+from sitemapper.model.facts import Facts, Visit
 
 Cell = str | int | None
 
 
-class Answer(NamedTuple):
+class RowResult(NamedTuple):
     """`title`, `indexability` and `extracted` are those of the final URL."""
 
     status: int | None = None
@@ -37,15 +37,15 @@ class Answer(NamedTuple):
         return "redirected" if self.hops else "ok"
 
 
-class Listing:
-    def __init__(self, listed: UrlList, site_map: SiteMap) -> None:
-        self._listed, self._site_map, self._run = listed, site_map, site_map.run
-        self._extracted = [name for name, _ in self._run.plan.extract]
+class ListResult:
+    def __init__(self, listed: UrlList, result: CrawlResult) -> None:
+        self._listed, self._result, self._run = listed, result, result.run
+        self._extracted = [name for name, _ in self._run.options.extract]
         self._answers = [self._answer(row.address) for row in listed.rows]
 
     def header(self) -> list[str]:
         """No two are the same. The added columns keep their names, so that scripts can rely on them."""
-        added = _distinct([*Answer._fields[:-1], *self._extracted], taken=[])
+        added = _distinct([*RowResult._fields[:-1], *self._extracted], taken=[])
         own = [f"input_{name}" if name in added else name for name in self._listed.header]
         return [*_distinct(own, taken=added), *added]
 
@@ -59,9 +59,9 @@ class Listing:
         verdicts = ("ok", "redirected", "broken", "not read", "with no URL")
         return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in verdicts if counts[verdict])
 
-    def _answer(self, address: Address) -> Answer:
+    def _answer(self, address: Address) -> RowResult:
         if not address.url:
-            return Answer(reason=address.reason)
+            return RowResult(reason=address.reason)
         url = self._run.scope.normalize(address.url)
         if address.scheme_guessed and (tried := self._run.visits.get(url)) and is_unreachable(tried.facts):
             url = self._run.scope.normalize(over_http(url))
@@ -73,13 +73,13 @@ class Listing:
                 return self._landed(list(hops.values()))
             url = visit.facts.redirect_to
         status = next(iter(hops.values())).facts.status if hops else None
-        return Answer(
+        return RowResult(
             status, url, hops=len(hops) or None, reason="redirect_loop" if url in hops else self._why_not(url)
         )
 
-    def _landed(self, hops: list[Visit]) -> Answer:
+    def _landed(self, hops: list[Visit]) -> RowResult:
         url, facts = hops[-1].url, hops[-1].facts
-        return Answer(
+        return RowResult(
             status=hops[0].facts.status,
             final_url=url,
             final_status=facts.status,
@@ -91,13 +91,13 @@ class Listing:
         )
 
     def _indexability(self, url: str, facts: Facts) -> str | None:
-        page = self._site_map.page(url)
+        page = self._result.page(url)
         found = page.record.indexability if page else None
         is_alias = page is not None and page.url != url
         return "canonicalised" if found == "indexable" and is_alias and facts.canonical not in (None, url) else found
 
     def _why_not(self, url: str) -> str | None:
-        page = self._site_map.page(url) if url.startswith(urls.WEB_SCHEMES) else None
+        page = self._result.page(url) if url.startswith(urls.WEB_SCHEMES) else None
         return page.record.reason if page else "redirects to no web page"
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sitemapper.content import MainText
+from sitemapper.model.main_text import MainText
 
 NEAR = 0.9
-MOST_PAGES_TO_LEARN_FROM = 3000
+MAX_PAGES_TO_LEARN_FROM = 3000
 
 _SKETCH = 192  # phrases in a fingerprint
-_FEWEST_SAMPLED = 20  # fewer say too little about a text that has more
+MIN_SAMPLED = 20  # fewer say too little about a text that has more
 _NO_CEILING = 2**32 - 1
 _PROSE = 40  # words: inside `main`, so long a block is content however many pages have it
 _OWN_TEXT = 20  # words: more than a heading and a date
@@ -36,7 +36,7 @@ class Fingerprint(NamedTuple):
 
 def evenly_spaced(pages: Sequence[T]) -> Sequence[T]:
     """As many pages as it takes to learn a site's template."""
-    return pages[:: len(pages) // MOST_PAGES_TO_LEARN_FROM + 1]
+    return pages[:: len(pages) // MAX_PAGES_TO_LEARN_FROM + 1]
 
 
 class Template:
@@ -90,7 +90,7 @@ def likeness(one: Fingerprint, other: Fingerprint) -> float:
     ceiling = min(one.ceiling, other.ceiling)
     both = np.concatenate([one.phrases, other.phrases])
     both = np.sort(both[both <= ceiling])
-    if ceiling != _NO_CEILING and len(both) < 2 * _FEWEST_SAMPLED:
+    if ceiling != _NO_CEILING and len(both) < 2 * MIN_SAMPLED:
         return 0.0
     return 2 * int(np.count_nonzero(both[1:] == both[:-1])) / len(both)
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 
 from sitemapper.analysis.graph import Node
-from sitemapper.content import Content
-from sitemapper.facts import Reference, Visit
 from sitemapper.items import PageItem
+from sitemapper.model.content import Content
+from sitemapper.model.facts import Reference, Visit
 from sitemapper.store.visits import Visits
 
 _NO_CONTENT = Content()
-_MOST_SINGLE_LOOKUPS = 4
+MAX_SINGLE_LOOKUPS = 4
 
 
 class Page:
@@ -39,7 +39,7 @@ class Page:
     def references_to(self, url: str, *roles: str) -> list[Reference]:
         """A fault in a template is one link of many on every page, so the first few are read singly."""
         self._lookups += 1
-        if self._lookups <= _MOST_SINGLE_LOOKUPS:
+        if self._lookups <= MAX_SINGLE_LOOKUPS:
             found = self._visits.references(self.url, self.visit.kind, to=url)
         else:
             found = self._by_target.get(url, [])

@@ -2,7 +2,7 @@
 
 import re
 
-from sitemapper import urls
+from sitemapper.model import urls
 
 _PAGE_NUMBER = re.compile(
     r"/(?:page|comment-page)[/-]\d+(?=/?(?:index\.html)?(?:\?|$))|(?<=[?&])(?:[\w-]*-)?(?:page|paged|pg|offset)=\d+(?:&|$)"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from sitemapper.facts import Visit
 from sitemapper.items import PageItem
+from sitemapper.model.facts import Visit
 from sitemapper.store.run import Run
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sitemapper.entries import Kind
-from sitemapper.facts import Visit
+from sitemapper.model.facts import Visit
+from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
 
 
@@ -20,7 +20,7 @@ def unread_sitemaps(run: Run) -> Iterator[tuple[str, str]]:
         facts = visit.facts
         is_forbidden = facts.reason == "robots" and not facts.robots_failed
         # A /sitemap.xml that was only guessed may well not exist.
-        was_asked_for = visit.url in named or run.plan.sitemaps != "auto" or visit.kind == Kind.ROBOTS
+        was_asked_for = visit.url in named or run.options.sitemaps != "auto" or visit.kind == Kind.ROBOTS
         is_down = facts.is_transient and facts.status != 403  # which is how some hosts say 404
         if facts.outcome == "failed" or is_down or (was_asked_for and not is_forbidden):
             yield visit.url, f"could not be read{' whole' * bool(facts.listed)} ({facts.describe()})"

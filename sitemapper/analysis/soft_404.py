@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from sitemapper import urls
 from sitemapper.analysis.graph import Node
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.entries import Kind
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.model import urls
+from sitemapper.model.queued_url import Kind
 
 
-def find_soft_404s(site_map: SiteMap) -> Iterator[tuple[Node, str]]:
-    run, graph = site_map.run, site_map.graph
+def find_soft_404s(result: CrawlResult) -> Iterator[tuple[Node, str]]:
+    run, graph = result.run, result.graph
     start = graph.get(run.start)
     start_hops = start.hops() if start else []
     probes = list(run.visits.of_kind(Kind.PROBE))

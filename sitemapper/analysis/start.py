@@ -1,10 +1,10 @@
 """Whether the start URL gave a page and, if not, what to try."""
 
-from sitemapper import urls
-from sitemapper.entries import State
-from sitemapper.facts import BAD_CERTIFICATE, Facts
+from sitemapper.model import urls
+from sitemapper.model.facts import BAD_CERTIFICATE, Facts
+from sitemapper.model.queued_url import State
+from sitemapper.model.text import shorten
 from sitemapper.store.run import Run
-from sitemapper.text import shorten
 
 _ADVICE = {
     "dns": "Check its spelling.",
@@ -16,7 +16,7 @@ _ADVICE = {
 
 
 def start_problem(run: Run) -> str | None:
-    if run.plan.is_listing or (run.plan.folder):
+    if run.options.is_listing or (run.options.folder):
         return None  # a URL that fails is only a row, and a folder is read whatever its start gives
     if not (hops := run.start_hops()):
         return f"{run.start} had not answered when the crawl stopped."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from sitemapper.analysis.graph import Graph, Node, in_record_order
-from sitemapper.content import MainText
+from sitemapper.model.main_text import MainText
 from sitemapper.store.run import Run
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def read_fingerprints(run: Run, graph: Graph) -> dict[str, "Fingerprint"]:
-    if "content" not in run.plan.check:
+    if "content" not in run.options.check:
         return {}
     from sitemapper.analysis.near_duplicates import Template, evenly_spaced
 

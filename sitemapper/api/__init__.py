@@ -1,6 +1,1 @@
-"""sitemapper from Python."""
-
-from sitemapper.api.crawling import crawl
-from sitemapper.api.site import Site, load
-
-__all__ = ["Site", "crawl", "load"]
+"""`crawl()` and `load()`, and running a crawl or an export for Python, the commands and the app alike."""

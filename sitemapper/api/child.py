@@ -4,20 +4,20 @@ import json
 import sys
 from pathlib import Path
 
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.errors import SitemapperError
-from sitemapper.running import Launch, crawl_site
-from sitemapper.text import printable
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.api.running import CrawlJob, crawl_site
+from sitemapper.model.errors import SitemapperError
+from sitemapper.model.text import printable
 
 
 def main() -> int:
     task = json.load(sys.stdin)
 
-    def on_map(site_map: SiteMap) -> None:
-        Path(task["result"]).write_text(str(site_map.run.id))
+    def on_map(result: CrawlResult) -> None:
+        Path(task["result"]).write_text(str(result.run.id))
 
     try:
-        return crawl_site(Launch(task["start"], task["options"], quiet=task["quiet"]), on_map)
+        return crawl_site(CrawlJob(task["start"], task["options"], quiet=task["quiet"]), on_map)
     except SitemapperError as error:
         print(printable(str(error)), file=sys.stderr)
         return error.exit_status

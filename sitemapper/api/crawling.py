@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sitemapper.api.site import Site
-from sitemapper.errors import CrawlError, Exit, UsageError
+from sitemapper.model.errors import CrawlError, Exit, UsageError
 from sitemapper.options import option_text, read_option
 
 _TIME_TO_STOP = 10

@@ -6,12 +6,12 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from sitemapper import formats
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.audit.verdict import judge
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.api.exporting import destinations, export_map
+from sitemapper.audit.result import run_audit
 from sitemapper.exporters.findings.json import as_dict
-from sitemapper.exporting import destinations, export_map
 from sitemapper.items import RECORD_FIELDS, record_values
+from sitemapper.options import formats
 from sitemapper.store.database import explain
 from sitemapper.store.reading import choose_run, read_runs
 
@@ -27,39 +27,39 @@ class Site:
     def __init__(self, path: Path, crawl: int | None = None) -> None:
         self._path = path
         with ExitStack() as stack:
-            self._map = SiteMap(choose_run(stack.enter_context(read_runs(path, copy=True)), crawl))
+            self._result = CrawlResult(choose_run(stack.enter_context(read_runs(path, copy=True)), crawl))
             weakref.finalize(self, stack.pop_all().close)
 
     def __repr__(self) -> str:
-        return f"<Site {self._map.run.start}: {self._map.totals.describe_outcomes()}>"
+        return f"<Site {self._result.run.start}: {self._result.totals.describe_outcomes()}>"
 
     @property
     def complete(self) -> bool:
         """False where `max_pages`, `max_time` or an interruption left URLs out."""
-        return self._map.totals.complete
+        return self._result.totals.complete
 
     def pages(self, *, skipped: bool = False) -> Iterator[dict[str, Any]]:
         """The records. With `skipped`, those of URLs that were not requested too."""
         with self._reading():
-            for record in self._map.records(skipped=skipped):
+            for record in self._result.records(skipped=skipped):
                 yield dict(zip(RECORD_FIELDS, record_values(record), strict=True))
 
     def links(self) -> Iterator[dict[str, Any]]:
         """Each reference, repeats included, as in the format `links`."""
         with self._reading():
-            for record in self._map.records():
-                yield from self._map.links_of(record.url)
+            for record in self._result.records():
+                yield from self._result.links_of(record.url)
 
     def findings(self) -> Iterator[dict[str, Any]]:
         """As in the JSON of `check`, or of `audit` where the crawl's checks include `content`."""
         with self._reading():
-            yield from map(as_dict, judge(self._map).findings)
+            yield from map(as_dict, run_audit(self._result).findings)
 
     def export(self, *outputs: str | PathLike[str], skipped: bool = False) -> None:
         """Each is `FILE` or `FILE:format`."""
         with self._reading():
             export_map(
-                self._map, destinations([formats.split(fspath(o)) for o in outputs], self._path), skipped=skipped
+                self._result, destinations([formats.split(fspath(o)) for o in outputs], self._path), skipped=skipped
             )
 
     @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitemapper.errors import UsageError
+from sitemapper.model.errors import UsageError
 
 FORMAT_VERSION = 2
 

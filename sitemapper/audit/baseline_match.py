@@ -4,31 +4,31 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
-from sitemapper import urls
 from sitemapper.analysis.portable import portable
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.baseline import Baseline, Known, Sources
 from sitemapper.audit.findings import Finding
-from sitemapper.entries import Kind
+from sitemapper.model import urls
+from sitemapper.model.queued_url import Kind
 
 
-def baseline_of(site_map: SiteMap, findings: Iterable[Finding]) -> Baseline:
-    run = site_map.run
-    pages = sum(node.kind == Kind.PAGE and node.outcome == "ok" and node.is_html for node in site_map.graph.nodes)
+def baseline_of(result: CrawlResult, findings: Iterable[Finding]) -> Baseline:
+    run = result.run
+    pages = sum(node.kind == Kind.PAGE and node.outcome == "ok" and node.is_html for node in result.graph.nodes)
     entries: dict[Known, Sources] = {}
     for finding in findings:
         # Then it comes from a template, and each new page would have it too.
         is_on_most = len(finding.sources) > max(pages / 2, 1)
         sources = None if is_on_most else frozenset(portable(run, source.url) for source in finding.sources)
         entries[finding.rule, portable(run, finding.url)] = sources
-    return Baseline(entries, urls.local_part(run.plan.base_url) if run.plan.base_url else None)
+    return Baseline(entries, urls.local_part(run.options.base_url) if run.options.base_url else None)
 
 
 class BaselineMatch:
     """`findings` are all of today's, the ignored ones too."""
 
-    def __init__(self, site_map: SiteMap, baseline: Baseline, findings: list[Finding]) -> None:
-        self._map, self._run, self._baseline = site_map, site_map.run, baseline
+    def __init__(self, result: CrawlResult, baseline: Baseline, findings: list[Finding]) -> None:
+        self._result, self._run, self._baseline = result, result.run, baseline
         self._now = cache(self._find_now)
         today = {self._key(finding) for finding in findings}
         self._known: dict[Known, list[Sources]] = {}
@@ -54,7 +54,7 @@ class BaselineMatch:
 
     def _keys_now(self, rule: str, url: str) -> list[Known]:
         keys = [(rule, now) for now in self._now(url)]
-        if self._run.plan.base_url and url.startswith(urls.WEB_SCHEMES) and url in self._run.scope:
+        if self._run.options.base_url and url.startswith(urls.WEB_SCHEMES) and url in self._run.scope:
             # Where a folder's address was unknown, links to it were external.
             keys.append(("broken-link" if rule == "broken-external" else rule, portable(self._run, url)))
         return keys
@@ -67,7 +67,7 @@ class BaselineMatch:
         return paths + [moved for path in paths if (moved := self._moved(path))]
 
     def _rebased(self, path: str) -> list[str]:
-        base_url = self._run.plan.base_url
+        base_url = self._run.options.base_url
         now = urls.local_part(base_url or urls.folder(self._run.start))
         # Version 1 named a folder's files from the folder, whatever it was built for.
         then = "/" if base_url and self._baseline.version == 1 else self._baseline.folder_base
@@ -75,5 +75,5 @@ class BaselineMatch:
 
     def _moved(self, path: str) -> str | None:
         page, mark, fragment = path.partition("#")
-        node = self._map.graph.get(urls.origin(self._run.start) + page)
+        node = self._result.graph.get(urls.origin(self._run.start) + page)
         return portable(self._run, node.hops()[-1].url) + mark + fragment if node else None

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sitemapper import urls
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.patterns import Patterns
+from sitemapper.audit.grouping import Groupings
 from sitemapper.audit.registry import SEVERITIES
-from sitemapper.text import counted, shorten
+from sitemapper.model import urls
+from sitemapper.model.text import counted, shorten
 
 _PLACES = {"head": "in head", "main": "in the main content", "nav": "in the navigation", "aside": "in an aside"}
 _PLACES |= {"header": "in the header", "footer": "in the footer"}
@@ -33,12 +33,12 @@ class Cause:
         return [finding.url for finding in self.findings]
 
 
-def find_causes(site_map: SiteMap, findings: Iterable[Finding]) -> list[Cause]:
+def find_causes(result: CrawlResult, findings: Iterable[Finding]) -> list[Cause]:
     """Each finding is in exactly one. By severity, then by clicks, then by link score. URLs must be whole."""
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_rule[finding.rule].append(finding)
-    patterns, weights, origin = Patterns(site_map), site_map.run.weights(), urls.origin(site_map.run.start)
+    patterns, weights, origin = Groupings(result), result.run.weights(), urls.origin(result.run.start)
     causes = []
     for rule, found in by_rule.items():
         for what, group in _groups(patterns, rule, found):
@@ -46,11 +46,11 @@ def find_causes(site_map: SiteMap, findings: Iterable[Finding]) -> list[Cause]:
             touched = {*sources, *(finding.url for finding in group if not finding.sources)}
             summary = (what + _whence(group, sources)).replace(f"{origin}/", "/")
             clicks = sum(weights.get(url, 0) for url in touched | {f.url for f in group}) if weights else 0
-            causes.append(Cause(rule, summary, group, len(touched), _link_score(site_map, touched), clicks))
+            causes.append(Cause(rule, summary, group, len(touched), _link_score(result, touched), clicks))
     return sorted(causes, key=lambda c: (SEVERITIES.index(c.severity), -c.clicks, -c.link_score, -c.pages))
 
 
-def _groups(patterns: Patterns, rule: str, findings: list[Finding]) -> Iterator[tuple[str, list[Finding]]]:
+def _groups(patterns: Groupings, rule: str, findings: list[Finding]) -> Iterator[tuple[str, list[Finding]]]:
     """Each pattern takes the findings that it fits two or more of, and leaves the rest to the next."""
     for pattern in patterns.of(rule, findings):
         by_key: dict[object, list[Finding]] = defaultdict(list)
@@ -76,6 +76,6 @@ def _whence(group: list[Finding], sources: list[str]) -> str:
     return pages
 
 
-def _link_score(site_map: SiteMap, pages: Iterable[str]) -> int:
-    nodes = filter(None, map(site_map.graph.get, pages))
-    return sum(site_map.standing.link_score(node) or 0 for node in nodes)
+def _link_score(result: CrawlResult, pages: Iterable[str]) -> int:
+    nodes = filter(None, map(result.graph.get, pages))
+    return sum(result.ranking.link_score(node) or 0 for node in nodes)

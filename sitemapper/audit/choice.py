@@ -8,7 +8,7 @@ from dataclasses import replace
 from sitemapper.analysis.portable import portable
 from sitemapper.audit.registry import AuditRule
 from sitemapper.audit.rules import all_rules
-from sitemapper.errors import UsageError
+from sitemapper.model.errors import UsageError
 from sitemapper.options.config import Config, RuleConfig, unknown
 from sitemapper.store.run import Run
 

@@ -5,19 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sitemapper.analysis.page import Page
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding, Occurrence, Source
 from sitemapper.audit.registry import SEVERITIES, AuditRule, Fault, Subject
-from sitemapper.audit.site import Site
+from sitemapper.audit.site import AuditedSite
 from sitemapper.extract.assets import is_loaded_by_the_page
-from sitemapper.facts import ASSET_ROLES, Reference
+from sitemapper.model.facts import ASSET_ROLES, Reference
 
 _Found = tuple[AuditRule, Fault]
 
 
-def find_faults(site_map: SiteMap, rules: Sequence[AuditRule]) -> list[Finding]:
+def find_faults(result: CrawlResult, rules: Sequence[AuditRule]) -> list[Finding]:
     """Worst first: by severity, then in the order of the rules, then by the number of sources."""
-    by_rule = _Engine(Site(site_map), rules).run()
+    by_rule = _Engine(AuditedSite(result), rules).run()
     findings: list[Finding] = []
     for rule in sorted(rules, key=lambda rule: SEVERITIES.index(rule.severity)):
         findings += sorted(by_rule.pop(rule.name, {}).values(), key=lambda found: (-len(found.sources), found.url))
@@ -25,7 +25,7 @@ def find_faults(site_map: SiteMap, rules: Sequence[AuditRule]) -> list[Finding]:
 
 
 class _Engine:
-    def __init__(self, site: Site, rules: Sequence[AuditRule]) -> None:
+    def __init__(self, site: AuditedSite, rules: Sequence[AuditRule]) -> None:
         self._site = site
         self._rules = {subject: [rule for rule in rules if rule.subject is subject] for subject in Subject}
         self._findings: dict[str, dict[str, Finding]] = defaultdict(dict)  # by rule, then URL
@@ -41,7 +41,7 @@ class _Engine:
                 self._add(rule, fault, fault.source)
                 if fault.linked:
                     self._linked[fault.url].append((rule, fault))
-        for page in site.map.pages():
+        for page in site.result.pages():
             if page.facts.outcome in ("ok", "failed"):
                 self._check(page)
         if any(node.original for node in site.graph.nodes):
@@ -52,7 +52,7 @@ class _Engine:
 
     def _check(self, page: Page) -> None:
         self._check_targets(page, page.targets.links + page.targets.external_links, is_asset=False)
-        if "assets" in self._site.run.plan.check:
+        if "assets" in self._site.run.options.check:
             self._check_targets(page, page.targets.assets(), is_asset=True)
         for rule in self._rules[Subject.DOCUMENT]:
             for fault in rule.find(self._site, page, **rule.thresholds):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     file: str  # from the current folder, with slashes
     line: int | None = None
 
@@ -18,7 +18,7 @@ class Occurrence:
     text: str
     region: str | None
     line: int | None = None  # in the source's file
-    edit: Place | None = None  # under source_dir
+    edit: Location | None = None  # under source_dir
 
 
 @dataclass(slots=True)
@@ -31,12 +31,12 @@ class Source:
     def text(self) -> str:
         return next((occurrence.text for occurrence in self.occurrences if occurrence.text), "")
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[Location]:
         """Where to look: the lines to edit, or failing that those of the built file."""
         if self.file is None:
             return []
-        found = [occurrence.edit or Place(self.file, occurrence.line) for occurrence in self.occurrences]
-        return sorted(dict.fromkeys(found), key=lambda place: place.file == self.file) or [Place(self.file)]
+        found = [occurrence.edit or Location(self.file, occurrence.line) for occurrence in self.occurrences]
+        return sorted(dict.fromkeys(found), key=lambda place: place.file == self.file) or [Location(self.file)]
 
 
 @dataclass(slots=True)
@@ -48,6 +48,6 @@ class Finding:
     sources: list[Source] = field(default_factory=list)
     file: str | None = None  # of the URL itself, where a folder has one
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[Location]:
         found = dict.fromkeys(place for source in self.sources for place in source.places())
-        return list(found) or ([Place(self.file)] if self.file else [])
+        return list(found) or ([Location(self.file)] if self.file else [])

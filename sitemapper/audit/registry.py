@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from sitemapper.facts import Reference
+from sitemapper.model.facts import Reference
 
 SEVERITIES = ERROR, WARNING, NOTICE = ("error", "warning", "notice")
 

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from sitemapper.analysis.graph import Node, in_record_order
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
-from sitemapper.entries import Kind
-from sitemapper.facts import Facts
+from sitemapper.model.facts import Facts
+from sitemapper.model.queued_url import Kind
 
 _FOR_THE_HOST = re.compile(r"/(?:(?:40[0-9]|410|50[0-9x])(?:\.html?|/)|(?:google|yandex_)[0-9a-f]+\.html)$")
 
@@ -37,11 +37,11 @@ def heeded_canonical(facts: Facts) -> str | None:
     return None if content and "canonical" in content.outside_head and not content.canonicals else facts.canonical
 
 
-class Site:
+class AuditedSite:
     """The map, with look-ups that several rules share."""
 
-    def __init__(self, site_map: SiteMap) -> None:
-        self.map, self.graph, self.run, self.scope = site_map, site_map.graph, site_map.run, site_map.run.scope
+    def __init__(self, result: CrawlResult) -> None:
+        self.result, self.graph, self.run, self.scope = result, result.graph, result.run, result.run.scope
         self.anchors: Callable[[Node], frozenset[str] | None] = lru_cache(maxsize=2048)(self._anchors)
         self.version_pages: Callable[[Node], frozenset[Node]] = lru_cache(maxsize=2048)(self._version_pages)
 
@@ -51,7 +51,7 @@ class Site:
     def target(self, node: Node, is_asset: bool) -> Target:
         if node.redirect is None:
             return Target(node, is_asset, [node], False)
-        return Target(node, is_asset, node.hops(), self.map.never_ends(node))
+        return Target(node, is_asset, node.hops(), self.result.never_ends(node))
 
     def node_of(self, url: str) -> Node | None:
         """For a URL that is resolved but not normalized, as those of a page's Content are."""
@@ -97,7 +97,7 @@ class Site:
     @cached_property
     def knows_all_versions(self) -> bool:
         """Where sitemaps name language versions, one that was not read may name more."""
-        return not self._listed_versions or (self.has_all_sitemaps and self.map.totals.complete)
+        return not self._listed_versions or (self.has_all_sitemaps and self.result.totals.complete)
 
     @cached_property
     def _listed_versions(self) -> dict[Node, list[tuple[str, str]]]:

@@ -9,7 +9,7 @@ examples:
 import argparse
 
 from sitemapper.cli import check
-from sitemapper.errors import Exit
+from sitemapper.model.errors import Exit
 
 AUDIT = check.Profile("audit", always_checks=("soft-404", "content"), all_rules=True)
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitemapper.cli import flags
-from sitemapper.errors import Exit
 from sitemapper.exporters.findings import TEXT_FORMATS
+from sitemapper.model.errors import Exit
 from sitemapper.options.config import SEVERITIES
 
 

@@ -5,19 +5,19 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.api.exporting import fail
+from sitemapper.api.running import crawl_site
 from sitemapper.audit import baseline
 from sitemapper.audit.choice import Ignored, choose_rules
-from sitemapper.audit.verdict import Verdict, judge
-from sitemapper.cli.launching import launch_of
+from sitemapper.audit.result import AuditResult, run_audit
+from sitemapper.cli.job import job_of
 from sitemapper.cli.reading import names_crawl_file, note, open_map, write
-from sitemapper.errors import Exit, UsageError
 from sitemapper.exporters.findings import outputs, text
-from sitemapper.exporting import fail
+from sitemapper.model.errors import Exit, UsageError
 from sitemapper.options import read_option
-from sitemapper.output import OutputFile, check_writable
-from sitemapper.running import crawl_site
-from sitemapper.store.plan import Purpose
+from sitemapper.store.publisher import OutputFile, check_writable
+from sitemapper.store.stored_options import CrawlMode
 
 
 class Check:
@@ -38,31 +38,31 @@ class Check:
         if self._source_dir and not self._source_dir.is_dir():
             raise UsageError(f"source_dir: {self._source_dir} is no folder")
         self._choose_outputs()
-        self._verdict: Verdict | None = None
+        self._audit: AuditResult | None = None
 
     def run(self) -> Exit:
         for warning in self._ignored.warnings:
             note(warning)
         status = self._read_stored() if self._is_stored else self._crawl()
-        if not (verdict := self._verdict):
+        if not (audit := self._audit):
             return Exit.FAILED if status == Exit.DONE else status
         for chosen in self._printed:
             is_brief = chosen == "text" and not self._arguments.all
-            write(text.render_brief(verdict) if is_brief else outputs.render(chosen, verdict))
+            write(text.render_brief(audit) if is_brief else outputs.render(chosen, audit))
         if "github" in self._printed and (summary := os.getenv("GITHUB_STEP_SUMMARY")):
-            outputs.add_to_step_summary(Path(summary), verdict)
+            outputs.add_to_step_summary(Path(summary), audit)
         if path := self._arguments.write_baseline:
-            return self._write_baseline(path, verdict, status)
-        if any(map(verdict.fails, verdict.findings)):
+            return self._write_baseline(path, audit, status)
+        if any(map(audit.fails, audit.findings)):
             return Exit.FINDINGS
-        return status if verdict.complete else Exit.FAILED
+        return status if audit.complete else Exit.FAILED
 
-    def _write_baseline(self, path: Path, verdict: Verdict, status: Exit) -> Exit:
+    def _write_baseline(self, path: Path, audit: AuditResult, status: Exit) -> Exit:
         """What `max_pages` or `max_depth` left out was the user's choice. Where a crawl was cut off is chance."""
-        if status != Exit.DONE or "unfinished" in verdict.skipped:
+        if status != Exit.DONE or "unfinished" in audit.skipped:
             note(f"{path} was not written, since the crawl did not finish")
             return Exit.FAILED
-        write(verdict.known.dumps(), path)
+        write(audit.known.dumps(), path)
         note(f"Wrote {path}")
         return Exit.DONE
 
@@ -81,37 +81,37 @@ class Check:
             check_writable(path)
 
     def _read_stored(self) -> Exit:
-        with open_map(self._arguments.target, self._arguments.crawl) as site_map:
-            self._judge(site_map)
-        if self._verdict and self._verdict.checks_not_made:
-            note(f"{self._arguments.target}: its crawl did not check {', '.join(self._verdict.checks_not_made)}")
+        with open_map(self._arguments.target, self._arguments.crawl) as result:
+            self._judge(result)
+        if self._audit and self._audit.checks_not_made:
+            note(f"{self._arguments.target}: its crawl did not check {', '.join(self._audit.checks_not_made)}")
         return Exit.DONE
 
     def _crawl(self) -> Exit:
         arguments = argparse.Namespace(**vars(self._arguments) | {"check": sorted(self._checks)})
         # Only by asking for a baseline's pages does the crawl learn where they have moved.
-        purpose = Purpose(more_urls=sorted(set(self._baseline.pages())) if self._baseline else ())
-        return crawl_site(launch_of(arguments.target, arguments, purpose=purpose), self._judge)
+        mode = CrawlMode(more_urls=sorted(set(self._baseline.pages())) if self._baseline else ())
+        return crawl_site(job_of(arguments.target, arguments, mode=mode), self._judge)
 
-    def _judge(self, site_map: SiteMap) -> None:
+    def _judge(self, result: CrawlResult) -> None:
         """The files are written here, since some need the map."""
         arguments = self._arguments
         is_brief = self._printed == ["text"] and not (arguments.all or self._files)
-        verdict = judge(
-            site_map,
+        audit = run_audit(
+            result,
             self._rules,
             asked=self._asked,
             ignored=self._ignored,
             baseline=self._baseline,
             fail_on=arguments.fail_on or "error",
             source_dir=self._source_dir,
-            most_placed=text.MOST_SOURCES if is_brief else None,
+            max_placed=text.MAX_SOURCES if is_brief else None,
         )
         files = [OutputFile(path, fail) for path, _ in self._files]
         for file, (_, chosen) in zip(files, self._files, strict=True):
-            outputs.write(file, chosen, site_map, verdict)
+            outputs.write(file, chosen, result, audit)
         for file in files:
             file.publish()
             if not arguments.quiet:
                 note(f"Wrote {file.name}")
-        self._verdict = verdict
+        self._audit = audit

@@ -9,7 +9,7 @@ examples:
 import argparse
 
 from sitemapper.cli import flags
-from sitemapper.errors import Exit
+from sitemapper.model.errors import Exit
 from sitemapper.options import SPECS
 
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.cli.launching import launch_of
-    from sitemapper.running import crawl_site
+    from sitemapper.api.running import crawl_site
+    from sitemapper.cli.job import job_of
 
-    return crawl_site(launch_of(arguments.url, arguments, outputs=flags.outputs(arguments), indent=arguments.indent))
+    return crawl_site(job_of(arguments.url, arguments, outputs=flags.outputs(arguments), indent=arguments.indent))

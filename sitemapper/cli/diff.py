@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sitemapper.cli import flags
-from sitemapper.errors import Exit, UsageError
+from sitemapper.model.errors import Exit, UsageError
+from sitemapper.model.text import counted
 from sitemapper.options import read_option
-from sitemapper.text import counted
 
 if TYPE_CHECKING:
-    from sitemapper.analysis.site_map import SiteMap
-    from sitemapper.exporting import Destination
-    from sitemapper.lists.reader import UrlList
+    from sitemapper.analysis.result import CrawlResult
+    from sitemapper.api.exporting import Destination
+    from sitemapper.inputs.lists.reader import UrlList
     from sitemapper.migration.comparison import Diff
 
 _RULE_FORMATS = ("nginx", "apache", "netlify", "csv")
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 
 def _outputs(arguments: argparse.Namespace) -> "list[Destination]":
     """A file whose name shows no format takes that of --format, and then text is printed."""
-    from sitemapper.exporting import destinations
+    from sitemapper.api.exporting import destinations
 
     printed, chosen = arguments.format, []
     for output in arguments.output:
@@ -96,42 +96,42 @@ def _two_of_one_file(arguments: argparse.Namespace) -> tuple[int, int]:
     return ended[-2] if arguments.crawl is None else arguments.crawl, ended[-1]
 
 
-def _read_list(arguments: argparse.Namespace, old: "SiteMap") -> "UrlList | None":
-    from sitemapper.lists.reader import read_list
+def _read_list(arguments: argparse.Namespace, old: "CrawlResult") -> "UrlList | None":
+    from sitemapper.inputs.lists.reader import read_list
 
     return read_list(Path(arguments.urls).expanduser(), arguments.url_column, old.run.start) if arguments.urls else None
 
 
-def _check_migration(old: "SiteMap", listed: "UrlList | None", arguments: argparse.Namespace) -> "Diff | None":
-    from sitemapper import urls
-    from sitemapper.cli.launching import launch_of
+def _check_migration(old: "CrawlResult", listed: "UrlList | None", arguments: argparse.Namespace) -> "Diff | None":
+    from sitemapper.api.running import crawl_site, is_folder
+    from sitemapper.cli.job import job_of
     from sitemapper.migration.comparison import Diff
     from sitemapper.migration.old_urls import old_paths
-    from sitemapper.running import crawl_site, is_folder
-    from sitemapper.store.plan import Purpose
+    from sitemapper.model import urls
+    from sitemapper.store.stored_options import CrawlMode
 
     # A site that answers 200 to everything would otherwise seem to have lost nothing.
-    checks = {"soft-404", *({"content"} & set(old.run.plan.check))}
+    checks = {"soft-404", *({"content"} & set(old.run.options.check))}
     arguments.check = sorted(checks.union(read_option("check", arguments.check) if arguments.check else ()))
     hrefs = old_paths(old, listed.urls() if listed else (), of_folder=is_folder(arguments.new))
     if arguments.hosts and urls.authority(old.run.start) == arguments.new.split("://")[-1].partition("/")[0].lower():
         # A change of domain. Paths would be asked of the host that the start redirects to.
         hrefs = [urls.Resolver(old.run.start).resolve(href) or href for href in hrefs]
-    purpose = Purpose(asked_old_paths=True, more_urls=hrefs)
+    mode = CrawlMode(asked_old_paths=True, more_urls=hrefs)
     diffs: list[Diff] = []
 
-    def on_map(site_map: "SiteMap") -> None:
-        diffs.append(Diff(old, site_map))
+    def on_map(result: "CrawlResult") -> None:
+        diffs.append(Diff(old, result))
 
-    crawl_site(launch_of(arguments.new, arguments, purpose=purpose), on_map)
+    crawl_site(job_of(arguments.new, arguments, mode=mode), on_map)
     return diffs[0] if diffs else None
 
 
 def _report(diff: "Diff", outputs: "list[Destination]", arguments: argparse.Namespace) -> Exit:
+    from sitemapper.api.exporting import fail
     from sitemapper.cli.reading import note
     from sitemapper.exporters.diff import DiffWriter, caveats
-    from sitemapper.exporting import fail
-    from sitemapper.output import OutputFile
+    from sitemapper.store.publisher import OutputFile
 
     writer, notes = DiffWriter(diff), caveats(diff)
     for path, chosen in outputs:
@@ -151,6 +151,6 @@ def _report(diff: "Diff", outputs: "list[Destination]", arguments: argparse.Name
 
 
 def _command_that_asks(diff: "Diff", arguments: argparse.Namespace) -> str:
-    old, new = diff.old.site_map.run, diff.new.site_map.run
+    old, new = diff.old.result.run, diff.new.result.run
     choice = ["--crawl", str(old.id)] if arguments.new is None or arguments.crawl is not None else []
-    return shlex.join(["sitemapper", "diff", arguments.old, new.plan.folder or new.start, *choice])
+    return shlex.join(["sitemapper", "diff", arguments.old, new.options.folder or new.start, *choice])

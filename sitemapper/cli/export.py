@@ -10,7 +10,7 @@ import argparse
 from pathlib import Path
 
 from sitemapper.cli import flags
-from sitemapper.errors import Exit
+from sitemapper.model.errors import Exit
 from sitemapper.options import read_option
 
 
@@ -26,22 +26,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
+    from sitemapper.api.exporting import destinations, export_map, url_filter
     from sitemapper.cli.reading import note, open_map
-    from sitemapper.exporting import destinations, export_map, url_filter
 
     outputs = destinations(flags.outputs(arguments), Path(arguments.file))
     include, exclude = (read_option(name, getattr(arguments, name) or []) for name in ("include", "exclude"))
-    with open_map(arguments.file, arguments.crawl) as site_map:
+    with open_map(arguments.file, arguments.crawl) as result:
         export_map(
-            site_map,
+            result,
             outputs,
             skipped=bool(arguments.skipped),
             all_edges=bool(arguments.all_edges),
             indent=arguments.indent,
-            wanted=url_filter(site_map.run.scope, include, exclude) if include or exclude else None,
+            wanted=url_filter(result.run.scope, include, exclude) if include or exclude else None,
         )
-        if not site_map.is_complete:
-            note(f"The map is partial. Skipped: {site_map.totals.describe_skipped()}")
+        if not result.is_complete:
+            note(f"The map is partial. Skipped: {result.totals.describe_skipped()}")
     for path, _ in outputs:
         if path and not arguments.quiet:
             note(f"Wrote {path}")

@@ -4,8 +4,7 @@ import argparse
 from collections.abc import Collection
 from typing import Any
 
-from sitemapper import formats
-from sitemapper.options import SPECS, Options
+from sitemapper.options import SPECS, Options, formats
 
 
 def flag_of(name: str) -> str:

@@ -12,16 +12,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sitemapper import formats
 from sitemapper.cli import flags
-from sitemapper.errors import CrawlError, Exit, UsageError
-from sitemapper.options import read_option
-from sitemapper.text import counted
+from sitemapper.model.errors import CrawlError, Exit, UsageError
+from sitemapper.model.text import counted
+from sitemapper.options import formats, read_option
 
 if TYPE_CHECKING:
-    from sitemapper.analysis.listing import Listing
-    from sitemapper.analysis.site_map import SiteMap
-    from sitemapper.exporting import Destination
+    from sitemapper.analysis.listing import ListResult
+    from sitemapper.analysis.result import CrawlResult
+    from sitemapper.api.exporting import Destination
 
 logger = logging.getLogger(__name__)
 
@@ -49,30 +48,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.analysis.listing import Listing
-    from sitemapper.cli.launching import launch_of
-    from sitemapper.lists.reader import read_list
-    from sitemapper.running import crawl_site
-    from sitemapper.store.plan import Purpose
+    from sitemapper.analysis.listing import ListResult
+    from sitemapper.api.running import crawl_site
+    from sitemapper.cli.job import job_of
+    from sitemapper.inputs.lists.reader import read_list
+    from sitemapper.store.stored_options import CrawlMode
 
-    launch, path = launch_of("", arguments), Path(arguments.file)
-    options = {name: value for name, value in launch.options.items() if name not in _NOT_FOR_LISTS}
+    job, path = job_of("", arguments), Path(arguments.file)
+    options = {name: value for name, value in job.options.items() if name not in _NOT_FOR_LISTS}
     column, base = (options.pop(name, None) for name in ("url_column", "base_url"))
     outputs = _destinations(arguments.output or ["-"], path, options.get("db"))
     listed = read_list(path, column and str(column), base and read_option("base_url", base))
     if not (hrefs := listed.hrefs()):
         raise UsageError(f"{path}: no row has a URL to request; the first is {listed.rows[0].address.reason}")
-    purpose = Purpose(is_listing=True, more_urls=hrefs)
-    launch = replace(launch, start=listed.urls()[0], options=options, purpose=purpose)
+    mode = CrawlMode(is_listing=True, more_urls=hrefs)
+    job = replace(job, start=listed.urls()[0], options=options, mode=mode)
 
-    def write(site_map: "SiteMap") -> None:
-        _write(Listing(listed, site_map), len(listed.rows), outputs)
+    def write(result: "CrawlResult") -> None:
+        _write(ListResult(listed, result), len(listed.rows), outputs)
 
-    return crawl_site(launch, write)
+    return crawl_site(job, write)
 
 
 def _destinations(names: list[str], source: Path, db: str | None) -> "list[Destination]":
-    from sitemapper.exporting import destinations
+    from sitemapper.api.exporting import destinations
 
     try:
         outputs = [formats.split("-:csv" if name == "-" else name, _FORMATS) for name in names]
@@ -83,10 +82,10 @@ def _destinations(names: list[str], source: Path, db: str | None) -> "list[Desti
     return destinations(outputs, Path(db) if db else None)
 
 
-def _write(listing: "Listing", count: int, outputs: "list[Destination]") -> None:
+def _write(listing: "ListResult", count: int, outputs: "list[Destination]") -> None:
+    from sitemapper.api.exporting import fail
     from sitemapper.exporters.table import WRITERS
-    from sitemapper.exporting import fail
-    from sitemapper.output import OutputFile
+    from sitemapper.store.publisher import OutputFile
 
     files = [OutputFile(path, fail) for path, _ in outputs]
     for file, (_, chosen) in zip(files, outputs, strict=True):

@@ -9,10 +9,10 @@ from sitemapper.cli import audit, check, crawl, diff, export
 from sitemapper.cli import list as list_command
 from sitemapper.cli.config import add_config_flag, apply_config
 from sitemapper.cli.flags import flag_of
-from sitemapper.errors import Exit, SitemapperError, UsageError
+from sitemapper.model.errors import Exit, SitemapperError, UsageError
+from sitemapper.model.text import printable
+from sitemapper.model.version import __version__
 from sitemapper.options import SPECS
-from sitemapper.text import printable
-from sitemapper.version import __version__
 
 _EXIT_STATUS = "exit status: 0 done, 1 check, audit or diff found errors, 2 a wrong option, 3 failed or interrupted"
 

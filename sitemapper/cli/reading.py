@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.exporting import fail
-from sitemapper.output import OutputFile
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.api.exporting import fail
+from sitemapper.model.text import printable
+from sitemapper.store.publisher import OutputFile
 from sitemapper.store.reading import choose_run, read_runs
-from sitemapper.text import printable
 
 
 def names_crawl_file(target: str) -> bool:
@@ -19,13 +19,13 @@ def names_crawl_file(target: str) -> bool:
 
 
 @contextmanager
-def open_map(name: str, number: int | None = None, *, copy: bool = False) -> Iterator[SiteMap]:
+def open_map(name: str, number: int | None = None, *, copy: bool = False) -> Iterator[CrawlResult]:
     """A `copy` leaves the file free for a crawl."""
     with read_runs(Path(name), copy=copy) as runs:
         run = choose_run(runs, number)
         if number is None and run.ended and not runs[-1].ended:
             note(f"{name}: using the crawl that ended; a newer one in this file is unfinished")
-        yield SiteMap(run)
+        yield CrawlResult(run)
 
 
 def note(text: str) -> None:

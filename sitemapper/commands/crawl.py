@@ -12,11 +12,11 @@ import scrapy.core.downloader.contextfactory  # noqa: F401
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler, CrawlerProcessBase
 
-from sitemapper import formats
-from sitemapper.errors import Exit, SitemapperError
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.model.errors import Exit, SitemapperError
+from sitemapper.model.text import printable
+from sitemapper.options import formats
 from sitemapper.spiders.site import SiteSpider
-from sitemapper.text import printable
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +58,8 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
     gc.freeze()
     gc.set_threshold(20_000)
     process.start()
-    if parts := Parts.find(crawler):
-        parts.file.give_up()  # it is still open only if the crawl never got going
+    if context := CrawlContext.find(crawler):
+        context.file.give_up()  # it is still open only if the crawl never got going
     if errors and errors[0]:
         raise errors[0]
-    return parts.outcome.exit_status if parts else Exit.FAILED
+    return context.outcome.exit_status if context else Exit.FAILED

@@ -18,7 +18,7 @@ from twisted.web._newclient import HTTPClientParser, ParseError
 
 TunnelError = http11.TunnelError  # a proxy that cannot connect raises nothing documented
 
-MOST_HEADER_BYTES = 256 * 1024  # as in Chromium
+MAX_HEADER_BYTES = 256 * 1024  # as in Chromium
 
 _TOKEN = re.compile(rb"[!#$%&'*+.^_`|~0-9a-z-]+")
 _LENGTH = re.compile(rb"[0-9]{1,18}(?:\s*,\s*[0-9]{1,18})*")
@@ -27,13 +27,13 @@ _LENGTH = re.compile(rb"[0-9]{1,18}(?:\s*,\s*[0-9]{1,18})*")
 def read_headers_as_browsers_do() -> None:
     """Twisted fails a response for a long header or a malformed one, and has no setting for either."""
     parser = http11._LenientHTTPClientParser
-    parser.MAX_LENGTH = MOST_HEADER_BYTES
+    parser.MAX_LENGTH = MAX_HEADER_BYTES
     parser.headerReceived = _header_received  # type: ignore[method-assign, assignment]
 
 
 def _header_received(parser: HTTPClientParser, name: bytes, value: bytes) -> None:
     seen = parser.__dict__["header_bytes"] = parser.__dict__.get("header_bytes", 0) + len(name) + len(value) + 4
-    if seen > MOST_HEADER_BYTES:
+    if seen > MAX_HEADER_BYTES:
         raise ParseError("the headers are too large", b"")  # type: ignore[no-untyped-call]
     name = name.rstrip().lower()
     if name == b"transfer-encoding":

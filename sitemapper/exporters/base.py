@@ -8,19 +8,19 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.errors import CrawlError
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.items import PageItem, as_dict
-from sitemapper.parts import Parts
+from sitemapper.model.errors import CrawlError
 
 Record = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Context:
+class ExportContext:
     """What an exporter knows beyond the records."""
 
-    site_map: Callable[[], SiteMap]  # not before the crawl has ended
+    result: Callable[[], CrawlResult]  # not before the crawl has ended
     fail: Callable[[str], None]
     has_failed: Callable[[], bool] = bool
     all_edges: bool = False
@@ -29,15 +29,17 @@ class Context:
 class MapExporter(BaseItemExporter):
     """An exporter of the map as a whole. It passes over items that are not records."""
 
-    def __init__(self, file: IO[bytes], context: Context, **options: Any) -> None:
+    def __init__(self, file: IO[bytes], context: ExportContext, **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self.file, self.context = file, context
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        parts = Parts.of(crawler)
-        outcome = parts.outcome
-        context = Context(parts.local.site_map, outcome.fail, lambda: bool(outcome.failure), parts.options.all_edges)
+        crawl = CrawlContext.of(crawler)
+        outcome = crawl.outcome
+        context = ExportContext(
+            crawl.local.result, outcome.fail, lambda: bool(outcome.failure), crawl.options.all_edges
+        )
         return cls(file, context, **options)
 
     def export_item(self, item: Any) -> None:

@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 
 from sitemapper.exporters.csv_cells import LINE_END, joined
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.items import RECORD_FIELDS, PageItem
-from sitemapper.parts import Parts
-from sitemapper.text import spreadsheet_safe
+from sitemapper.model.text import spreadsheet_safe
 
 _PLAIN_FIELDS = tuple(name for name in RECORD_FIELDS if name != "extracted")
 _plain_values = attrgetter(*_PLAIN_FIELDS)
@@ -33,8 +33,8 @@ class SafeCsvExporter(CsvItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: BytesIO, **options: Any) -> Self:
-        parts = Parts.find(crawler)
-        return cls(file, [name for name, _ in parts.options.extract] if parts else (), **options)
+        context = CrawlContext.find(crawler)
+        return cls(file, [name for name, _ in context.options.extract] if context else (), **options)
 
     def export_item(self, item: Any) -> None:
         if type(item) is not PageItem:

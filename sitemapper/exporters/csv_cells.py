@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sitemapper.text import spreadsheet_safe
+from sitemapper.model.text import spreadsheet_safe
 
 LINE_END = "\r\n"
 

@@ -13,7 +13,7 @@ from sitemapper.exporters.workbook import Cell, Workbook
 from sitemapper.migration.comparison import Diff, Entry
 from sitemapper.migration.planning import plan_redirects
 from sitemapper.migration.redirects import RedirectPlan
-from sitemapper.text import counted, printable
+from sitemapper.model.text import counted, printable
 
 RULE_WRITERS = {"nginx": nginx_rules, "apache": apache_rules, "netlify": netlify_rules, "csv": csv_rules}
 

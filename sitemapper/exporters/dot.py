@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from os.path import commonprefix
 from urllib.parse import unquote
 
-from sitemapper import urls
 from sitemapper.exporters.base import MapExporter, Numbering, Record, status_of
-from sitemapper.exporters.folding import Branch, Page, fold
+from sitemapper.exporters.folding import Branch, DrawnPage, fold
 from sitemapper.exporters.titles import SiteName, TitleSample
-from sitemapper.text import counted, printable, shorten
+from sitemapper.model import urls
+from sitemapper.model.text import counted, printable, shorten
 
-MOST_PAGES = 400  # past this, the site is folded
+MAX_PAGES = 400  # past this, the site is folded
 _FOLDED_NODES = 36
-_MOST_PAGES_WITH_CROSS_LINKS, _MOST_CROSS_LINKS = 60, 80
+MAX_PAGES_WITH_CROSS_LINKS, MAX_CROSS_LINKS = 60, 80
 
 _DEFAULTS = """\
 graph [rankdir=LR, nodesep=0.12, ranksep=1.1, pad=0.3, labelloc=t, labeljust=l, fontname="Helvetica", fontsize=13];
@@ -34,7 +34,7 @@ _CROSS_EDGE = 'constraint=false, color="#1f5fc470", arrowsize=0.5'
 
 class DotExporter(MapExporter):
     def start_exporting(self) -> None:
-        self._pages: list[Page] = []
+        self._pages: list[DrawnPage] = []
         self._numbers = Numbering()
         self._links: list[array[int]] = []
         self._redirects: dict[str, str] = {}
@@ -43,12 +43,12 @@ class DotExporter(MapExporter):
 
     def add(self, record: Record) -> None:
         place = record["parent"], record["inlinks"], record["up"], record["kind"]
-        page = Page(record["url"], record["title"] or "", record["outcome"], status_of(record), *place)
+        page = DrawnPage(record["url"], record["title"] or "", record["outcome"], status_of(record), *place)
         self._pages.append(page)
         self._titles.add(record)
         if record["redirect_to"]:
             self._redirects[page.url] = record["redirect_to"]
-        if self.context.all_edges or len(self._pages) <= _MOST_PAGES_WITH_CROSS_LINKS:
+        if self.context.all_edges or len(self._pages) <= MAX_PAGES_WITH_CROSS_LINKS:
             self._links.append(self._numbers.of_all(record["links"] + record["external_links"]))
 
     def finish(self) -> None:
@@ -56,14 +56,14 @@ class DotExporter(MapExporter):
             self.write(line)
 
     def source(self) -> Iterator[str]:
-        pages, site_map = self._pages, self.context.site_map()
-        in_scope = [page.url for page in pages if page.url in site_map.run.scope]
+        pages, result = self._pages, self.context.result()
+        in_scope = [page.url for page in pages if page.url in result.run.scope]
         shared = commonprefix(in_scope)  # noqa: RUF071
         self._prefix = urls.folder(shared) if shared.count("/") > 2 else ""
         self._site_name = self._titles.site_name()
-        folded = len(pages) > MOST_PAGES and not self.context.all_edges
-        caption = f"{self._prefix or site_map.run.start}  ·  {counted(len(pages), 'URL')}"
-        caption += ", folded" * folded + ", incomplete" * (not site_map.totals.complete)
+        folded = len(pages) > MAX_PAGES and not self.context.all_edges
+        caption = f"{self._prefix or result.run.start}  ·  {counted(len(pages), 'URL')}"
+        caption += ", folded" * folded + ", incomplete" * (not result.totals.complete)
         yield f"digraph site {{\n{_DEFAULTS}label={_text(shorten(caption, 160), '')};\n"
         yield from self._folded(fold(pages, _FOLDED_NODES)) if folded else self._whole()
         yield "}\n"
@@ -82,7 +82,7 @@ class DotExporter(MapExporter):
                 yield f"n{numbers[source]} -> n{numbers[target]} [{_REDIRECT_EDGE}{loose}];\n"
         yield from (f"n{source} -> n{target} [{_CROSS_EDGE}];\n" for source, target in self._cross_links(drawn))
 
-    def _cross_links(self, drawn: dict[int, Page]) -> Iterator[tuple[int, int]]:
+    def _cross_links(self, drawn: dict[int, DrawnPage]) -> Iterator[tuple[int, int]]:
         links = (
             (self._numbers[page.url], target)
             for page, targets in zip(self._pages, self._links, strict=False)
@@ -91,10 +91,10 @@ class DotExporter(MapExporter):
         )
         if self.context.all_edges:
             yield from links
-        elif len(drawn) <= _MOST_PAGES_WITH_CROSS_LINKS:
+        elif len(drawn) <= MAX_PAGES_WITH_CROSS_LINKS:
             site_wide = max(3, sum(map(bool, self._links)) / 2)  # what most pages link to is navigation
             chosen = [link for link in links if link[0] != link[1] and drawn[link[1]].inlinks <= site_wide]
-            yield from chosen if len(chosen) <= _MOST_CROSS_LINKS else ()
+            yield from chosen if len(chosen) <= MAX_CROSS_LINKS else ()
 
     def _folded(self, root: Branch) -> Iterator[str]:
         branches = [root]
@@ -113,7 +113,7 @@ class DotExporter(MapExporter):
                 label = _text(f"+ {_tally(sum(child.size for child in hidden), broken)}")
                 yield f"more{number} [label={label}, {_folder(broken)}];\nn{number}:e -> more{number}:w;\n"
 
-    def _page_attributes(self, page: Page, *more: str) -> str:
+    def _page_attributes(self, page: DrawnPage, *more: str) -> str:
         inside = self._prefix and page.url.startswith(self._prefix)
         name = shorten(unquote(page.url[len(self._prefix) - 1 :] if inside else page.url), 48)
         note = shorten(self._site_name.drop_from(page.title), 44) if page.outcome == "ok" else page.status
@@ -126,7 +126,7 @@ def _folder(broken: int) -> str:
     return f'shape=folder, style=filled, color="{"#c62f3b" if broken else "#98a2ae"}", fillcolor="#f5f6f7"'
 
 
-def _beneath(branch: Branch, page: Page) -> str:
+def _beneath(branch: Branch, page: DrawnPage) -> str:
     if branch.shown:
         return f"{_tally(branch.size, branch.broken)} in all"
     return f"+ {_tally(branch.size - 1, branch.broken - page.is_broken)}" if branch.size > 1 else ""

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sitemapper import urls
+from sitemapper.model import urls
 
-_MOST_CHILDREN = 7
+MAX_CHILDREN = 7
 _FLAT = 0.6  # the share of the pages in one folder above which folders show no structure
 
 
-class Page(NamedTuple):
+class DrawnPage(NamedTuple):
     url: str
     title: str
     outcome: str
@@ -30,14 +30,14 @@ class Page(NamedTuple):
 @dataclass(eq=False, slots=True)
 class Branch:
     name: str
-    page: Page | None = None  # None for a folder
+    page: DrawnPage | None = None  # None for a folder
     children: list["Branch"] = field(default_factory=list)
     size: int = 0  # records in it and beneath it
     broken: int = 0
     shown: list["Branch"] = field(default_factory=list)  # the children that are drawn
 
 
-def fold(pages: list[Page], most_nodes: int) -> Branch:
+def fold(pages: list[DrawnPage], most_nodes: int) -> Branch:
     """The folders, or the outline of a flat site, opened largest first until `most_nodes` show."""
     root = _outline(pages) if _is_flat(pages) else _folders(pages)
     _add_up(root)
@@ -61,7 +61,7 @@ def _offers(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int
     def weight(branch: Branch) -> tuple[int, int, int]:
         return branch.size, branch.broken, branch.page.inlinks if branch.page else 0
 
-    largest = heapq.nlargest(_MOST_CHILDREN * (1 if level else 2), parent.children, key=weight)
+    largest = heapq.nlargest(MAX_CHILDREN * (1 if level else 2), parent.children, key=weight)
     # Opening a branch says little if one child is nearly all of it. And the overview comes before the detail.
     most = parent.size - largest[0].size if level and largest else parent.size
     return [
@@ -69,13 +69,13 @@ def _offers(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int
     ]
 
 
-def _is_flat(pages: list[Page]) -> bool:
+def _is_flat(pages: list[DrawnPage]) -> bool:
     """/a/ and /b/ are as flat as /a.html and /b.html."""
     own = [page.url.removesuffix("index.html").removesuffix("/") for page in pages if page.kind == "page"]
     return max(Counter(url.partition("?")[0].rpartition("/")[0] for url in own).values(), default=0) > _FLAT * len(own)
 
 
-def _outline(pages: list[Page]) -> Branch:
+def _outline(pages: list[DrawnPage]) -> Branch:
     branches = {page.url: Branch("", page) for page in pages}
     root = branches[next((page for page in pages if page.up is None), pages[0]).url]
     groups = {"page": Branch("other pages"), "asset": Branch("assets"), "external": Branch("other sites")}
@@ -86,7 +86,7 @@ def _outline(pages: list[Page]) -> Branch:
     return root
 
 
-def _folders(pages: Iterable[Page]) -> Branch:
+def _folders(pages: Iterable[DrawnPage]) -> Branch:
     root = Branch("")
     folders = {"": root}
     for page in pages:

@@ -2,7 +2,7 @@ from array import array
 from xml.sax.saxutils import escape
 
 from sitemapper.exporters.base import MapExporter, Numbering, Record
-from sitemapper.text import xml_safe
+from sitemapper.model.text import xml_safe
 
 _SCALARS = {
     "string": "label url kind outcome reason content_type title parent redirect_to duplicate_of canonical "

@@ -1,6 +1,6 @@
 from functools import lru_cache
 
-from sitemapper.analysis.site_map import LINK_FIELDS
+from sitemapper.analysis.result import LINK_FIELDS
 from sitemapper.exporters.base import MapExporter, Record
 from sitemapper.exporters.csv_cells import LINE_END, joined, text_cell
 
@@ -14,7 +14,7 @@ class LinksExporter(MapExporter):
         self.write(joined(LINK_FIELDS) + LINE_END)
 
     def add(self, record: Record) -> None:
-        source, rows = text_cell(record["url"]), self.context.site_map().link_rows(record["url"])
+        source, rows = text_cell(record["url"]), self.context.result().link_rows(record["url"])
         self.write("".join([f"{source},{_spelled(row)}{LINE_END}" for row in rows]))
 
     def finish(self) -> None:

@@ -2,8 +2,8 @@
 
 import subprocess
 
-from sitemapper.errors import CrawlError
 from sitemapper.exporters.dot import DotExporter
+from sitemapper.model.errors import CrawlError
 
 
 class SvgExporter(DotExporter):

@@ -7,17 +7,17 @@ from typing import IO
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
-from sitemapper import urls
-from sitemapper.errors import CrawlError
 from sitemapper.exporters.base import MapExporter, Record
-from sitemapper.facts import HTML_TYPES
-from sitemapper.output import OutputFile
+from sitemapper.model import urls
+from sitemapper.model.errors import CrawlError
+from sitemapper.model.facts import HTML_TYPES
+from sitemapper.store.publisher import OutputFile
 
 logger = logging.getLogger(__name__)
 
-MOST_URLS = 50_000
-MOST_BYTES = 50_000_000
-_LONGEST_LOC, _SHORTEST_LOC = 2048, 12  # the schema's bounds
+MAX_URLS = 50_000
+MAX_BYTES = 50_000_000
+MAX_LOC_LENGTH, MIN_LOC_LENGTH = 2048, 12  # the schema's bounds
 _HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<{} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
 _FRAME_BYTES = 200
 
@@ -30,8 +30,8 @@ class _Entries:
         self._in_last_part = 0
 
     def add(self, entry: bytes) -> None:
-        full = self.parts and self.parts[-1].tell() + len(entry) + _FRAME_BYTES > MOST_BYTES
-        if not self.parts or full or self._in_last_part == MOST_URLS:
+        full = self.parts and self.parts[-1].tell() + len(entry) + _FRAME_BYTES > MAX_BYTES
+        if not self.parts or full or self._in_last_part == MAX_URLS:
             self.parts.append(tempfile.TemporaryFile())  # noqa: SIM115
             self._in_last_part = 0
         self.parts[-1].write(entry)
@@ -49,7 +49,7 @@ class SitemapExporter(MapExporter):
 
     def add(self, record: Record) -> None:
         location = _as_uri(record["url"])
-        if self._belongs(record) and _SHORTEST_LOC <= len(location) <= _LONGEST_LOC:
+        if self._belongs(record) and MIN_LOC_LENGTH <= len(location) <= MAX_LOC_LENGTH:
             modified = f"<lastmod>{record['last_modified']}</lastmod>" if record["last_modified"] else ""
             self._by_origin[urls.origin(location)].add(f"<url><loc>{escape(location)}</loc>{modified}</url>\n".encode())
 
@@ -72,7 +72,7 @@ class SitemapExporter(MapExporter):
 
     def _main_origin(self) -> str:
         first, *others = self._by_origin
-        hops = self.context.site_map().run.start_hops() if others else []
+        hops = self.context.result().run.start_hops() if others else []
         return landed if hops and (landed := urls.origin(hops[-1].url)) in self._by_origin else first
 
     def _write(self, file: IO[bytes], origin: str, parts: list[IO[bytes]]) -> None:
@@ -97,7 +97,7 @@ class SitemapExporter(MapExporter):
         return not record["duplicate_of"] or (record["canonical"] == record["url"] and self._first_defers(record))
 
     def _first_defers(self, record: Record) -> bool:
-        first = self.context.site_map().page(record["duplicate_of"])
+        first = self.context.result().page(record["duplicate_of"])
         return first is not None and first.record.canonical == record["url"]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import IO
 
 from sitemapper.exporters.workbook import Workbook
-from sitemapper.text import spreadsheet_safe
+from sitemapper.model.text import spreadsheet_safe
 
 Rows = Iterable[Sequence[str | int | None]]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sitemapper.exporters.base import Record
 
 _SAMPLE = 5000  # titles are enough to tell
-_FEWEST_REPEATS = 3
-_LONGEST_TITLE = 300
+MIN_REPEATS = 3
+MAX_TITLE_LENGTH = 300
 _SEPARATOR = re.compile(r"(?:\s[-\u2013\u2014|·•»«/:]+|:)\s")
 
 
@@ -34,7 +34,7 @@ class TitleSample:
 
     def site_name(self) -> SiteName:
         separators = [
-            (title, found) for title in self._titles for found in _SEPARATOR.finditer(title, 0, _LONGEST_TITLE)
+            (title, found) for title in self._titles for found in _SEPARATOR.finditer(title, 0, MAX_TITLE_LENGTH)
         ]
         return SiteName(
             beginnings=self._repeated(title[: found.end()] for title, found in separators),
@@ -42,5 +42,5 @@ class TitleSample:
         )
 
     def _repeated(self, parts: Iterable[str]) -> list[str]:
-        enough = max(_FEWEST_REPEATS, len(self._titles) // 2 + 1)
+        enough = max(MIN_REPEATS, len(self._titles) // 2 + 1)
         return sorted((part for part, count in Counter(parts).items() if count >= enough), key=len, reverse=True)

@@ -1,5 +1,5 @@
 from sitemapper.exporters.base import MapExporter, Record, status_of
-from sitemapper.text import printable
+from sitemapper.model.text import printable
 
 
 class TreeExporter(MapExporter):

@@ -1,7 +1,7 @@
 from collections import defaultdict
 
 from sitemapper.exporters.base import MapExporter, Record, status_of
-from sitemapper.text import counted, printable
+from sitemapper.model.text import counted, printable
 
 
 class RankingExporter(MapExporter):
@@ -20,11 +20,11 @@ class RankingExporter(MapExporter):
         self.write("inlinks  depth  status      url\n")
         for inlinks in sorted(self._lines, reverse=True):
             self.file.write(self._lines[inlinks])
-        site_map = self.context.site_map()
-        totals = site_map.totals
+        result = self.context.result()
+        totals = result.totals
         self.write(f"\n{counted(totals.requested, 'URL')}: {totals.describe_outcomes()}\n")
         if totals.skipped:
             self.write(f"Skipped: {totals.describe_skipped()}\n")
         if not totals.complete:
             self.write("The crawl is not complete.\n")
-        self.write(f"Time: {site_map.run.seconds:.1f} s\n")
+        self.write(f"Time: {result.run.seconds:.1f} s\n")

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from types import TracebackType
 from typing import IO, Any, NamedTuple, Self
 
-from sitemapper.text import xml_safe
+from sitemapper.model.text import xml_safe
 
-MOST_ROWS = 1_048_576
-MOST_CHARACTERS = 32_767  # in UTF-16 units
+MAX_ROWS = 1_048_576
+MAX_CHARACTERS = 32_767  # in UTF-16 units
 
 _LONG_TEXT = "Long text"
 _ROWS_TO_MEASURE = 200
@@ -72,7 +72,7 @@ class Workbook:
         ]
         name, rest, part = _NOT_IN_A_NAME.sub(" ", name)[:27], chain(first, rest), 1
         while True:
-            self._fill(name if part == 1 else f"{name} {part}", sized, islice(rest, MOST_ROWS - 1), filters)
+            self._fill(name if part == 1 else f"{name} {part}", sized, islice(rest, MAX_ROWS - 1), filters)
             if (following := next(rest, None)) is None:
                 return
             rest, part = chain([following], rest), part + 1
@@ -112,7 +112,7 @@ class Workbook:
         from xlsxwriter.utility import xl_rowcol_to_cell
 
         text = xml_safe(text)
-        if len(text) > MOST_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > MOST_CHARACTERS:
+        if len(text) > MAX_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > MAX_CHARACTERS:
             cell = xl_rowcol_to_cell(row, column)
             self._long_texts += [(sheet.name, cell, *part) for part in enumerate(_pieces(text), 1)]
             text = f'{text[:1000]}… [all {len(text):,} characters are in the sheet "{_LONG_TEXT}"]'
@@ -134,7 +134,7 @@ class Workbook:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    size = MOST_CHARACTERS // 2  # fits even if every character takes two units
+    size = MAX_CHARACTERS // 2  # fits even if every character takes two units
     return (text[start : start + size] for start in range(0, len(text), size))
 
 

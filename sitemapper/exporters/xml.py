@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 from scrapy.exporters import XmlItemExporter
 
 from sitemapper.items import RECORD_FIELDS, PageItem, record_values
-from sitemapper.text import xml_safe
+from sitemapper.model.text import xml_safe
 
 
 class SafeXmlExporter(XmlItemExporter):

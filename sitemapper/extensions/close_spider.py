@@ -4,7 +4,7 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.closespider import CloseSpider
 
 from sitemapper.compat.scrapy import count_as_an_item
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
 
 
 class CloseOnNoPages(CloseSpider):
@@ -12,4 +12,4 @@ class CloseOnNoPages(CloseSpider):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        Parts.of(crawler).local.listen(lambda visit: count_as_an_item(self))
+        CrawlContext.of(crawler).local.listen(lambda visit: count_as_an_item(self))

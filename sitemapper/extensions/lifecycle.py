@@ -9,13 +9,12 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 from twisted.python.failure import Failure
 
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.compat import scrapy as compat
-from sitemapper.ending import settle
-from sitemapper.errors import SitemapperError
-from sitemapper.hosts.in_flight import Cancelled
-from sitemapper.opening import log_beginning
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.frontier.lifecycle import finish_crawl, log_beginning
+from sitemapper.model.errors import SitemapperError
 
 map_ready = object()  # a signal, sent with `site_map` before the crawl file is closed
 
@@ -24,7 +23,7 @@ _TICK = 0.1
 
 class Lifecycle:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._parts = crawler, Parts.of(crawler)
+        self._crawler, self._context = crawler, CrawlContext.of(crawler)
         self._feeds_closed, self._settled = asyncio.Event(), asyncio.Event()
         self._watcher: asyncio.Task[None] | None = None
         self._closer: asyncio.Task[None] | None = None
@@ -38,7 +37,7 @@ class Lifecycle:
         return cls(crawler)
 
     def engine_started(self) -> None:
-        log_beginning(self._parts.file)
+        log_beginning(self._context.file)
         self._watcher = asyncio.create_task(self._watch())
 
     def feeds_closed(self) -> None:
@@ -50,10 +49,10 @@ class Lifecycle:
         try:
             if self._crawler.get_extension(FeedExporter):
                 await self._feeds_closed.wait()
-            parts = self._parts
-            settle(parts.options, parts.file, parts.local, parts.outcome, reason, self._announce)
+            context = self._context
+            finish_crawl(context.options, context.file, context.local, context.outcome, reason, self._announce)
         finally:
-            self._parts.file.close(keep=True)
+            self._context.file.close(keep=True)
             self._settled.set()
 
     async def engine_stopped(self) -> None:
@@ -63,20 +62,20 @@ class Lifecycle:
 
     async def _watch(self) -> None:
         """Polls, since no signal announces a shutdown."""
-        parts, engine = self._parts, self._crawler.engine
-        deadline = monotonic() + (parts.options.max_time or float("inf"))
+        context, engine = self._context, self._crawler.engine
+        deadline = monotonic() + (context.options.max_time or float("inf"))
         while True:
             await asyncio.sleep(_TICK)
-            parts.local.commit()
-            stops, is_running = parts.outcome.failure or monotonic() >= deadline, compat.is_running(self._crawler)
+            context.local.commit()
+            stops, is_running = context.outcome.failure or monotonic() >= deadline, compat.is_running(self._crawler)
             if stops and is_running and not self._closer:
-                reason = "failed" if parts.outcome.failure else "max_time"
+                reason = "failed" if context.outcome.failure else "max_time"
                 self._closer = asyncio.create_task(engine.close_spider_async(reason=reason))
             if stops or not is_running:
-                parts.hosts.in_flight.cancel()
+                context.hosts.in_flight.cancel()
                 compat.fail_queued_downloads(self._crawler, Cancelled)
 
-    def _announce(self, site_map: SiteMap) -> None:
-        for _, result in self._crawler.signals.send_catch_log(map_ready, site_map=site_map, dont_log=SitemapperError):
-            if isinstance(result, Failure):
-                result.raiseException()
+    def _announce(self, result: CrawlResult) -> None:
+        for _, answer in self._crawler.signals.send_catch_log(map_ready, result=result, dont_log=SitemapperError):
+            if isinstance(answer, Failure):
+                answer.raiseException()

@@ -10,9 +10,9 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
-from sitemapper.facts import Visit
-from sitemapper.parts import Parts
-from sitemapper.text import printable
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.model.facts import Visit
+from sitemapper.model.text import printable
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +25,9 @@ class Progress(logging.Filter):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__()
         settings = crawler.settings
-        parts = Parts.of(crawler)
-        self._outcome, self._queue = parts.outcome, parts.file.run.queue
-        parts.local.listen(self.visited)
+        context = CrawlContext.of(crawler)
+        self._outcome, self._queue = context.outcome, context.file.run.queue
+        context.local.listen(self.visited)
         self._lists_urls = settings.getbool("SITEMAPPER_VERBOSE")
         wanted = settings.getbool("LOG_ENABLED") and settings["LOG_LEVEL"] in ("INFO", logging.INFO)
         self._live = wanted and sys.stderr.isatty()

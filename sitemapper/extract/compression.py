@@ -10,14 +10,14 @@ from io import BytesIO
 _STEP = 1 << 16
 
 
-def decompress(body: bytes, encoding: str, most_bytes: int) -> tuple[bytes, str | None]:
+def decompress(body: bytes, encoding: str, max_bytes: int) -> tuple[bytes, str | None]:
     """As much as could be read, and why that is not all: `too_large`, `truncated` or `decode`."""
     unpacked = bytearray()
     try:
         for chunk in READERS[encoding](body):
             unpacked += chunk
-            if len(unpacked) > most_bytes:
-                return bytes(unpacked[:most_bytes]), "too_large"
+            if len(unpacked) > max_bytes:
+                return bytes(unpacked[:max_bytes]), "too_large"
     except EOFError:
         return bytes(unpacked), "truncated" if unpacked else "decode"
     except Exception:  # each library has its own

@@ -8,12 +8,12 @@ import tinycss2
 from tinycss2.bytes import decode_stylesheet_bytes
 from w3lib.encoding import http_content_type_encoding
 
-from sitemapper import urls
 from sitemapper.extract.document import Document
-from sitemapper.extract.regions import Places
-from sitemapper.facts import Reference
+from sitemapper.extract.regions import Regions
+from sitemapper.model import urls
+from sitemapper.model.facts import Reference
 
-_LONGEST_REMEMBERED = 50_000
+MAX_REMEMBERED_LENGTH = 50_000
 
 
 def decode(body: bytes, content_type: str) -> str:
@@ -21,7 +21,7 @@ def decode(body: bytes, content_type: str) -> str:
 
 
 def read(css: str, resolver: urls.Resolver) -> Iterator[Reference]:
-    for keyword, href in (_remembered_hrefs if len(css) <= _LONGEST_REMEMBERED else _hrefs)(css):
+    for keyword, href in (_remembered_hrefs if len(css) <= MAX_REMEMBERED_LENGTH else _hrefs)(css):
         url = resolver.web_url(href) if href and not href.startswith(("#", "data:")) else None
         if url and keyword != "namespace":
             yield Reference(url, href, role="stylesheet" if keyword == "import" else "media")
@@ -29,7 +29,7 @@ def read(css: str, resolver: urls.Resolver) -> Iterator[Reference]:
 
 def read_inline(document: Document) -> Iterator[Reference]:
     """What a page's own CSS names is no element's style sheet or medium, so its role is `other`."""
-    places = Places(document.markup)
+    places = Regions(document.markup)
     for node, css in document.inline_css():
         if "(" in css or "@" in css:
             region, ignored, _ = places.of(node)

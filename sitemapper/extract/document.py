@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from sitemapper import urls
 from sitemapper.extract.nesting import would_stall
+from sitemapper.model import urls
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|noscript|template)\b([^<>]*+)(?<=/)>")
 _BASE = re.compile(r"<[bB][aA][sS][eE]")  # quicker than a walk of the tree
@@ -18,7 +18,7 @@ _ASCII_SPACE = re.compile(r"[\t\n\f\r ]+")
 _INVISIBLE = frozenset({"script", "style", "noscript", "template"})
 _JAVASCRIPT = re.compile(r"\s*(?:module|(?:text|application)/(?:x-)?(?:java|ecma)script.*)?\s*", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
-_MOST_PHRASES = 500
+MAX_PHRASES = 500
 
 
 class TooDeepError(ValueError):
@@ -94,7 +94,7 @@ class Document:
             words = [word for word in text.lower().split() if word.isalpha() or not _varies(word, own_words)]
             if words:
                 digests.add(zlib.crc32(" ".join(words).encode()))
-                if len(digests) > _MOST_PHRASES:
+                if len(digests) > MAX_PHRASES:
                     return None
         return sorted(digests)
 

@@ -6,20 +6,20 @@ from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper import urls
 from sitemapper.extract import headers
 from sitemapper.extract.assets import assets_of
 from sitemapper.extract.document import Document, is_within
 from sitemapper.extract.names import link_name
-from sitemapper.extract.regions import Place, Places
-from sitemapper.facts import Reference
+from sitemapper.extract.regions import Region, Regions
+from sitemapper.model import urls
+from sitemapper.model.facts import Reference
 
 # One query, since each walk of the tree costs about as much as all that is done with its results.
 # Without `:is`, lexbor would return a node once for each selector that it matches.
 _ELEMENTS = ":is([href],[src],img,link,source,video,object,meta,svg,[aria-hidden],[aria-label],[hidden])"
 _NAMING_ATTRIBUTES = frozenset({"aria-label", "aria-labelledby"})
-_LONGEST_TEXT = 100
-_MOST_LEVELS_IN_A_LINK = 8
+MAX_TEXT_LENGTH = 100
+MAX_LEVELS_IN_A_LINK = 8
 _HIDDEN_MAIL_ADDRESS = "/cdn-cgi/l/email-protection"  # Cloudflare's script turns it back into mailto:
 
 Attributes = Mapping[str, str | None]
@@ -31,7 +31,7 @@ class HtmlReader:
     def __init__(self, document: Document, *, fragments: bool = False, routes: bool = False, agent: str = "") -> None:
         self._document, self._resolve = document, document.resolver.resolve
         self._keeps_fragments, self._keeps_routes, self._agent = fragments, routes, agent
-        self._place_of = Places(document.markup).of
+        self._place_of = Regions(document.markup).of
         self._targets: dict[str, tuple[str, str] | None] = {}  # an href less its fragment -> the URL and the role
         self._refreshed = False
         self.references: list[Reference] = []
@@ -67,7 +67,7 @@ class HtmlReader:
         elif target.startswith(urls.WEB_SCHEMES):
             self.redirects_to = target
 
-    def shape(self) -> str | None:
+    def relative_links_hash(self) -> str | None:
         """A catch-all page repeats these links at every depth, which is how its trap shows."""
         depth = urls.folder(self._document.url).count("/")
         deepening = sorted(
@@ -82,14 +82,14 @@ class HtmlReader:
         link = self._link(attributes["href"] if "href" in attributes else attributes.get("xlink:href"), node)
         if link:
             if _NAMING_ATTRIBUTES.isdisjoint(attributes):
-                link.text = " ".join(node.text()[: 10 * _LONGEST_TEXT].split())[:_LONGEST_TEXT]
+                link.text = " ".join(node.text()[: 10 * MAX_TEXT_LENGTH].split())[:MAX_TEXT_LENGTH]
             link.text = link.text or self._name(node)
             if rel := attributes.get("rel"):
                 link.rel = " ".join(rel.lower().split())
         return link
 
     def _name(self, link: LexborNode) -> str:
-        return link_name(link, self._document)[:_LONGEST_TEXT]
+        return link_name(link, self._document)[:MAX_TEXT_LENGTH]
 
     def _link(self, href: str | None, node: LexborNode | None) -> Reference | None:
         if not href:
@@ -104,7 +104,7 @@ class HtmlReader:
         url, role = found
         if role == "fragment" and not (fragment and self._keeps_fragments):
             return None
-        region, ignored, _ = Place("head") if node is None else self._place_of(node)
+        region, ignored, _ = Region("head") if node is None else self._place_of(node)
         link = Reference(href if role == "invalid" else url, href, "", "", region, role, ignored)
         self.references.append(link)
         return link
@@ -123,7 +123,7 @@ class HtmlReader:
         get = attributes.get
         if tag in ("iframe", "frame"):
             if "srcdoc" not in attributes and (link := self._link(get("src"), node)):
-                link.text = " ".join((get("aria-label") or get("title") or "").split())[:_LONGEST_TEXT]
+                link.text = " ".join((get("aria-label") or get("title") or "").split())[:MAX_TEXT_LENGTH]
             return
         if tag == "meta":
             if (get("http-equiv") or "").strip().lower() == "refresh":
@@ -140,14 +140,14 @@ class HtmlReader:
             return None
         if url := self._document.resolver.web_url(href):
             region, ignored, _ = self._place_of(node)
-            text = " ".join(alt.split())[:_LONGEST_TEXT] if alt else ""
+            text = " ".join(alt.split())[:MAX_TEXT_LENGTH] if alt else ""
             self.references.append(Reference(url, href, text, rel, region, role, ignored))
         return url
 
 
 def _contains(link: LexborNode, node: LexborNode) -> bool:
     above = node.parent
-    for _ in range(_MOST_LEVELS_IN_A_LINK):
+    for _ in range(MAX_LEVELS_IN_A_LINK):
         if above is None or above.mem_id == link.mem_id:
             return above is not None
         above = above.parent

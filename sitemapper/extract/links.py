@@ -6,7 +6,7 @@ from scrapy.http import TextResponse
 from scrapy.link import Link
 from scrapy.linkextractors import LinkExtractor
 
-from sitemapper.facts import Reference
+from sitemapper.model.facts import Reference
 
 LINKS_IN_SCOPE = "links_in_scope"  # the key in Response.meta: each URL, with its occurrences
 

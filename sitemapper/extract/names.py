@@ -6,7 +6,7 @@ from sitemapper.extract.document import Document
 
 _SILENT = frozenset({"script", "style", "template", "desc"})
 _NAMED_BY_ALT = frozenset({"img", "area", "input"})
-_MOST_NODES = 500
+MAX_NODES = 500
 
 
 def link_name(link: LexborNode, document: Document) -> str:
@@ -19,7 +19,7 @@ def link_name(link: LexborNode, document: Document) -> str:
 
 def _content(root: LexborNode) -> str:
     parts, waiting = [], [root]
-    for _ in range(_MOST_NODES):
+    for _ in range(MAX_NODES):
         if not waiting:
             break
         node = waiting.pop()

@@ -9,13 +9,13 @@ import re
 from collections import Counter
 
 _ALWAYS_QUICK = 20_000  # tags; even when all are nested they take under a second
-_MOST_STEPS = 400_000_000  # about a second of parsing
+MAX_STEPS = 400_000_000  # about a second of parsing
 _PIECE, _FEW_OPEN = 16_384, 500
 
-_MOST_ATTRIBUTES = 4000  # each is compared with all before it
-_FEW_UNCLOSED, _MOST_COPIES = 200, 2_000_000
+MAX_ATTRIBUTES = 4000  # each is compared with all before it
+_FEW_UNCLOSED, MAX_COPIES = 200, 2_000_000
 
-_CROWDED_TAG = re.compile(rf"""<[a-zA-Z][^\s>]*+(?:\s++(?:[^\s>"']|"[^"]*+"|'[^']*+')++){{{_MOST_ATTRIBUTES}}}""")
+_CROWDED_TAG = re.compile(rf"""<[a-zA-Z][^\s>]*+(?:\s++(?:[^\s>"']|"[^"]*+"|'[^']*+')++){{{MAX_ATTRIBUTES}}}""")
 _SCRIPT_TEXT = re.compile(r"(<script[^>]*+).*?(?=</script|\Z)", re.IGNORECASE | re.DOTALL)
 _FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|s|small|strike|strong|tt|u)(?:\s[^<>]*+)?>", re.IGNORECASE)
 _TAG_NAME = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9-]*)")
@@ -99,22 +99,22 @@ def _has_crowded_tag(markup: str) -> bool:
     while position < len(markup):
         end = markup.find(">", position)
         end = len(markup) if end < 0 else end
-        if end - position >= _MOST_ATTRIBUTES:
+        if end - position >= MAX_ATTRIBUTES:
             opening = markup.find("<", markup.rfind(">", 0, position) + 1, end)
             if opening >= 0 and _CROWDED_TAG.match(markup, opening):
                 return True
-        position = end + _MOST_ATTRIBUTES
+        position = end + MAX_ATTRIBUTES
     return False
 
 
 def _copies_formatting(markup: str, tags: int) -> bool:
     """Each distinct formatting element that is left open is copied into every later paragraph."""
-    if tags * tags < 4 * _MOST_COPIES or tags - 2 * markup.count("</") < _FEW_UNCLOSED:
+    if tags * tags < 4 * MAX_COPIES or tags - 2 * markup.count("</") < _FEW_UNCLOSED:
         return False
     found = list(_FORMATTING.finditer(markup))
     opened = [tag[0] for tag in found if not tag[1]]
     unclosed = min(len(set(opened)), 2 * len(opened) - len(found))
-    return unclosed >= _FEW_UNCLOSED and unclosed * (tags - len(found)) > _MOST_COPIES
+    return unclosed >= _FEW_UNCLOSED and unclosed * (tags - len(found)) > MAX_COPIES
 
 
 def _nests_too_deep(markup: str, tags: int) -> bool:
@@ -125,7 +125,7 @@ def _nests_too_deep(markup: str, tags: int) -> bool:
         if not tag[3]:
             continue
         steps += len(elements.names)
-        if steps > _MOST_STEPS:
+        if steps > MAX_STEPS:
             return True
         name = tag[3].lower()
         name = _CLOSE_THEIR_SIBLING.get(name, name)

@@ -7,17 +7,17 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper import urls
-from sitemapper.content import Outline
 from sitemapper.extract.document import Document
+from sitemapper.model import urls
+from sitemapper.model.content import Outline
 
 _UP_TEXT = re.compile(r"\W*up\W*", re.IGNORECASE)
 _OTHER_U = re.compile(r"upload(?: files?)?", re.IGNORECASE)  # to which wikis give the key U
 _MAY_HAVE_UP_TEXT = re.compile(r"U[pP]\b(?=\W{0,40}[<\"'&])(?<!\w..)")
 _MAY_HAVE_LOWER_UP_TEXT = ">up<"
 _TRAIL = "[aria-label*=breadcrumb i],[class*=breadcrumb i],[id*=breadcrumb i],[itemtype*=BreadcrumbList]"
-_LONGEST_TRAIL = 12
-_LONGEST_TEXT = 1000
+MAX_TRAIL = 12
+MAX_TEXT_LENGTH = 1000
 
 
 def read_outline(document: Document) -> Outline:
@@ -45,7 +45,7 @@ def heading_text(heading: LexborNode) -> str:
 
 
 def _tidy(text: str | None) -> str | None:
-    return " ".join((text or "").split())[:_LONGEST_TEXT] or None
+    return " ".join((text or "").split())[:MAX_TEXT_LENGTH] or None
 
 
 def _up(document: Document) -> str | None:
@@ -84,7 +84,7 @@ def _visible_trail(document: Document) -> list[str]:
         if trail.tag in ("html", "body", "main", "article", "a") or trail.css_first("main,article,footer"):
             continue  # a class such as `has-breadcrumbs`
         links = (trail.css_first("ol,ul") or trail).css("a[href]")
-        if 0 < len(links) <= _LONGEST_TRAIL:
+        if 0 < len(links) <= MAX_TRAIL:
             return [link.attributes["href"] or "" for link in links if _is_crumb(link)]
     return []
 

@@ -5,16 +5,16 @@ from hashlib import sha256
 
 from msgspec import structs
 
-from sitemapper import urls
-from sitemapper.entries import Kind
 from sitemapper.extract import headers as values
 from sitemapper.extract.document import Document, TooDeepError
 from sitemapper.extract.encoding import decode
 from sitemapper.extract.headers import Headers
 from sitemapper.extract.html import HtmlReader
 from sitemapper.extract.outline import read_outline
-from sitemapper.facts import Facts, Reading, Reference
-from sitemapper.wanted import Wanted
+from sitemapper.model import urls
+from sitemapper.model.facts import Facts, Reading, Reference
+from sitemapper.model.parse_options import ParseOptions
+from sitemapper.model.queued_url import Kind
 
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -33,7 +33,7 @@ def read_page(
     status: int,
     headers: Headers,
     body: bytes,
-    wanted: Wanted,
+    parse_options: ParseOptions,
     *,
     fault: str | None = None,
     rendered: Document | None = None,
@@ -52,7 +52,7 @@ def read_page(
         redirect(facts, target)
     elif 200 <= status < 300:
         try:
-            fault = _read_body(reading, url, headers, body, wanted, fault, rendered)
+            fault = _read_body(reading, url, headers, body, parse_options, fault, rendered)
         except TooDeepError:
             fault, facts.detail = "too_large", "its markup would stall the parser"
         if fault:
@@ -60,16 +60,16 @@ def read_page(
             facts.redirect_to = None
     else:
         facts.outcome = "http_error"
-    _apply_headers(reading, url, wanted)
+    _apply_headers(reading, url, parse_options)
     return reading
 
 
-def read_again(url: str, earlier: Reading, headers: Headers, wanted: Wanted) -> Reading:
+def read_again(url: str, earlier: Reading, headers: Headers, parse_options: ParseOptions) -> Reading:
     """After a 304, whose headers replace the stored ones (RFC 9111, 4.3.4)."""
     updated = earlier.facts.headers | {name: headers[name] for name in _KEPT_HEADERS if name in headers}
     facts = structs.replace(earlier.facts, headers=updated, sets_cookie="set-cookie" in headers)
     reading = Reading(facts, earlier.references)
-    _apply_headers(reading, url, wanted)
+    _apply_headers(reading, url, parse_options)
     return reading
 
 
@@ -100,11 +100,11 @@ def _size(headers: Headers, body: bytes, fault: str | None) -> int | None:
     return None
 
 
-def _apply_headers(reading: Reading, url: str, wanted: Wanted) -> None:
+def _apply_headers(reading: Reading, url: str, parse_options: ParseOptions) -> None:
     facts = reading.facts
     directives = set(facts.markup_directives)
     for value in facts.headers.get("x-robots-tag", ()):
-        directives |= values.robots_directives(value, wanted.agent)
+        directives |= values.robots_directives(value, parse_options.agent)
     facts.noindex, facts.nofollow = "noindex" in directives, "nofollow" in directives
     if value := values.last(facts.headers, "last-modified"):
         facts.last_modified = modified.isoformat() if (modified := values.date(value)) else None
@@ -120,17 +120,17 @@ def _read_body(
     url: str,
     headers: Headers,
     body: bytes,
-    wanted: Wanted,
+    parse_options: ParseOptions,
     fault: str | None,
     rendered: Document | None,
 ) -> str | None:
     """Returns the fault, where it matters for this kind of file."""
     facts, content_type = reading.facts, values.last(headers, "content-type")
-    if wanted.kind in (Kind.SITEMAP, Kind.ROBOTS):
-        return _read_listing(facts, url, body, wanted, fault)
-    is_page = wanted.kind in (Kind.PAGE, Kind.PROBE) and facts.is_html
-    is_css = wanted.css and facts.content_type == "text/css"
-    if wanted.is_start:
+    if parse_options.kind in (Kind.SITEMAP, Kind.ROBOTS):
+        return _read_listing(facts, url, body, parse_options, fault)
+    is_page = parse_options.kind in (Kind.PAGE, Kind.PROBE) and facts.is_html
+    is_css = parse_options.css and facts.content_type == "text/css"
+    if parse_options.is_start:
         facts.may_list_pages = not is_page or any(root in body[:500] for root in _SITEMAP_ROOTS)
     if fault == "too_large" and not (is_page or is_css):
         return None  # it was left unread on purpose
@@ -140,7 +140,7 @@ def _read_body(
         facts.digest = sha256(rendered.markup.encode() if rendered else body).hexdigest()[:32]
     if is_page:
         facts.rendered = rendered is not None
-        _read_document(reading, rendered or parse(url, content_type, body), headers, wanted)
+        _read_document(reading, rendered or parse(url, content_type, body), headers, parse_options)
     elif is_css:
         from sitemapper.extract import css  # a plain crawl does not load the CSS parser
 
@@ -148,50 +148,56 @@ def _read_body(
     return fault
 
 
-def _read_listing(facts: Facts, url: str, body: bytes, wanted: Wanted, fault: str | None) -> str | None:
+def _read_listing(facts: Facts, url: str, body: bytes, parse_options: ParseOptions, fault: str | None) -> str | None:
     from sitemapper.extract import robots, sitemaps
 
-    if wanted.kind == Kind.ROBOTS:
+    if parse_options.kind == Kind.ROBOTS:
         facts.sitemaps = list(filter(None, map(urls.Resolver(url).web_url, robots.RobotsFile(body).sitemaps())))
         return fault
     facts.listed, facts.sitemaps, fault = sitemaps.read(body, url, fault)
-    if wanted.content:
+    if parse_options.content:
         facts.hreflang = sitemaps.read_hreflang(body, url)
     facts.detail = _LISTING_FAULTS.get(fault or "")
     return fault
 
 
-def _read_document(reading: Reading, document: Document, headers: Headers, wanted: Wanted) -> None:
+def _read_document(reading: Reading, document: Document, headers: Headers, parse_options: ParseOptions) -> None:
     facts = reading.facts
-    reader = HtmlReader(document, fragments=wanted.anchors, routes=wanted.routes, agent=wanted.agent)
+    reader = HtmlReader(
+        document, fragments=parse_options.anchors, routes=parse_options.routes, agent=parse_options.agent
+    )
     if value := values.last(headers, "refresh"):
         reader.refresh(value)
     reader.read()
     reading.references = reader.references
-    facts.title, facts.outline, facts.shape = document.title(), read_outline(document), reader.shape()
+    facts.title, facts.outline, facts.relative_links_hash = (
+        document.title(),
+        read_outline(document),
+        reader.relative_links_hash(),
+    )
     facts.markup_directives = sorted(reader.directives)
     if reader.redirects_to:
         redirect(facts, reader.redirects_to, "meta_refresh")
         reading.references = [found for found in reader.references if not _is_for_visitors(found)]
         return
-    if wanted.anchors:
+    if parse_options.anchors:
         facts.anchors = document.anchors()
-    if wanted.phrases:
+    if parse_options.phrases:
         facts.phrases = document.phrases()
-    if wanted.is_start and not wanted.routes:
+    if parse_options.is_start and not parse_options.routes:
         facts.empty_shell = document.is_empty_shell()
-    if wanted.inline_css:
+    if parse_options.inline_css:
         from sitemapper.extract import css
 
         reading.references += css.read_inline(document)
-    if wanted.content:
+    if parse_options.content:
         from sitemapper.extract.content import read_content
 
         facts.content = read_content(document, headers)
-    if wanted.selectors:
+    if parse_options.selectors:
         from sitemapper.extract.selectors import extract_values
 
-        facts.extracted = extract_values(document.markup, wanted.selectors)
+        facts.extracted = extract_values(document.markup, parse_options.selectors)
 
 
 def _is_for_visitors(reference: Reference) -> bool:

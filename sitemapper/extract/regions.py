@@ -14,25 +14,25 @@ _TELLING_TAGS = _LANDMARKS | _SECTIONS | {"header", "footer"}
 _IGNORE_MARKS = ("data-sitemapper-ignore", "data-proofer-ignore")
 
 
-class Place(NamedTuple):
+class Region(NamedTuple):
     region: str = "body"
     ignored: bool = False
     in_section: bool = False  # there a header or footer is the section's own, and no landmark
 
 
-class Places:
+class Regions:
     """Remembers each ancestor, since neighbouring links share most of theirs."""
 
     def __init__(self, markup: str) -> None:
         self._has_marks = "r-ignore" in markup
-        self._known: dict[int, Place] = {}
+        self._known: dict[int, Region] = {}
 
-    def of(self, node: LexborNode) -> Place:
+    def of(self, node: LexborNode) -> Region:
         parent = node.parent
-        place = (self._known.get(parent.mem_id) or self._within(parent)) if parent is not None else Place()
+        place = (self._known.get(parent.mem_id) or self._within(parent)) if parent is not None else Region()
         return place._replace(ignored=True) if self._has_marks and _is_marked(node) else place
 
-    def _within(self, node: LexborNode) -> Place:
+    def _within(self, node: LexborNode) -> Region:
         known, unknown = self._known, []
         above: LexborNode | None = node
         while above is not None and above.is_element_node:
@@ -41,7 +41,7 @@ class Places:
             unknown.append((identity, above))
             above = above.parent
         else:
-            place = Place()
+            place = Region()
         for identity, element in reversed(unknown):
             tag, attributes = element.tag, element.attributes  # `attrs` raises for each name that it lacks
             if tag in _TELLING_TAGS or "role" in attributes:
@@ -57,8 +57,8 @@ def _is_marked(element: LexborNode) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _entered(outer: Place, tag: str, role: str) -> Place:
+def _entered(outer: Region, tag: str, role: str) -> Region:
     region = next(filter(None, map(_BY_ROLE.get, role.lower().split())), None)
     if region is None and (tag in _LANDMARKS or (tag in ("header", "footer") and not outer.in_section)):
         region = tag
-    return Place(region or outer.region, outer.ignored, outer.in_section or tag in _SECTIONS or region in _SECTIONS)
+    return Region(region or outer.region, outer.ignored, outer.in_section or tag in _SECTIONS or region in _SECTIONS)

@@ -7,7 +7,7 @@ from protego import Protego
 
 from sitemapper.compat.protego import count_octets_as_written
 
-MOST_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
+MAX_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 
 _USER_AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*([\w-]*|\*)(?![\w*-]).*$", re.I | re.M | re.A)
 _RULE_LINE = re.compile(r"\s*(?:user[- ]?agent|allow|dis+al+[ao]w|diasllow)\b", re.IGNORECASE)  # with common typos
@@ -57,7 +57,7 @@ def _text(value: str | bytes) -> str:
 
 
 def _decode(body: bytes) -> str:
-    cut = body[:MOST_BYTES]
+    cut = body[:MAX_BYTES]
     if cut.startswith((b"\xff\xfe", b"\xfe\xff")):
         text = cut.decode("utf-16", "replace")
     else:
@@ -66,4 +66,4 @@ def _decode(body: bytes) -> str:
         text = re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)
     lines = text.splitlines()
     # Half a rule can forbid more than the whole one.
-    return "\n".join(lines[:-1] if len(body) >= MOST_BYTES else lines)
+    return "\n".join(lines[:-1] if len(body) >= MAX_BYTES else lines)

@@ -8,35 +8,35 @@ import msgspec
 
 from sitemapper.extract.document import Document
 from sitemapper.extract.page import read_page
-from sitemapper.facts import Reading
-from sitemapper.wanted import Wanted
+from sitemapper.model.facts import Reading
+from sitemapper.model.parse_options import ParseOptions
 
 LENGTH_BYTES = 4
 
 
-class Question(msgspec.Struct, array_like=True):
+class ParseJob(msgspec.Struct, array_like=True):
     url: str
     status: int
     headers: dict[str, list[str]]
     body: bytes
-    wanted: Wanted
+    parse_options: ParseOptions
     fault: str | None
 
 
-def frame(message: Question | Reading | None) -> bytes:
+def frame(message: ParseJob | Reading | None) -> bytes:
     packed = msgspec.msgpack.encode(message)
     return len(packed).to_bytes(LENGTH_BYTES) + packed
 
 
-def answer(asked: Question, rendered: Document | None = None) -> Reading:
+def answer(asked: ParseJob, rendered: Document | None = None) -> Reading:
     return read_page(
-        asked.url, asked.status, asked.headers, asked.body, asked.wanted, fault=asked.fault, rendered=rendered
+        asked.url, asked.status, asked.headers, asked.body, asked.parse_options, fault=asked.fault, rendered=rendered
     )
 
 
 def serve(questions: BinaryIO, answers: BinaryIO) -> None:
     """The first answer, to no question, says that it is ready. None stands for a page that raised."""
-    decode, reply = msgspec.msgpack.Decoder(Question).decode, frame(None)
+    decode, reply = msgspec.msgpack.Decoder(ParseJob).decode, frame(None)
     while True:
         answers.write(reply)
         answers.flush()

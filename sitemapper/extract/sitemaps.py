@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from sitemapper import urls
 from sitemapper.extract.compression import decompress
 from sitemapper.extract.encoding import decode
+from sitemapper.model import urls
 
-MOST_BYTES = 50 * 2**20  # the protocol's limit
+MAX_BYTES = 50 * 2**20  # the protocol's limit
 
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.DOTALL
@@ -22,19 +22,19 @@ _WEB_LINE = re.compile(rb"(?:^|(?<=[\r\n]))[ \t]*(https?://[^\r\n]+)", re.IGNORE
 _ENTRIES = {("url", "loc"): False, ("item", "link"): False, ("entry", "link"): False, ("sitemap", "loc"): True}
 
 
-class Listing(NamedTuple):
+class ParsedSitemap(NamedTuple):
     pages: list[str]
     sitemaps: list[str]
     fault: str | None  # why it is only the beginning
 
 
-def read(body: bytes, url: str, fault: str | None = None) -> Listing:
+def read(body: bytes, url: str, fault: str | None = None) -> ParsedSitemap:
     """`fault` is that of the download, where it was cut short."""
     body, unpacking_fault = _gunzip(body)
-    fault = fault or unpacking_fault or ("too_large" if len(body) > MOST_BYTES else None)
-    body = _as_utf8(body[:MOST_BYTES])
+    fault = fault or unpacking_fault or ("too_large" if len(body) > MAX_BYTES else None)
+    body = _as_utf8(body[:MAX_BYTES])
     root = _ROOT.search(body)
-    listing = Listing([], [], fault or ("truncated" if root and not _is_closed(body, root) else None))
+    listing = ParsedSitemap([], [], fault or ("truncated" if root and not _is_closed(body, root) else None))
     resolver = urls.Resolver(url)
     # Half a URL would be a page that the site never named.
     if root:
@@ -52,7 +52,7 @@ def read(body: bytes, url: str, fault: str | None = None) -> Listing:
 
 def read_hreflang(body: bytes, url: str) -> dict[str, list[tuple[str, str]]]:
     """For each page that is listed with language versions, the code and URL of each."""
-    body = _as_utf8(_gunzip(body)[0][:MOST_BYTES])
+    body = _as_utf8(_gunzip(body)[0][:MAX_BYTES])
     if b"hreflang" not in body or not (root := _ROOT.search(body)):
         return {}
     resolve, found = urls.Resolver(url).web_url, {}
@@ -87,7 +87,7 @@ def _gunzip(body: bytes) -> tuple[bytes, str | None]:
     """A damaged file still gives its first entries."""
     if not body.startswith(b"\x1f\x8b"):
         return body, None
-    return decompress(body, "gzip", MOST_BYTES)
+    return decompress(body, "gzip", MAX_BYTES)
 
 
 def _as_utf8(body: bytes) -> bytes:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from sitemapper import urls
 from sitemapper.extract.unsafe import unsafe_targets
-from sitemapper.facts import Facts, Reading, Reference, Targets
-from sitemapper.scope import Scope
+from sitemapper.model import urls
+from sitemapper.model.facts import Facts, Reading, Reference, Targets
+from sitemapper.model.scope import Scope
 
 _LISTS = {
     "invalid": "invalid_links", "stylesheet": "stylesheets", "script": "scripts", "media": "media",

@@ -39,7 +39,7 @@ _DESTROY_TEXT = re.compile(
     rf"(?: (?:{_THING})s?| permanently)?"
     r"|move to (?:trash|bin)|empty trash|löschen|supprimer|eliminar|verwijderen)\W*"
 )
-_LONGEST_COMMAND = 60
+MAX_COMMAND = 60
 
 
 def is_unsafe(url: str, text: str) -> bool:
@@ -47,7 +47,7 @@ def is_unsafe(url: str, text: str) -> bool:
     url = url.lower()
     if _WORTH_A_LOOK.search(url) and _url_acts(url):
         return True
-    return len(text) <= _LONGEST_COMMAND and _is_command(text) and _text_acts(url, text.lower())
+    return len(text) <= MAX_COMMAND and _is_command(text) and _text_acts(url, text.lower())
 
 
 def unsafe_targets(links: list[tuple[str, str]]) -> list[str]:
@@ -66,7 +66,7 @@ def _is_resource(url: str, text: str) -> bool:
 
 
 def logs_out(url: str, text: str) -> bool:
-    names_it = _LOG_OUT_ANYWHERE.search(url.lower()) or _LOG_OUT_TEXT.fullmatch(text[:_LONGEST_COMMAND].lower())
+    names_it = _LOG_OUT_ANYWHERE.search(url.lower()) or _LOG_OUT_TEXT.fullmatch(text[:MAX_COMMAND].lower())
     return names_it is not None and is_unsafe(url, text)
 
 

@@ -1,12 +1,20 @@
 import logging
 from collections.abc import Callable, Iterable
 
-from sitemapper import urls
-from sitemapper.entries import ASSET_RANK, EXTERNAL_RANK, RANKS_PER_LEVEL, RECORD_KINDS, Entry, Kind, State
-from sitemapper.facts import Reference, Visit
-from sitemapper.frontier.lanes import Lanes
-from sitemapper.frontier.leads import MOST_REDIRECTS, Leads
-from sitemapper.lists.schemes import is_unreachable, over_http
+from sitemapper.frontier.discovery import MAX_REDIRECTS, LinkDiscovery
+from sitemapper.frontier.host_queues import HostQueues
+from sitemapper.inputs.lists.schemes import is_unreachable, over_http
+from sitemapper.model import urls
+from sitemapper.model.facts import Reference, Visit
+from sitemapper.model.queued_url import (
+    ASSET_PRIORITY,
+    EXTERNAL_PRIORITY,
+    PRIORITIES_PER_LEVEL,
+    RECORD_KINDS,
+    Kind,
+    QueuedUrl,
+    State,
+)
 from sitemapper.store.run import Run
 
 logger = logging.getLogger(__name__)
@@ -24,10 +32,10 @@ class Frontier:
             self._begin()
             self._add_what_is_now_wanted()
         else:
-            self._restart(by_level=run.plan.max_depth is not None or run.plan.max_pages is not None)
+            self._restart(by_level=run.options.max_depth is not None or run.options.max_pages is not None)
 
-    def take(self) -> Entry | None:
-        while entry := self._lanes.take():
+    def take(self) -> QueuedUrl | None:
+        while entry := self._host_queues.take():
             if (stored := self._stored_answer(entry)) is None:
                 return entry
             self._complete(entry, stored)
@@ -47,9 +55,9 @@ class Frontier:
         entry = self._queue.get(url, kind)
         return entry is None or entry.state != State.DONE
 
-    def taken(self) -> list[Entry]:
+    def taken(self) -> list[QueuedUrl]:
         """The entries that are out, and not yet recorded."""
-        return self._lanes.taken()
+        return self._host_queues.taken()
 
     def is_drained(self) -> bool:
         return not self._queue.has_ready()
@@ -58,25 +66,25 @@ class Frontier:
         self._queue.clear()
         self._run.by_level = by_level
         self._begin()
-        self._add(self._leads.first())
+        self._add(self._discovery.first())
 
     def _begin(self) -> None:
-        self._leads = Leads(self._run, self._also_visit)
-        self._lanes = Lanes(self._queue, self._window)
-        self._requested = self._run.visits.count_requested_pages() if self._run.plan.max_pages else 0
-        self._wake_lanes()
+        self._discovery = LinkDiscovery(self._run, self._also_visit)
+        self._host_queues = HostQueues(self._queue, self._window)
+        self._requested = self._run.visits.count_requested_pages() if self._run.options.max_pages else 0
+        self._wake_host_queues()
 
     def _add_what_is_now_wanted(self) -> None:
         """On resume, the URLs to visit besides may be more than they were."""
         hops = self._run.start_hops()
-        if self._run.plan.is_listing or self._run.plan.folder:
-            self._add(self._leads.first())
+        if self._run.options.is_listing or self._run.options.folder:
+            self._add(self._discovery.first())
         elif hops and hops[-1].facts.outcome == "ok":
-            self._add(self._leads.asked_for(hops[-1].url))
+            self._add(self._discovery.asked_for(hops[-1].url))
         if self.is_drained():
             self._open_next_stage()
 
-    def _stored_answer(self, entry: Entry) -> Visit | None:
+    def _stored_answer(self, entry: QueuedUrl) -> Visit | None:
         """Its own visit, or one of the same URL as an earlier kind of record."""
         for kind in () if entry.kind.is_support else RECORD_KINDS[: entry.kind]:
             earlier = self._queue.get(entry.url, kind)
@@ -85,13 +93,13 @@ class Frontier:
                 return visit
         return self._run.visits.get(entry.url, entry.kind)
 
-    def _complete(self, entry: Entry, visit: Visit) -> None:
+    def _complete(self, entry: QueuedUrl, visit: Visit) -> None:
         if entry.is_start and self._moves_start(visit):
             return
         self._queue.set_state(entry, State.DONE)
-        self._lanes.finish(entry)
+        self._host_queues.finish(entry)
         self._requested += entry.kind == Kind.PAGE and visit.facts.outcome != "skipped"
-        self._add(self._leads.of(entry, visit))
+        self._add(self._discovery.of(entry, visit))
         if visit.facts.redirect_to and visit.kind == entry.kind:
             self._repeat_after_bounce(visit)
         if self.is_drained():
@@ -101,10 +109,10 @@ class Frontier:
         """Settle the start URL's host and scheme. True where the crawl has begun anew over http."""
         run, facts = self._run, visit.facts
         if facts.redirect_to and facts.redirect_to.startswith(urls.WEB_SCHEMES):
-            if urls.authority(facts.redirect_to) == run.scope.twin:
-                run.admit_twin()
+            if urls.authority(facts.redirect_to) == run.scope.www_variant:
+                run.admit_www_variant()
             return False
-        if not (is_unreachable(facts) and run.plan.scheme_guessed and visit.url == run.start == run.plan.start):
+        if not (is_unreachable(facts) and run.options.scheme_guessed and visit.url == run.start == run.options.start):
             return False
         run.visits.forget(visit.url, Kind.PAGE)
         run.start = over_http(run.start)
@@ -112,31 +120,31 @@ class Frontier:
         self._restart(by_level=run.by_level)
         return True
 
-    def _add(self, found: Iterable[Entry]) -> None:
+    def _add(self, found: Iterable[QueuedUrl]) -> None:
         if not (entries := list(found)):
             return
         for entry in entries:
             if entry.state == State.READY:
-                self._lanes.wake(entry.lane)
+                self._host_queues.wake(entry.host_queue)
         self._queue.add(entries)
         for entry in entries:
             if entry.state == State.UNSAFE:
                 self._withdraw(entry)
 
-    def _withdraw(self, unsafe: Entry) -> None:
+    def _withdraw(self, unsafe: QueuedUrl) -> None:
         """One link that says "Sign out" outweighs any that say nothing, unless the request has gone already."""
         known = self._queue.get(unsafe.url, unsafe.kind)
         if not known or known.state in (State.DONE, State.UNSAFE) or known.is_start:
             return
         if not any(entry.key == known.key for entry in self.taken()) and not self._run.visits.get(*known.key):
             self._queue.set_state(known, State.UNSAFE)
-            self._lanes.finish(known)
+            self._host_queues.finish(known)
 
     def _repeat_after_bounce(self, visit: Visit) -> None:
         """Go once more round a redirect loop that set a cookie, as consent and login pages expect."""
-        loop: list[tuple[Entry, Visit]] = []
+        loop: list[tuple[QueuedUrl, Visit]] = []
         url = visit.facts.redirect_to
-        while url and len(loop) <= MOST_REDIRECTS:
+        while url and len(loop) <= MAX_REDIRECTS:
             entry = self._queue.get(url, visit.kind)
             if entry is None or entry.state != State.DONE or not (hop := self._run.visits.get(url, visit.kind)):
                 return
@@ -149,9 +157,9 @@ class Frontier:
         entry, first = loop[0]
         if not first.repeated and any(hop.facts.sets_cookie or hop.repeated for _, hop in loop):
             self._run.visits.forget(entry.url, entry.kind)
-            self._queue.set_state(entry, State.READY, again=True)
+            self._queue.set_state(entry, State.READY, is_cookie_retry=True)
             self._requested -= entry.kind == Kind.PAGE
-            self._lanes.wake(entry.lane)
+            self._host_queues.wake(entry.host_queue)
 
     def _open_next_stage(self) -> None:
         """Linked pages come first, then unlinked ones, then assets, then external links.
@@ -164,20 +172,22 @@ class Frontier:
                 # again, nearest first, makes that independent of the order of the responses.
                 self._restart(by_level=True)
                 return
-            if not self._queue.admit(ASSET_RANK, ASSET_RANK):
-                self._queue.admit(EXTERNAL_RANK, EXTERNAL_RANK)
-        self._wake_lanes()
+            if not self._queue.admit(ASSET_PRIORITY, ASSET_PRIORITY):
+                self._queue.admit(EXTERNAL_PRIORITY, EXTERNAL_PRIORITY)
+        self._wake_host_queues()
 
     def _admit_pages(self) -> int:
         if not self._run.by_level:
-            return self._queue.admit(0, ASSET_RANK - 1)
-        plan, rank = self._run.plan, self._queue.lowest_deferred_rank()
-        if rank is None or rank >= ASSET_RANK:
+            return self._queue.admit(0, ASSET_PRIORITY - 1)
+        options, priority = self._run.options, self._queue.lowest_deferred_priority()
+        if priority is None or priority >= ASSET_PRIORITY:
             return 0
-        if plan.max_depth is not None and rank // RANKS_PER_LEVEL > plan.max_depth:
+        if options.max_depth is not None and priority // PRIORITIES_PER_LEVEL > options.max_depth:
             return 0
-        return self._queue.admit(rank, rank, max(plan.max_pages - self._requested, 0) if plan.max_pages else None)
+        return self._queue.admit(
+            priority, priority, max(options.max_pages - self._requested, 0) if options.max_pages else None
+        )
 
-    def _wake_lanes(self) -> None:
-        for lane in self._queue.ready_lanes():
-            self._lanes.wake(lane)
+    def _wake_host_queues(self) -> None:
+        for host_queue in self._queue.ready_host_queues():
+            self._host_queues.wake(host_queue)

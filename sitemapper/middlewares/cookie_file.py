@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from sitemapper import urls
-from sitemapper.errors import UsageError
-from sitemapper.scope import Scope
+from sitemapper.model import urls
+from sitemapper.model.errors import UsageError
+from sitemapper.model.scope import Scope
 
 _LINE = re.compile(
     r"(?:#HttpOnly_)?(?P<domain>[^\s#/]+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/\S*)\s+(?P<secure>TRUE|FALSE)"
@@ -42,7 +42,7 @@ def cookies_for_site(path: Path, scope: Scope, start: str) -> list[SavedCookie]:
 
 def _belongs(cookie: SavedCookie, scope: Scope, start_host: str) -> bool:
     host = urlsplit(cookie.url).hostname or ""  # a cookie knows no port
-    is_of_start = host in (start_host, urls.www_twin(start_host))
+    is_of_start = host in (start_host, urls.www_variant(start_host))
     return is_of_start or cookie.url in scope or (cookie.domain is not None and start_host.endswith(f".{host}"))
 
 

@@ -6,7 +6,7 @@ import re
 from scrapy import Request
 from scrapy.http import Response
 
-from sitemapper.text import printable, shorten
+from sitemapper.model.text import printable, shorten
 
 logger = logging.getLogger(__name__)
 

@@ -9,24 +9,24 @@ from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from sitemapper import urls
 from sitemapper.compat import cookies as jars
 from sitemapper.compat.scrapy import use_bundled_suffix_list
-from sitemapper.download.meta import ENTRY
-from sitemapper.download.redirects import location
-from sitemapper.errors import UsageError
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.middlewares.cookie_file import cookies_for_site
 from sitemapper.middlewares.cookie_hint import CookieHint, is_session_name
+from sitemapper.middlewares.download.meta import QUEUED_URL
+from sitemapper.middlewares.download.redirects import location
+from sitemapper.model import urls
+from sitemapper.model.errors import UsageError
+from sitemapper.model.scope import Scope
 from sitemapper.options import Options
-from sitemapper.parts import Parts
-from sitemapper.scope import Scope
 
 LOGIN_JAR = "sitemapper-login"  # a login's own until it has worked, so that late responses cannot spoil it
 _EXTERNAL_JAR = "sitemapper-external"
 _CHAIN_JAR = "sitemapper-chain"
 _LOGINS_BEFORE = "logins_before"  # in Request.meta
-_MOST_CHAINS = 10_000
-_LONGEST_CHAIN = 40
+MAX_CHAINS = 10_000
+MAX_COOKIE_CHAIN = 40
 
 
 class SetCookies(NamedTuple):
@@ -71,17 +71,17 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = Parts.of(crawler)
+        context = CrawlContext.of(crawler)
         if not crawler.settings.getbool("COOKIES_ENABLED"):
-            if parts.options.login or parts.options.cookie_file:
+            if context.options.login or context.options.cookie_file:
                 raise UsageError("COOKIES_ENABLED: a login or a cookie file needs it")
             raise NotConfigured
-        middleware = cls(parts.options, parts.scope, crawler.settings.getbool("COOKIES_DEBUG"))
+        middleware = cls(context.options, context.scope, crawler.settings.getbool("COOKIES_DEBUG"))
         middleware.crawler = crawler
         return middleware
 
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
-        entry = request.meta.get(ENTRY)
+        entry = request.meta.get(QUEUED_URL)
         self._is_past_start |= entry is not None and not entry.is_start
         if not (jars.has_jars(self) or request.cookies or self._chains):
             return
@@ -115,7 +115,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
     def apply(self, change: CookieChange) -> None:
         if change.only_for:
             self._chains[change.only_for] = change.responses
-            if len(self._chains) > _MOST_CHAINS:
+            if len(self._chains) > MAX_CHAINS:
                 del self._chains[next(iter(self._chains))]
         elif change != self._last_login:  # a worker hears its own changes again
             self._store(change.responses, change.jar)
@@ -133,14 +133,14 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         return bool(request.meta.get(_LOGINS_BEFORE, self._logins) != self._logins)
 
     def _keep(self, request: Request, response: Response) -> None:
-        received, entry, jar = SetCookies.of(response), request.meta.get(ENTRY), self._jar_of(request)
+        received, entry, jar = SetCookies.of(response), request.meta.get(QUEUED_URL), self._jar_of(request)
         is_of_start = entry.is_start if entry else not self._is_past_start
         if self._keeps_all or is_of_start:
             if entry and not is_of_start and entry.url in self._scope:
                 self._hint.notice(entry.url, request, response, received.lines)
             self._announce(CookieChange([received], jar))
         elif (target := location(response)) and target.startswith(urls.WEB_SCHEMES):
-            chain = [*self._chain_to(request), received][-_LONGEST_CHAIN:]
+            chain = [*self._chain_to(request), received][-MAX_COOKIE_CHAIN:]
             self._announce(CookieChange(chain, only_for=self._scope.normalize(target)))
         elif self._has_session and jar is None:
             self._announce(CookieChange([received._replace(lines=self._renewals(received.lines))]))
@@ -161,12 +161,12 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         if not self._has_session or request.url in self._scope or self._scope.trusts(f"{request.url}/"):
             return None
         # What a rendered page asks of its own API does need the session.
-        return _EXTERNAL_JAR if ENTRY in request.meta or request.url.endswith("/robots.txt") else None
+        return _EXTERNAL_JAR if QUEUED_URL in request.meta or request.url.endswith("/robots.txt") else None
 
     def _chain_to(self, request: Request) -> list[SetCookies]:
         """A page that is also linked to is asked for as a visitor who follows that link would."""
-        entry = request.meta.get(ENTRY)
-        came_by_redirect = entry and (entry.hops or entry.again or request.url != entry.url)
+        entry = request.meta.get(QUEUED_URL)
+        came_by_redirect = entry and (entry.hops or entry.is_cookie_retry or request.url != entry.url)
         return self._chains.get(entry.url, []) if entry and came_by_redirect else []
 
     def _add_header(self, request: Request) -> None:

@@ -8,8 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.options import Options
-from sitemapper.parts import Parts
 from sitemapper.store.run import Run
 
 _WITHOUT_SECRETS = "headers_without_secrets"
@@ -30,7 +30,7 @@ class CredentialsMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls((parts := Parts.of(crawler)).options, parts.file.run)
+        return cls((context := CrawlContext.of(crawler)).options, context.file.run)
 
     def process_request(self, request: Request) -> None:
         downgraded = self._run.start.startswith("https:") and not request.url.startswith("https:")

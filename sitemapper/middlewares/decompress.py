@@ -5,8 +5,8 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from sitemapper.download.body import BODY
 from sitemapper.extract.compression import READERS, decompress
+from sitemapper.middlewares.download.body import BODY
 
 _FLAGS = {"too_large": "too_large", "truncated": "dataloss", "decode": "decode"}
 
@@ -26,7 +26,7 @@ class DecompressMiddleware(HttpCompressionMiddleware):
         encodings = [name for word in named.lower().split(",") if (name := word.strip()) in READERS]
         body, fault = response.body, None
         for encoding in reversed(encodings):
-            body, its_fault = decompress(body, encoding, request.meta[BODY].most_bytes)
+            body, its_fault = decompress(body, encoding, request.meta[BODY].max_bytes)
             fault = fault or its_fault
         headers = response.headers.copy()
         del headers[b"Content-Encoding"]

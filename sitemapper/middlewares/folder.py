@@ -8,16 +8,16 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from sitemapper.download.body import BODY
-from sitemapper.download.failures import NotRequested
-from sitemapper.download.meta import ENTRY
-from sitemapper.errors import CrawlError
-from sitemapper.facts import Facts
-from sitemapper.folder.evidence import NOWHERE
-from sitemapper.folder.host import MOST_BYTES, StaticHost
-from sitemapper.hosts.in_flight import Cancelled
-from sitemapper.outcome import CrawlOutcome
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.frontier.outcome import CrawlOutcome
+from sitemapper.inputs.folder.base_url import NOWHERE
+from sitemapper.inputs.folder.host import MAX_BYTES, StaticHost
+from sitemapper.middlewares.download.body import BODY
+from sitemapper.middlewares.download.failures import NotRequested
+from sitemapper.middlewares.download.meta import QUEUED_URL
+from sitemapper.model.errors import CrawlError
+from sitemapper.model.facts import Facts
 
 
 class FolderMiddleware:
@@ -28,10 +28,10 @@ class FolderMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = Parts.of(crawler)
-        if not parts.file.run.plan.folder:
+        context = CrawlContext.of(crawler)
+        if not context.file.run.options.folder:
             raise NotConfigured
-        return cls(StaticHost.of(parts.file.run.plan), parts.outcome)
+        return cls(StaticHost.of(context.file.run.options), context.outcome)
 
     def process_request(self, request: Request) -> Response | None:
         try:
@@ -43,14 +43,16 @@ class FolderMiddleware:
     def _answer(self, request: Request) -> Response | None:
         url, host = request.url, self._host
         # The origin's robots.txt, on its way to be fetched for an external link, has forgotten no base.
-        is_origins_robots = url == f"{host.origin}/robots.txt" and host.base_path != "/" and ENTRY not in request.meta
+        is_origins_robots = (
+            url == f"{host.origin}/robots.txt" and host.base_path != "/" and QUEUED_URL not in request.meta
+        )
         if is_origins_robots or not host.owns(url):
             if host.base_url.startswith(NOWHERE) and url.partition(":")[2].startswith("//localhost/"):
                 raise NotRequested(Facts("skipped", reason="excluded", detail="the folder's host is not known"))
             return None
         limit = request.meta.get(BODY)
-        whole, most_bytes = (limit.wanted is None, limit.most_bytes) if limit else (True, MOST_BYTES)
-        answer = host.answer(url, whole=whole, most_bytes=most_bytes)
+        whole, max_bytes = (limit.wanted is None, limit.max_bytes) if limit else (True, MAX_BYTES)
+        answer = host.answer(url, whole=whole, max_bytes=max_bytes)
         headers = Headers(answer.headers)
         kind = responsetypes.from_args(headers=headers, url=url, body=answer.body)
         flags = [] if answer.is_whole else ["too_large"]

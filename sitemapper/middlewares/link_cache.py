@@ -11,15 +11,15 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitemapper.download.body import header
-from sitemapper.download.meta import ENTRY, IS_PROBE
-from sitemapper.download.pages import fault_of, headers_of
-from sitemapper.errors import UsageError
 from sitemapper.extract.headers import announce_a_challenge
-from sitemapper.output import OutputFile, check_writable
-from sitemapper.parts import Parts
-from sitemapper.scope import Scope
-from sitemapper.text import counted
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.middlewares.download.body import header
+from sitemapper.middlewares.download.meta import IS_PROBE, QUEUED_URL
+from sitemapper.middlewares.download.pages import fault_of, headers_of
+from sitemapper.model.errors import UsageError
+from sitemapper.model.scope import Scope
+from sitemapper.model.text import counted
+from sitemapper.store.publisher import OutputFile, check_writable
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +42,9 @@ class _File(msgspec.Struct):
 class LinkCache:
     """Holds successes and redirects only: a failure is asked for again every time."""
 
-    def __init__(self, path: Path, most_seconds: float) -> None:
+    def __init__(self, path: Path, max_seconds: float) -> None:
         now = time.time()
-        self._answers = {url: kept for url, kept in _load(path).items() if 0 <= now - kept.time < most_seconds}
+        self._answers = {url: kept for url, kept in _load(path).items() if 0 <= now - kept.time < max_seconds}
 
     def get(self, url: str) -> Remembered | None:
         return self._answers.get(url)
@@ -60,16 +60,18 @@ class LinkCache:
 class LinkCacheMiddleware:
     """It comes before robots.txt is consulted, so a host whose links are all remembered is not contacted at all."""
 
-    def __init__(self, path: Path, most_seconds: float, scope: Scope) -> None:
+    def __init__(self, path: Path, max_seconds: float, scope: Scope) -> None:
         check_writable(path)
-        self._path, self._cache, self._scope = path, LinkCache(path, most_seconds), scope
+        self._path, self._cache, self._scope = path, LinkCache(path, max_seconds), scope
         self._hits = 0
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = Parts.of(crawler)
-        assert parts.options.external_cache
-        middleware = cls(Path(parts.options.external_cache).expanduser(), parts.options.external_cache_age, parts.scope)
+        context = CrawlContext.of(crawler)
+        assert context.options.external_cache
+        middleware = cls(
+            Path(context.options.external_cache).expanduser(), context.options.external_cache_age, context.scope
+        )
         crawler.signals.connect(middleware.save, signals.spider_closed)
         return middleware
 
@@ -96,7 +98,7 @@ class LinkCacheMiddleware:
         file.publish()
 
     def _is_external_check(self, request: Request) -> bool:
-        return ENTRY in request.meta and IS_PROBE not in request.meta and request.url not in self._scope
+        return QUEUED_URL in request.meta and IS_PROBE not in request.meta and request.url not in self._scope
 
 
 def _load(path: Path) -> dict[str, Remembered]:

@@ -13,44 +13,44 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from sitemapper import urls
-from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.failures import NotRequested, facts_of_failure, is_transient, shows_host_is_up
-from sitemapper.download.meta import ENTRY, IS_PROBE, SENT_AT
-from sitemapper.download.redirects import location
-from sitemapper.entries import Entry, Kind
-from sitemapper.facts import HTML_TYPES
-from sitemapper.hosts.health import Health, InDoubt
-from sitemapper.hosts.in_flight import Cancelled
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.health import Health, HostUnderCheck
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.middlewares.download.body import BODY, BodyLimit
+from sitemapper.middlewares.download.failures import NotRequested, facts_of_failure, is_transient, shows_host_is_up
+from sitemapper.middlewares.download.meta import IS_PROBE, QUEUED_URL, SENT_AT
+from sitemapper.middlewares.download.redirects import location
+from sitemapper.model import urls
+from sitemapper.model.facts import HTML_TYPES
+from sitemapper.model.queued_url import Kind, QueuedUrl
 
 logger = logging.getLogger(__name__)
 
-_MOST_REPEATS = 5  # of one URL, which may be what brings the server down
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 10.0
+MAX_REPEATS = 5  # of one URL, which may be what brings the server down
+_FIRST_WAIT, MAX_WAIT = 0.5, 10.0
 _POLL = 0.05
-_LONGEST_SILENCE = 5.0
+MAX_SILENCE = 5.0
 _TEMPORARY = (302, 303, 307)
-_MOST_HOPS = 5
+MAX_HOPS = 5
 
 
 class OutageMiddleware:
     """The outermost, so it sees a failure after its retries. While it holds one, the URL stays in the frontier."""
 
-    def __init__(self, crawler: Crawler, parts: Parts) -> None:
-        self._crawler, self._hosts, self._scope = crawler, parts.hosts, parts.scope
-        self._file, self._recorder, self._outcome = parts.file, parts.recorder, parts.outcome
-        self._patience, self._delay = parts.options.patience, parts.options.delay
+    def __init__(self, crawler: Crawler, context: CrawlContext) -> None:
+        self._crawler, self._hosts, self._scope = crawler, context.hosts, context.scope
+        self._file, self._recorder, self._outcome = context.file, context.recorder, context.outcome
+        self._patience, self._delay = context.options.patience, context.options.delay
         self._waiting: Counter[str] = Counter()  # by origin
         self._last_target = ""  # of a temporary redirect
         self._watchers: dict[str, asyncio.Task[None]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler, Parts.of(crawler))
+        return cls(crawler, CrawlContext.of(crawler))
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if not (entry := request.meta.get(ENTRY)):
+        if not (entry := request.meta.get(QUEUED_URL)):
             return response
         if is_transient(response):
             return await self._judge(request, entry, has_answered=response.status == 200) or response
@@ -62,7 +62,7 @@ class OutageMiddleware:
             health.works(entry.url)
         return response
 
-    def _may_lead_to_maintenance(self, entry: Entry, response: Response) -> bool:
+    def _may_lead_to_maintenance(self, entry: QueuedUrl, response: Response) -> bool:
         """Whether a page that had content is sent elsewhere for now, or one more is sent where the last one was."""
         if entry.kind != Kind.PAGE or entry.is_start or not (target := location(response)):
             return False
@@ -71,9 +71,9 @@ class OutageMiddleware:
         return self._last_target == last_target or (earlier is not None and earlier.facts.outcome == "ok")
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if not (entry := request.meta.get(ENTRY)) or isinstance(exception, Cancelled):
+        if not (entry := request.meta.get(QUEUED_URL)) or isinstance(exception, Cancelled):
             return None
-        if isinstance(exception, InDoubt):
+        if isinstance(exception, HostUnderCheck):
             since = monotonic()
             health = await self._wait_for_verdict(entry.url)
             return _again(request, afresh=health.recovered_at > since)
@@ -83,12 +83,12 @@ class OutageMiddleware:
         return await self._judge(request, entry, unsent=isinstance(exception, NotRequested))
 
     async def _judge(
-        self, request: Request, entry: Entry, *, unsent: bool = False, has_answered: bool = False
+        self, request: Request, entry: QueuedUrl, *, unsent: bool = False, has_answered: bool = False
     ) -> Request | None:
         """The request to repeat, or None where the failure is real. A dead start fails the crawl anyway."""
         origin, repeats = urls.origin(entry.url), request.meta.get("outage_repeats", 0)
         health, sent_at = self._hosts.health[origin], request.meta.get(SENT_AT, monotonic())
-        if (entry.is_start and not has_answered) or repeats >= _MOST_REPEATS or not self._pages_to_probe(origin):
+        if (entry.is_start and not has_answered) or repeats >= MAX_REPEATS or not self._pages_to_probe(origin):
             return None
         if sent_at >= health.recovered_at:
             if unsent:
@@ -127,7 +127,7 @@ class OutageMiddleware:
 
     def _is_stalled(self, origin: str, health: Health) -> bool:
         """Silence counts too, since a component may have lost a request that is still taken."""
-        if health.silent_for > _LONGEST_SILENCE + self._delay:
+        if health.silent_for > MAX_SILENCE + self._delay:
             return True
         out = sum(entry.url.startswith(f"{origin}/") for entry in self._recorder.taken())
         return out <= self._waiting[origin] or self._crawler.engine.needs_backout()
@@ -151,7 +151,7 @@ class OutageMiddleware:
         try:
             while problem and max(monotonic(), health.quiet_until) < deadline:
                 await asyncio.sleep(max(min(wait, deadline - monotonic()), health.quiet_until - monotonic()))
-                wait, pages = min(2 * wait, _LONGEST_WAIT), pages[::-1]
+                wait, pages = min(2 * wait, MAX_WAIT), pages[::-1]
                 problem = await self._probe(pages[0])
         finally:
             if problem:  # also where a signal or max_time came first: a map cut by an outage replaces nothing
@@ -164,7 +164,7 @@ class OutageMiddleware:
     async def _probe(self, url: str) -> str | None:
         """What went wrong where its redirects end, if anything did."""
         flags = dict.fromkeys((IS_PROBE, "verbatim_url", "dont_retry", "dont_redirect", "dont_cache"), True)
-        for _ in range(_MOST_HOPS):
+        for _ in range(MAX_HOPS):
             limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize, HTML_TYPES)
             try:
                 response = await self._crawler.engine.download_async(

@@ -6,13 +6,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitemapper import urls
-from sitemapper.download.meta import ENTRY
-from sitemapper.download.redirects import location
-from sitemapper.parts import Parts
-from sitemapper.scope import Scope
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.middlewares.download.meta import QUEUED_URL
+from sitemapper.middlewares.download.redirects import location
+from sitemapper.model import urls
+from sitemapper.model.scope import Scope
 
-_MOST_RESPELLINGS = 3
+MAX_RESPELLINGS = 3
 
 
 class RespellingMiddleware:
@@ -26,15 +26,15 @@ class RespellingMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Parts.of(crawler).scope)
+        return cls(CrawlContext.of(crawler).scope)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if ENTRY not in request.meta or not (target := location(response)):
+        if QUEUED_URL not in request.meta or not (target := location(response)):
             return response
         followed = request.meta.get("respellings", 0)
-        if not target.startswith(urls.WEB_SCHEMES) or followed >= _MOST_RESPELLINGS:
+        if not target.startswith(urls.WEB_SCHEMES) or followed >= MAX_RESPELLINGS:
             return response
-        if self._scope.normalize(target) != request.meta[ENTRY].url:
+        if self._scope.normalize(target) != request.meta[QUEUED_URL].url:
             return response
         spelling = urls.origin(request.url) + urls.local_part(target).partition("#")[0]
         if spelling == request.url.partition("#")[0]:

@@ -14,25 +14,25 @@ from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from sitemapper import urls
-from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.failures import NotRequested, facts_of_failure, is_transient
-from sitemapper.download.meta import IS_PROBE, WANTS_ROBOTS_FILE
-from sitemapper.download.pages import fault_of
-from sitemapper.download.redirects import location
-from sitemapper.extract.robots import MOST_BYTES
-from sitemapper.facts import Facts
-from sitemapper.hosts.in_flight import Cancelled
-from sitemapper.parts import Parts
+from sitemapper.extract.robots import MAX_BYTES
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.middlewares.download.body import BODY, BodyLimit
+from sitemapper.middlewares.download.failures import NotRequested, facts_of_failure, is_transient
+from sitemapper.middlewares.download.meta import IS_PROBE, WANTS_ROBOTS_FILE
+from sitemapper.middlewares.download.pages import fault_of
+from sitemapper.middlewares.download.redirects import location
+from sitemapper.model import urls
+from sitemapper.model.facts import Facts
 
 logger = logging.getLogger(__name__)
 
 _PRIORITY = 1000
-_MOST_HOPS = 5
+MAX_HOPS = 5
 
 
 @dataclass
-class _Answer:
+class _RobotsResult:
     parser: RobotParser | None = None
     body: bytes = b""
     refusal: Facts | None = None  # for all of the host's URLs
@@ -46,9 +46,9 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self.crawler = crawler
         self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
-        parts = Parts.of(crawler)
-        self._hosts, self._scope = parts.hosts, parts.scope
-        self._answers: dict[str, asyncio.Task[_Answer | None]] = {}
+        context = CrawlContext.of(crawler)
+        self._hosts, self._scope = context.hosts, context.scope
+        self._answers: dict[str, asyncio.Task[_RobotsResult | None]] = {}
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:  # type: ignore[override]
         if request.meta.get(WANTS_ROBOTS_FILE):
@@ -66,9 +66,9 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             raise NotRequested(Facts("skipped", reason="robots", detail="robots.txt forbids it"))
         return None
 
-    async def _answer(self, request: Request) -> _Answer:
-        parts = urlparse_cached(request)
-        origin = f"{parts.scheme}://{parts.netloc}"
+    async def _answer(self, request: Request) -> _RobotsResult:
+        context = urlparse_cached(request)
+        origin = f"{context.scheme}://{context.netloc}"
         if origin not in self._answers or self._is_outdated(origin, request):
             self._answers[origin] = asyncio.create_task(self._read(origin, request))
         if (answer := await asyncio.shield(self._answers[origin])) is None:
@@ -82,33 +82,33 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             return False
         return bool(request.meta.get(IS_PROBE)) or answer.read_at < self._hosts.health[origin].recovered_at
 
-    async def _read(self, origin: str, request: Request) -> _Answer | None:
+    async def _read(self, origin: str, request: Request) -> _RobotsResult | None:
         try:
             response = await self._download(f"{origin}/robots.txt")
         except Cancelled:
             return None
         except Exception as error:
-            return _Answer(refusal=facts_of_failure(error))
+            return _RobotsResult(refusal=facts_of_failure(error))
         self.crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
         if problem := _why_unusable(response):
             detail = f"robots.txt {problem}, which forbids it"
-            return _Answer(refusal=Facts("skipped", reason="robots", detail=detail, robots_failed=True))
+            return _RobotsResult(refusal=Facts("skipped", reason="robots", detail=detail, robots_failed=True))
         if not 200 <= response.status < 300:
-            return _Answer(was_refused=is_transient(response))
-        body = response.body[:MOST_BYTES]
+            return _RobotsResult(was_refused=is_transient(response))
+        body = response.body[:MAX_BYTES]
         parser = build_from_crawler(load_object(self.crawler.settings["ROBOTSTXT_PARSER"]), self.crawler, body)
         await self.crawler.signals.send_catch_log_async(signals.robots_parsed, robotparser=parser, request=request)
         if self._obeys and (delay := parser.crawl_delay(self._agent)):
-            gate = self._hosts.gate(urlparse_cached(request).hostname or "")
-            gate.delay = max(gate.delay, delay)
+            limiter = self._hosts.limiter(urlparse_cached(request).hostname or "")
+            limiter.delay = max(limiter.delay, delay)
             if self._scope.names(request.url):
                 logger.info("%s/robots.txt asks for %g s between requests", origin, delay)
-        return _Answer(parser, body)
+        return _RobotsResult(parser, body)
 
     async def _download(self, url: str) -> Response:
-        for _ in range(_MOST_HOPS + 1):
+        for _ in range(MAX_HOPS + 1):
             # More than is parsed, so that a large compressed file still gives its beginning.
-            limit = BodyLimit(32 * MOST_BYTES)
+            limit = BodyLimit(32 * MAX_BYTES)
             meta = {"dont_obey_robotstxt": True, "dont_redirect": True, "verbatim_url": True, BODY: limit}
             request = Request(url, NO_CALLBACK, meta=meta, priority=_PRIORITY)
             self.crawler.stats.inc_value("robotstxt/request_count")
@@ -124,6 +124,6 @@ def _why_unusable(response: Response) -> str | None:
     """A 429 is a 4xx, but it says "not now" rather than "there is none"."""
     if response.status == 429 or 500 <= response.status < 600:
         return f"answered {response.status}"
-    if 200 <= response.status < 300 and len(response.body) < MOST_BYTES and (fault := fault_of(response)):
+    if 200 <= response.status < 300 and len(response.body) < MAX_BYTES and (fault := fault_of(response)):
         return "could not be decoded" if fault == "decode" else "was cut off"
     return None

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sitemapper import urls
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.migration.compared_crawl import ComparedCrawl, UrlState
 from sitemapper.migration.destinations import Destinations
 from sitemapper.migration.old_urls import clicks_by_address
-from sitemapper.migration.side import Seen, Side
+from sitemapper.model import urls
 
 SECTIONS = ("added", "removed", "moved", "broken", "fixed", "changed")
 
@@ -20,17 +20,17 @@ class Diff:
     All that it needs is read as it is made, so the crawl files may then be closed.
     """
 
-    def __init__(self, old: SiteMap, new: SiteMap, clicks: Mapping[str, float] | None = None) -> None:
+    def __init__(self, old: CrawlResult, new: CrawlResult, clicks: Mapping[str, float] | None = None) -> None:
         """`clicks` replace those that the crawls were given."""
-        self.is_migration = new.run.plan.asked_old_paths
+        self.is_migration = new.run.options.asked_old_paths
         by_path = self.is_migration or urls.origin(old.run.start) != urls.origin(new.run.start)
-        self.old, self.new = Side(old, new, by_path), Side(new, old, by_path)
+        self.old, self.new = ComparedCrawl(old, new, by_path), ComparedCrawl(new, old, by_path)
         self.destinations = Destinations(self.old, self.new, self.is_migration)
         self.clicks = clicks_by_address(clicks or new.run.weights() or old.run.weights(), old.run, new.run)
         self.sections: dict[str, list[Entry]] = {name: [] for name in SECTIONS}
-        self.lost: list[Seen] = []  # old URLs that worked, and are now removed or broken
-        self.redirected: list[Seen] = []  # old URLs that the new site redirects
-        self.listed: list[Seen] = []  # URLs that fail, and that only a user's list knows
+        self.lost: list[UrlState] = []  # old URLs that worked, and are now removed or broken
+        self.redirected: list[UrlState] = []  # old URLs that the new site redirects
+        self.listed: list[UrlState] = []  # URLs that fail, and that only a user's list knows
         self.unreached: list[str] = []  # pages that worked, and that the new crawl did not judge
         self.not_asked_for: list[str] = []  # removed pages that may well work or redirect
         self.unproven: list[str] = []  # moved pages whose destination was not read
@@ -62,7 +62,7 @@ class Diff:
                 self._judge(was, now)
             elif was.works is False and now and now.works:
                 self._note("fixed", now.url, now, detail=f"was {was.problem}")
-        passed_through = {node.redirect.url for node in self.new.site_map.graph.nodes if node.redirect}
+        passed_through = {node.redirect.url for node in self.new.result.graph.nodes if node.redirect}
         for key, now in self.new.pages.items():
             if now.url in accounted_for or self.old.find(key):
                 continue
@@ -75,7 +75,7 @@ class Diff:
         for entries in self.sections.values():
             entries.sort(key=lambda entry: (-entry.get("clicks", 0), -(entry["link_score"] or 0), entry["url"]))
 
-    def _is_same_soft_404(self, was: Seen, now: Seen) -> bool:
+    def _is_same_soft_404(self, was: UrlState, now: UrlState) -> bool:
         """Where only one crawl looked for them, the other took the same error page for a working one."""
         before, after = self.old.at(was.final), self.new.at(now.final)
         if was.is_soft_404 == now.is_soft_404 or not (before and after and before.outcome == after.outcome == "ok"):
@@ -83,7 +83,7 @@ class Diff:
         has_same_names = bool(before.title) and (before.title, before.h1) == (after.title, after.h1)
         return has_same_names or before.digest == after.digest
 
-    def _judge(self, was: Seen, now: Seen | None) -> None:
+    def _judge(self, was: UrlState, now: UrlState | None) -> None:
         if now is None or now.outcome == "skipped":
             self._judge_absence(was, was_skipped=now is not None)
         elif now.works is False:
@@ -98,13 +98,13 @@ class Diff:
         elif was.outcome == "ok":
             self._judge_in_place(was, now)
 
-    def _judge_newcomer(self, now: Seen) -> None:
+    def _judge_newcomer(self, now: UrlState) -> None:
         if now.is_referred_to:
             self._note("broken", now.url, now, detail=f"{now.problem} (a new URL)", suggestion=None, confidence=None)
         else:
             self._lose_listed(now, now.problem)
 
-    def _judge_listed_redirect(self, now: Seen) -> None:
+    def _judge_listed_redirect(self, now: UrlState) -> None:
         """Only a user's list knows it, so it is taken for a page that was indexable."""
         if not (path := self.new.key(now.url)).startswith("/"):
             return
@@ -115,11 +115,11 @@ class Diff:
         else:
             self._judge_move(was, now)
 
-    def _lose_listed(self, now: Seen, problem: str) -> None:
+    def _lose_listed(self, now: UrlState, problem: str) -> None:
         self.listed.append(now)
         self._note("broken", now.url, now, detail=f"{problem} (not in the old crawl)", **self._suggestion(now))
 
-    def _judge_absence(self, was: Seen, was_skipped: bool) -> None:
+    def _judge_absence(self, was: UrlState, was_skipped: bool) -> None:
         if was.outcome != "ok":
             return  # a redirect that nothing links to any more is no loss
         # A saved migration may have asked for the paths of another crawl than this old one.
@@ -130,7 +130,7 @@ class Diff:
             self.not_asked_for.append(self.shown(was.url))
             self._lose("removed", was.url, was, "nothing links to it any more, so it was not asked for")
 
-    def _judge_move(self, was: Seen, now: Seen) -> None:
+    def _judge_move(self, was: UrlState, now: UrlState) -> None:
         """An old redirect is listed only for what is worse than it was."""
         self.redirected.append(was)
         page, arrival = self.old.at(was.final) or was, self.new.at(now.final)
@@ -152,7 +152,7 @@ class Diff:
             facts = {"status": now.statuses[0], "hops": len(now.statuses), "changes": changes, "problems": problems}
             self._note("moved", was.url, was, to=now.final, **facts, **(self._suggestion(was) if closer else {}))
 
-    def _judge_in_place(self, was: Seen, now: Seen) -> None:
+    def _judge_in_place(self, was: UrlState, now: UrlState) -> None:
         names = ["title", "canonical", "noindex"]
         if self.old.saw_everything and self.new.saw_everything:
             names.append("depth")
@@ -164,7 +164,7 @@ class Diff:
                 "changed", now.url, was, changes=changes, problems=problems, **(self._suggestion(was) if closer else {})
             )
 
-    def _changes(self, was: Seen, now: Seen) -> dict[str, dict[str, Any]]:
+    def _changes(self, was: UrlState, now: UrlState) -> dict[str, dict[str, Any]]:
         """A canonical that names the page itself is bound to change in a move."""
         pairs: dict[str, tuple[Any, Any]] = {"title": (was.title, now.title)}
         if was.canonical not in (None, self.old.key(was.url)) or now.canonical not in (None, self.new.key(now.url)):
@@ -172,20 +172,20 @@ class Diff:
         pairs["noindex"] = (was.noindex, now.noindex)
         return {name: {"old": old, "new": new} for name, (old, new) in pairs.items() if old != new}
 
-    def _lose(self, section: str, url: str, was: Seen, detail: str) -> None:
+    def _lose(self, section: str, url: str, was: UrlState, detail: str) -> None:
         self.lost.append(was)
         if self.old.leaves_the_site(was):
             detail += f"; it redirected to {was.final}"
         self._note(section, url, was, detail=detail, **self._suggestion(was))
 
-    def _suggestion(self, was: Seen) -> dict[str, str | None]:
+    def _suggestion(self, was: UrlState) -> dict[str, str | None]:
         match = self.destinations.of(was)
         page = match and self.new.at(match.url)
         if match and page and page.is_indexable:
             return {"suggestion": match.url, "confidence": match.confidence}
         return {"suggestion": None, "confidence": None}
 
-    def _note(self, section: str, url: str, ranked_by: Seen, **facts: Any) -> None:
+    def _note(self, section: str, url: str, ranked_by: UrlState, **facts: Any) -> None:
         entry = {"url": url, **facts, "link_score": ranked_by.link_score}
         if self.clicks:
             entry["clicks"] = self.clicks.get(self.new.address(self.old.address(url)), 0)
@@ -196,5 +196,5 @@ class Diff:
         return self.new.shown(self.old.shown(url))
 
 
-def _is_hidden(page: Seen) -> bool:
+def _is_hidden(page: UrlState) -> bool:
     return not page.is_indexable if page.outcome == "ok" else page.is_blocked

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from sitemapper.analysis.near_duplicates import FingerprintIndex, likeness
-from sitemapper.migration.traits import Page, Traits, WordWeights, describe
+from sitemapper.migration.features import Features, MatchPage, WordWeights, describe
 
 _LEAD = 0.12  # in score: with less, two candidates are too close to call
 _TIE = 0.03  # with less, there is no telling which of two old pages was deleted
@@ -21,7 +21,7 @@ class Match(NamedTuple):
     confidence: Literal["high", "low"]
 
 
-class _Evidence(NamedTuple):
+class _Similarity(NamedTuple):
     """How alike an old and a new page are, each from 0 to 1."""
 
     text: float | None  # None unless both have one
@@ -63,13 +63,13 @@ class _Evidence(NamedTuple):
         is_named_alike = self.same_slug or self.name >= 0.6
         return self.text >= (0.3 if self.name == 1 else 0.45 if is_named_alike else 0.7)
 
-    def is_much_closer_than(self, other: "_Evidence") -> bool:
+    def is_much_closer_than(self, other: "_Similarity") -> bool:
         """The same path does not make up for a stub or a tag's listing, beside a page of the very name."""
         is_namesake = self.name == 1 and self.substance > 1.5 * other.substance
         return self.is_strong and (is_namesake or self.score > 2 * other.score)
 
 
-class _Bid(NamedTuple):
+class _Candidate(NamedTuple):
     """An old page's claim to be a new one."""
 
     old: int
@@ -81,12 +81,12 @@ class _Bid(NamedTuple):
     stays: bool = False  # its URL already leads there
 
 
-def _bid(old: int, new: int, evidence: _Evidence) -> _Bid:
+def _bid(old: int, new: int, evidence: _Similarity) -> _Candidate:
     is_copy = evidence.name == 1 and (evidence.text or 0) >= 0.9
-    return _Bid(old, new, evidence.score, evidence.is_plausible, evidence.is_strong, is_copy)
+    return _Candidate(old, new, evidence.score, evidence.is_plausible, evidence.is_strong, is_copy)
 
 
-def _winners(bids: list[_Bid]) -> Iterator[_Bid]:
+def _winners(bids: list[_Candidate]) -> Iterator[_Candidate]:
     """Highest first, each page goes to one bidder. One left without may share a page that it copies, or tied for."""
     price: dict[int, float] = {}
     placed: set[int] = set()
@@ -103,7 +103,7 @@ def _winners(bids: list[_Bid]) -> Iterator[_Bid]:
             yield bid
 
 
-def match_pages(old: Sequence[Page], new: Sequence[Page], reached: Mapping[str, str]) -> dict[str, Match]:
+def match_pages(old: Sequence[MatchPage], new: Sequence[MatchPage], reached: Mapping[str, str]) -> dict[str, Match]:
     """`reached` names the new page at which an old URL ends. The other old pages are lost.
 
     A page that ends somewhere is matched to that place if it is clearly the same page, or else to a much closer one.
@@ -114,7 +114,7 @@ def match_pages(old: Sequence[Page], new: Sequence[Page], reached: Mapping[str, 
 class _Matcher:
     """Pages are named by their positions."""
 
-    def __init__(self, old: Sequence[Page], new: Sequence[Page]) -> None:
+    def __init__(self, old: Sequence[MatchPage], new: Sequence[MatchPage]) -> None:
         self._old_pages, self._new_pages = old, new
         self._old, self._new = describe(old), describe(new)
         self._name_weights = WordWeights([traits.name_words for traits in (*self._old, *self._new)])
@@ -122,8 +122,8 @@ class _Matcher:
 
     def matches(self, reached: Mapping[str, str]) -> Iterator[tuple[str, Match]]:
         bids = sorted(self._bids(reached), key=lambda bid: (-bid.score, bid.old, bid.new))
-        made: defaultdict[int, list[_Bid]] = defaultdict(list)
-        received: defaultdict[int, list[_Bid]] = defaultdict(list)
+        made: defaultdict[int, list[_Candidate]] = defaultdict(list)
+        received: defaultdict[int, list[_Candidate]] = defaultdict(list)
         for bid in bids:
             made[bid.old].append(bid)
             received[bid.new].append(bid)
@@ -134,7 +134,7 @@ class _Matcher:
             is_sure = won.is_strong and all(won.score - other.score >= _LEAD for other in others)
             yield self._old_pages[won.old].url, Match(self._new_pages[won.new].url, "high" if is_sure else "low")
 
-    def _bids(self, reached: Mapping[str, str]) -> Iterator[_Bid]:
+    def _bids(self, reached: Mapping[str, str]) -> Iterator[_Candidate]:
         position_of = {page.url: position for position, page in enumerate(self._new_pages)}
         for old, page in enumerate(self._old_pages):
             arrival = position_of.get(reached.get(page.url, ""))
@@ -147,15 +147,15 @@ class _Matcher:
             if any(evidence.is_much_closer_than(here) for _, evidence in found):
                 yield from (_bid(old, new, evidence) for new, evidence in found if new != arrival)
             else:
-                yield _Bid(old, arrival, here.score, is_strong=here.is_strong, stays=True)
+                yield _Candidate(old, arrival, here.score, is_strong=here.is_strong, stays=True)
 
-    def _indexable(self, candidates: dict[int, _Evidence]) -> list[tuple[int, _Evidence]]:
+    def _indexable(self, candidates: dict[int, _Similarity]) -> list[tuple[int, _Similarity]]:
         """None at all where the page itself lives on but is not indexable: the next best would be another page."""
         eligible = [(new, evidence) for new, evidence in candidates.items() if self._new_pages[new].is_indexable]
         closest = max((evidence.substance for evidence in candidates.values()), default=0.0)
         return eligible if any(closest - evidence.substance < _LEAD for _, evidence in eligible) else []
 
-    def _candidates(self, old: int) -> dict[int, _Evidence]:
+    def _candidates(self, old: int) -> dict[int, _Similarity]:
         traits = self._old[old]
         positions, index = self._texts
         texts = {positions[at]: alike for at, alike in index.nearest(traits.text, 3)} if traits.text else {}
@@ -164,24 +164,24 @@ class _Matcher:
             found.update(self._sharing_words(traits))
         return {new: self._compare(old, new, texts.get(new)) for new in found}
 
-    def _sharing_a_name(self, traits: Traits) -> Iterator[int]:
+    def _sharing_a_name(self, traits: Features) -> Iterator[int]:
         for key in _whole_keys(traits):
             pages = self._having.get(key, [])
             yield from pages if len(pages) <= _CROWD else pages[:2]
 
-    def _sharing_words(self, traits: Traits) -> Iterator[int]:
+    def _sharing_words(self, traits: Features) -> Iterator[int]:
         holders = (self._having.get(word, []) for word in sorted(traits.name_words | traits.path_words))
         votes = Counter(new for pages in holders if len(pages) <= _CROWD for new in pages)
         yield from (new for new, _ in votes.most_common(2))
 
-    def _compare(self, old: int, new: int, text: float | None = None) -> _Evidence:
+    def _compare(self, old: int, new: int, text: float | None = None) -> _Similarity:
         was, now = self._old[old], self._new[new]
         if text is None and was.text and now.text:
             text = likeness(was.text, now.text)
         same_names = was.names & now.names
         # A shared h1, such as a section's, does not make up for titles that differ.
         is_same = bool(same_names) and (was.names <= now.names or now.names <= was.names)
-        return _Evidence(
+        return _Similarity(
             text,
             1.0 if is_same else 0.9 * self._name_weights.overlap(was.name_words, now.name_words),
             bool(was.slug) and was.slug == now.slug,
@@ -205,7 +205,7 @@ class _Matcher:
         return list(texts), FingerprintIndex(list(texts.values()))
 
 
-def _whole_keys(traits: Traits) -> Iterator[str]:
+def _whole_keys(traits: Features) -> Iterator[str]:
     yield from (f"name:{name}" for name in traits.names)
     if traits.slug:
         yield f"slug:{traits.slug}"

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from sitemapper import urls
 from sitemapper.analysis.portable import lacks_base, portable
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.entries import Kind
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.model import urls
+from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
 
 
-def old_paths(old: SiteMap, listed: Iterable[str], *, of_folder: bool) -> list[str]:
+def old_paths(old: CrawlResult, listed: Iterable[str], *, of_folder: bool) -> list[str]:
     """What to ask of the new site in a migration, as hrefs."""
     answered = [node.url for node in old.graph.nodes if node.kind == Kind.PAGE and node.outcome in ("ok", "redirect")]
     paths = {portable(old.run, url) for url in (*answered, *old.graph.merged_into)}
@@ -28,6 +28,6 @@ def clicks_by_address(clicks: Mapping[str, float], old: Run, new: Run) -> dict[s
 
 
 def _address(url: str, run: Run) -> str | None:
-    """A report of clicks mixes http with https, and the host with its www twin."""
+    """A report of clicks mixes http with https, and the host with its www variant."""
     url, host = run.scope.normalize(url), urls.authority(run.start)
-    return urls.local_part(url) if urls.authority(url) in (host, urls.www_twin(host)) else None
+    return urls.local_part(url) if urls.authority(url) in (host, urls.www_variant(host)) else None

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from sitemapper.migration.redirects import PERMANENT, Redirect, RedirectPlan
 from sitemapper.migration.spelling import literal_regex
-from sitemapper.urls import without_query
+from sitemapper.model.urls import without_query
 
-_FEWEST_REDIRECTS = 5
-_MOST_SLOTS = 9  # servers number captures from $1 to $9
+MIN_REDIRECTS = 5
+MAX_SLOTS = 9  # servers number captures from $1 to $9
 _SEPARATOR = re.compile(r"([/?&=]|\.(?:[sx]?html?|php|aspx?|jsp|cfm)(?=\?|$))")
 # No slash or backslash, so a captured value cannot turn a target into another host's URL.
 _ANY_VALUE, _DOTLESS_VALUE = r"[^/?&\x5c\s]+", r"[^/?&.\x5c\s]+"
@@ -48,18 +48,18 @@ class Pattern:
 Adaptation = Callable[[Pattern], Pattern | None]
 
 
-def find_patterns(plan: RedirectPlan, adapt: Adaptation = lambda pattern: pattern) -> list[Pattern]:
+def find_patterns(options: RedirectPlan, adapt: Adaptation = lambda pattern: pattern) -> list[Pattern]:
     """Patterns that catch no working address, and lead each known one to its own target or name it as an exception.
 
     Those with a query come first.
     `adapt` gives a pattern as a server with a simpler syntax would read it, or None if that server cannot.
     """
     shapes: defaultdict[_Shape, list[list[str]]] = defaultdict(list)
-    for redirect in plan.redirects.values():
+    for redirect in options.redirects.values():
         if redirect.status == PERMANENT and redirect.target.startswith("/") and "//" not in redirect.target:
             parts = _SEPARATOR.split(redirect.source)
             shapes[_shape(parts, redirect)].append(parts)
-    search = _Search(plan, adapt)
+    search = _Search(options, adapt)
     groups = sorted(shapes.items(), key=lambda group: ("?" not in group[0].separators, -len(group[1])))
     return [pattern for shape, sources in groups for pattern in search.patterns(shape, sources)]
 
@@ -77,18 +77,18 @@ def _shape(parts: list[str], redirect: Redirect) -> _Shape:
 
 
 class _Search:
-    def __init__(self, plan: RedirectPlan, adapt: Adaptation) -> None:
-        self._plan, self._adapt = plan, adapt
+    def __init__(self, options: RedirectPlan, adapt: Adaptation) -> None:
+        self._options, self._adapt = options, adapt
         self._covered: set[str] = set()
         self._having: defaultdict[str, list[str]] = defaultdict(list)
-        for address in plan.known:
+        for address in options.known:
             for value in set(_SEPARATOR.split(address)[::2]):
                 self._having[value].append(address)
 
     def patterns(self, shape: _Shape, sources: list[list[str]]) -> Iterator[Pattern]:
         """One pattern for them all, or else what can be found for each value of the first part that varies."""
         sources = [parts for parts in sources if "".join(parts) not in self._covered]
-        if len(sources) < _FEWEST_REDIRECTS:
+        if len(sources) < MIN_REDIRECTS:
             return
         columns = [set(column) for column in zip(*sources, strict=True)]
         if pattern := self._verified(_generalize(shape, columns)):
@@ -111,25 +111,25 @@ class _Search:
         exactly = re.compile(pattern.regex + ("" if pattern.has_query else r"(?:\?.*)?"))
         covers, exceptions = [], []
         for address in filter(nearly.fullmatch, self._candidates(pattern)):
-            if address in self._plan.working:
+            if address in self._options.working:
                 return None
             if (found := exactly.fullmatch(address)) is None:
                 continue
             target = "".join(part if isinstance(part, str) else found[part] for part in pattern.target)
-            if "?" in address and not pattern.has_query and address in self._plan.redirects:
+            if "?" in address and not pattern.has_query and address in self._options.redirects:
                 continue  # a rule that names its query comes first
-            if self._plan.redirects.get(address) != Redirect(address, target):
+            if self._options.redirects.get(address) != Redirect(address, target):
                 exceptions.append(address)
             elif address not in self._covered:
                 covers.append(address)
         paths = {address for address in exceptions if "?" not in address}  # each stands for all its queries
         exceptions = [address for address in exceptions if address in paths or without_query(address) not in paths]
         pattern = replace(pattern, covers=tuple(covers), exceptions=tuple(exceptions))
-        return self._adapt(pattern) if len(covers) >= max(_FEWEST_REDIRECTS, 2 * len(exceptions)) else None
+        return self._adapt(pattern) if len(covers) >= max(MIN_REDIRECTS, 2 * len(exceptions)) else None
 
     def _candidates(self, pattern: Pattern) -> Sequence[str]:
         values = (part for part in pattern.source if isinstance(part, str) and not _SEPARATOR.fullmatch(part))
-        return min((self._having[value] for value in values), key=len, default=self._plan.known)
+        return min((self._having[value] for value in values), key=len, default=self._options.known)
 
 
 def _generalize(shape: _Shape, columns: list[set[str]]) -> Pattern:
@@ -160,4 +160,4 @@ def _is_specific(pattern: Pattern) -> bool:
     _, first, after, *_ = (*pattern.source, "", "")
     takes_any_name = isinstance(first, Slot) and first.regex in (_ANY_VALUE, _DOTLESS_VALUE)
     is_open = takes_any_name and after in ("", "/", "?", ".php")
-    return not is_open and sum(isinstance(part, Slot) for part in pattern.source) <= _MOST_SLOTS
+    return not is_open and sum(isinstance(part, Slot) for part in pattern.source) <= MAX_SLOTS

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from sitemapper import urls
+from sitemapper.model import urls
 
 PERMANENT, TEMPORARY = 301, 302
-_LONGEST_ADDRESS = 2000  # leaves room for escapes in the 4,096 bytes that nginx allows a word
+MAX_ADDRESS_LENGTH = 2000  # leaves room for escapes in the 4,096 bytes that nginx allows a word
 
 
 class Redirect(NamedTuple):
@@ -19,7 +19,7 @@ class Redirect(NamedTuple):
     status: int = PERMANENT
 
 
-class Doubt(NamedTuple):
+class UnmatchedUrl(NamedTuple):
     """An old URL that gets no rule until a person has looked at it."""
 
     source: str
@@ -38,7 +38,7 @@ class RedirectPlan:
         redirects: Iterable[Redirect],
         working: Iterable[str],
         others: Iterable[str] = (),
-        doubts: Iterable[Doubt] = (),
+        doubts: Iterable[UnmatchedUrl] = (),
     ) -> None:
         wanted = list(redirects)
         self.working = {*working, *(redirect.target for redirect in wanted if redirect.target.startswith("/"))}
@@ -46,7 +46,7 @@ class RedirectPlan:
         self.doubts = list(doubts)
         for redirect in wanted:
             if reason := self._obstacle(redirect):
-                self.doubts.append(Doubt(redirect.source, reason, redirect.target))
+                self.doubts.append(UnmatchedUrl(redirect.source, reason, redirect.target))
             else:
                 self.redirects[redirect.source] = redirect
         known = {*self.working, *others, *self.redirects, *(doubt.source for doubt in self.doubts)}
@@ -64,7 +64,7 @@ class RedirectPlan:
             return "servers refuse this path before they read any rule"
         if redirect.target.endswith("?"):
             return "servers drop the ? that ends its target"
-        if max(len(redirect.source), len(redirect.target)) > _LONGEST_ADDRESS:
+        if max(len(redirect.source), len(redirect.target)) > MAX_ADDRESS_LENGTH:
             return "it is too long for a rule"
         return None
 

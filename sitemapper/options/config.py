@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sitemapper.errors import UsageError
+from sitemapper.model.errors import UsageError
 from sitemapper.options import values
 from sitemapper.options.declaration import SPECS, read_option
 

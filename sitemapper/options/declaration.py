@@ -4,12 +4,12 @@ from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from sitemapper.errors import UsageError
+from sitemapper.model.errors import UsageError
+from sitemapper.model.scope import Scope
+from sitemapper.model.urls import Resolver
+from sitemapper.model.version import __version__
 from sitemapper.options import values
 from sitemapper.options.selectors import parse_selectors
-from sitemapper.scope import Scope
-from sitemapper.urls import Resolver
-from sitemapper.version import __version__
 
 CHECK_NAMES = ("assets", "external", "fragments", "soft-404", "content")
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import msgspec
 from itemadapter import ItemAdapter
 
-from sitemapper.facts import Facts, Reading, Reference, Visit
 from sitemapper.items import PageItem
+from sitemapper.model.facts import Facts, Reading, Reference, Visit
 
 _SHOWN_FACTS = (
     "status", "outcome", "reason", "content_type", "title", "redirect_to", "canonical", "noindex", "last_modified",
@@ -24,7 +24,7 @@ _FIELDS = {
 
 
 @dataclass(slots=True)
-class Evidence:
+class ParsedPage:
     """What the pipelines complete and store. The item's own fields only show it to a user's pipeline."""
 
     visit: Visit
@@ -40,7 +40,7 @@ class Evidence:
 class ArrivingPage(PageItem):
     """`links` holds each occurrence, on any host."""
 
-    evidence: Evidence = field(kw_only=True, repr=False)
+    evidence: ParsedPage = field(kw_only=True, repr=False)
 
     @classmethod
     def of(cls, visit: Visit, references: list[Reference]) -> Self:
@@ -51,7 +51,7 @@ class ArrivingPage(PageItem):
         for reference in references:
             if name := _FIELDS.get(reference.role):
                 lists[name].append(reference.target)
-        evidence = Evidence(visit, references, shown | {name: found.copy() for name, found in lists.items()})
+        evidence = ParsedPage(visit, references, shown | {name: found.copy() for name, found in lists.items()})
         return cls(visit.url, visit.kind.label, elapsed_ms=visit.elapsed_ms, **shown, **lists, evidence=evidence)
 
     def take_over_edits(self) -> None:

@@ -4,11 +4,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from sitemapper.extract.targets import fold
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.recorder import Recorder
+from sitemapper.model.scope import Scope
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.pipelines.base import PagePipeline
-from sitemapper.recorder import Recorder
-from sitemapper.scope import Scope
 
 
 class SecondRecord(DropItem):
@@ -23,8 +23,8 @@ class DeduplicatePipeline(PagePipeline):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = Parts.of(crawler)
-        return cls(parts.recorder, parts.scope, mark_unsafe=parts.file.run.plan.skips_unsafe)
+        context = CrawlContext.of(crawler)
+        return cls(context.recorder, context.scope, mark_unsafe=context.file.run.options.skips_unsafe)
 
     def process_page(self, page: ArrivingPage) -> None:
         visit = page.evidence.visit

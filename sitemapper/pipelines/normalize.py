@@ -3,10 +3,10 @@ from typing import Self
 from scrapy.crawler import Crawler
 
 from sitemapper.extract.targets import normalize
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.model.scope import Scope
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.pipelines.base import PagePipeline
-from sitemapper.scope import Scope
 
 
 class NormalizePipeline(PagePipeline):
@@ -17,7 +17,7 @@ class NormalizePipeline(PagePipeline):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Parts.of(crawler).scope)
+        return cls(CrawlContext.of(crawler).scope)
 
     def process_page(self, page: ArrivingPage) -> None:
         page.take_over_edits()

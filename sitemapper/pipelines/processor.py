@@ -8,8 +8,8 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
 from sitemapper.compat import scrapy as compat
-from sitemapper.errors import UsageError
-from sitemapper.parts import Parts
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.model.errors import UsageError
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.pipelines.base import PagePipeline
 from sitemapper.pipelines.deduplicate import SecondRecord
@@ -29,7 +29,7 @@ class ReleasingProcessor(ItemPipelineManager):
         stores = [pipeline for pipeline in pipelines if isinstance(pipeline, StorePipeline)]
         if not stores:
             raise UsageError("ITEM_PIPELINES: the site spider cannot work without its StorePipeline")
-        self._store, self._outcome = stores[0], Parts.of(crawler).outcome
+        self._store, self._outcome = stores[0], CrawlContext.of(crawler).outcome
         self._own = [pipeline for pipeline in pipelines if isinstance(pipeline, PagePipeline)]
         self._later = ItemPipelineManager(*pipelines[pipelines.index(self._store) + 1 :], crawler=crawler)
         self._releasing = False

@@ -5,8 +5,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from sitemapper.analysis.start import start_problem
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.items import PageItem
-from sitemapper.parts import Parts
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.pipelines.base import PagePipeline
 
@@ -18,13 +18,13 @@ class StoredForLater(DropItem):
 class StorePipeline(PagePipeline):
     """Stores each page in the crawl file. At close it merges, counts, and releases the finished ones."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._recorder, self._local, self._outcome = parts.recorder, parts.local, parts.outcome
-        self._run, self._options = parts.file.run, parts.options
+    def __init__(self, context: CrawlContext) -> None:
+        self._recorder, self._local, self._outcome = context.recorder, context.local, context.outcome
+        self._run, self._options = context.file.run, context.options
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Parts.of(crawler))
+        return cls(CrawlContext.of(crawler))
 
     def process_page(self, page: ArrivingPage) -> None:
         self._recorder.submit(page.evidence.visit, page.evidence.references)
@@ -37,9 +37,7 @@ class StorePipeline(PagePipeline):
         with self._local.using_file():
             if not self._outcome.failure and (problem := start_problem(self._run)):
                 self._outcome.fail(problem)
-            for record in (
-                () if self._outcome.failure else self._local.site_map().records(skipped=self._options.skipped)
-            ):
+            for record in () if self._outcome.failure else self._local.result().records(skipped=self._options.skipped):
                 yield record
                 if self._outcome.failure:
                     return

@@ -8,13 +8,13 @@ from scrapy import Request, Spider
 from scrapy.http import HtmlResponse, Response
 from scrapy.spiders import Rule
 
-from sitemapper import urls
-from sitemapper.download.meta import ENTRY, RENDERING
-from sitemapper.entries import Entry
 from sitemapper.extract.links import LINKS_IN_SCOPE, SiteLinkExtractor
-from sitemapper.facts import Reading, Reference
-from sitemapper.recorder import Recorder
-from sitemapper.scope import Scope
+from sitemapper.frontier.recorder import Recorder
+from sitemapper.middlewares.download.meta import QUEUED_URL, RENDERING
+from sitemapper.model import urls
+from sitemapper.model.facts import Reading, Reference
+from sitemapper.model.queued_url import QueuedUrl
+from sitemapper.model.scope import Scope
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class LinkFollower:
             for rule in self._rules
         )
 
-    def rule_of(self, entry: Entry) -> Rule | None:
+    def rule_of(self, entry: QueuedUrl) -> Rule | None:
         return self._rules[entry.rule] if 0 <= entry.rule < len(self._rules) else None
 
     def method(self, method: Callable[..., Any] | str | None) -> Any:
@@ -45,7 +45,7 @@ class LinkFollower:
 
     def links_to_follow(self, response: Response, reading: Reading) -> tuple[dict[str, int], bool]:
         """Each URL with the first rule that takes it, and whether a rule raised."""
-        came_by, facts = self.rule_of(response.meta[ENTRY]), reading.facts
+        came_by, facts = self.rule_of(response.meta[QUEUED_URL]), reading.facts
         if (came_by and not came_by.follow) or not facts.is_html or facts.redirect_to or facts.outcome == "http_error":
             return {}, False
         follow: dict[str, int] = {}

@@ -4,15 +4,15 @@ import logging
 
 from scrapy.http import Response
 
-from sitemapper.download.meta import EARLIER, ENTRY, RENDERING
-from sitemapper.download.pages import fault_of, headers_of
-from sitemapper.entries import Entry
 from sitemapper.extract.page import read_again, redirect
-from sitemapper.extract.service import Question, answer
-from sitemapper.facts import Facts, Reading
+from sitemapper.extract.service import ParseJob, answer
+from sitemapper.middlewares.download.meta import EARLIER, QUEUED_URL, RENDERING
+from sitemapper.middlewares.download.pages import fault_of, headers_of
+from sitemapper.model.facts import Facts, Reading
+from sitemapper.model.parse_options import ParseOptions
+from sitemapper.model.queued_url import QueuedUrl
 from sitemapper.spiders.second_core import SecondCore
 from sitemapper.store.crawl_file import CrawlFile
-from sitemapper.wanted import Wanted
 
 logger = logging.getLogger(__name__)
 
@@ -21,17 +21,19 @@ class ResponseReader:
     def __init__(self, file: CrawlFile, agent: str, second_core: SecondCore) -> None:
         self._file, self._agent, self._second_core = file, agent, second_core
 
-    def wanted(self, entry: Entry) -> Wanted:
+    def parse_options(self, entry: QueuedUrl) -> ParseOptions:
         run = self._file.run
-        return run.plan.wanted(entry.kind, in_scope=entry.url in run.scope, is_start=entry.is_start, agent=self._agent)
+        return run.options.parse_options(
+            entry.kind, in_scope=entry.url in run.scope, is_start=entry.is_start, agent=self._agent
+        )
 
     async def read(self, response: Response) -> Reading:
-        entry, headers = response.meta[ENTRY], headers_of(response)
-        wanted = self.wanted(entry)
+        entry, headers = response.meta[QUEUED_URL], headers_of(response)
+        parse_options = self.parse_options(entry)
         if response.status == 304 and (earlier := response.meta.get(EARLIER)):
-            return read_again(entry.url, self._file.earlier_reading(earlier), headers, wanted)
+            return read_again(entry.url, self._file.earlier_reading(earlier), headers, parse_options)
         rendering = response.meta.get(RENDERING)
-        asked = Question(entry.url, response.status, headers, response.body, wanted, fault_of(response))
+        asked = ParseJob(entry.url, response.status, headers, response.body, parse_options, fault_of(response))
         try:
             if rendering and rendering.document:
                 reading = answer(asked, rendering.document)

@@ -4,13 +4,13 @@ import re
 import sys
 from typing import Any
 
-from sitemapper import urls
-from sitemapper.download.body import BODY, BodyLimit
-from sitemapper.download.meta import EARLIER, ENTRY, WANTS_ROBOTS_FILE
-from sitemapper.entries import Entry, Kind
 from sitemapper.extract import sitemaps
 from sitemapper.extract.page import VALIDATORS
-from sitemapper.facts import HTML_TYPES
+from sitemapper.middlewares.download.body import BODY, BodyLimit
+from sitemapper.middlewares.download.meta import EARLIER, QUEUED_URL, WANTS_ROBOTS_FILE
+from sitemapper.model import urls
+from sitemapper.model.facts import HTML_TYPES
+from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.store.crawl_file import CrawlFile
 
 # Hotlink protection guards these also where a link leads to them.
@@ -21,11 +21,11 @@ class RequestDetails:
     def __init__(self, file: CrawlFile, largest_page: int) -> None:
         self._file, self._largest_page = file, largest_page or sys.maxsize
 
-    def of(self, entry: Entry, *, needs_body: bool) -> tuple[dict[str, bytes], dict[str, Any]]:
+    def of(self, entry: QueuedUrl, *, needs_body: bool) -> tuple[dict[str, bytes], dict[str, Any]]:
         """The headers and the meta. Unless it `needs_body`, the request is conditional where it can be."""
         headers: dict[str, bytes] = {}
         meta = {
-            ENTRY: entry,
+            QUEUED_URL: entry,
             BODY: self._body_limit(entry),
             "verbatim_url": True,
             "dont_redirect": True,  # each hop is a record, and is checked against scope and robots.txt
@@ -41,22 +41,26 @@ class RequestDetails:
             headers["Referer"] = f"{self._site_origin(entry.url)}/".encode()
         return headers, meta
 
-    def _may_be_guarded(self, entry: Entry) -> bool:
+    def _may_be_guarded(self, entry: QueuedUrl) -> bool:
         """By hotlink protection. A URL that is also linked is requested as a page."""
         run = self._file.run
-        is_also_asset = "assets" in run.plan.check and entry.kind == Kind.PAGE and run.queue.get(entry.url, Kind.ASSET)
+        is_also_asset = (
+            "assets" in run.options.check and entry.kind == Kind.PAGE and run.queue.get(entry.url, Kind.ASSET)
+        )
         return bool(entry.kind == Kind.ASSET or is_also_asset or _MEDIA_FILE.search(entry.url))
 
     def _site_origin(self, url: str) -> str:
-        """The start's, unless the URL is on the same host under another scheme or as its www twin."""
+        """The start's, unless the URL is on the same host under another scheme or as its www variant."""
         run = self._file.run
-        return urls.origin(url if urls.authority(url) in (urls.authority(run.start), run.scope.twin) else run.start)
+        return urls.origin(
+            url if urls.authority(url) in (urls.authority(run.start), run.scope.www_variant) else run.start
+        )
 
-    def _body_limit(self, entry: Entry) -> BodyLimit:
+    def _body_limit(self, entry: QueuedUrl) -> BodyLimit:
         if entry.kind == Kind.SITEMAP:
-            return BodyLimit(sitemaps.MOST_BYTES)
+            return BodyLimit(sitemaps.MAX_BYTES)
         run = self._file.run
         wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE) else frozenset()
-        if "assets" in run.plan.check and entry.url in run.scope:
+        if "assets" in run.options.check and entry.url in run.scope:
             wanted |= {"text/css"}
         return BodyLimit(self._largest_page, wanted)

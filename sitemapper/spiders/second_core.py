@@ -14,14 +14,14 @@ from time import perf_counter
 
 import msgspec
 
-from sitemapper.extract.service import LENGTH_BYTES, Question, answer, frame
-from sitemapper.facts import Reading
+from sitemapper.extract.service import LENGTH_BYTES, ParseJob, answer, frame
+from sitemapper.model.facts import Reading
 
 logger = logging.getLogger(__name__)
 
-_LEAST_BYTES = 8_000  # a smaller page is read in less time than it takes to send
+MIN_BYTES = 8_000  # a smaller page is read in less time than it takes to send
 _WORTH_A_PROCESS = 0.05  # seconds spent on larger ones, so that a small site starts none
-_MOST_WAITING = 20
+MAX_WAITING = 20
 _BUFFER = 1 << 22
 
 _decode = msgspec.msgpack.Decoder(Reading | None).decode
@@ -41,10 +41,10 @@ class SecondCore:
         self._waiting: deque[asyncio.Future[Reading | None]] = deque()
         self._helper: asyncio.Task[None] | None = None
 
-    async def read(self, asked: Question) -> Reading:
-        if len(asked.body) < _LEAST_BYTES:
+    async def read(self, asked: ParseJob) -> Reading:
+        if len(asked.body) < MIN_BYTES:
             return answer(asked)
-        if self._send and len(self._waiting) < _MOST_WAITING:
+        if self._send and len(self._waiting) < MAX_WAITING:
             self._waiting.append(reply := asyncio.get_running_loop().create_future())
             self._send(frame(asked))
             return await reply or answer(asked)

@@ -12,25 +12,25 @@ from scrapy.spiders import CrawlSpider, Rule
 from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
-from sitemapper.addon import Order, SitemapperAddon
-from sitemapper.download.failures import facts_of_failure
-from sitemapper.download.meta import EARLIER, ELAPSED, ENTRY
-from sitemapper.download.pages import headers_of
-from sitemapper.entries import Entry, Kind
+from sitemapper.extensions.addon import CrawlConfig, SitemapperAddon
 from sitemapper.extract.links import SiteLinkExtractor
 from sitemapper.extract.page import needs_the_body
 from sitemapper.extract.robots import product_token
 from sitemapper.extract.targets import normalize_support_file
-from sitemapper.facts import Facts, Targets, Visit
-from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.middlewares.download.failures import facts_of_failure
+from sitemapper.middlewares.download.meta import EARLIER, ELAPSED, QUEUED_URL
+from sitemapper.middlewares.download.pages import headers_of
+from sitemapper.model.facts import Facts, Targets, Visit
+from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import FIRST_OPTIONS, Options
-from sitemapper.parts import Parts
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.spiders.following import LinkFollower
 from sitemapper.spiders.reading import ResponseReader
 from sitemapper.spiders.requests import RequestDetails
 from sitemapper.spiders.second_core import SecondCore
-from sitemapper.store.plan import Purpose
+from sitemapper.store.stored_options import CrawlMode
 
 
 class SiteSpider(CrawlSpider):
@@ -44,7 +44,7 @@ class SiteSpider(CrawlSpider):
     name = "site"
     rules = (Rule(SiteLinkExtractor(), follow=True),)
 
-    _purpose = Purpose()  # the commands pass another
+    _mode = CrawlMode()  # the commands pass another
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         own = {key: arguments.pop(key) for key in list(arguments) if self._is_own_argument(key)}
@@ -52,7 +52,7 @@ class SiteSpider(CrawlSpider):
         if self.start_urls:
             arguments.setdefault("start", self.start_urls[0])
         given = frozenset(key for key, value in arguments.items() if value is not None)
-        self._order = Order(Options.parse(arguments), given, self._purpose, self.also_visit)
+        self._config = CrawlConfig(Options.parse(arguments), given, self._mode, self.also_visit)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -60,8 +60,8 @@ class SiteSpider(CrawlSpider):
         crawler.settings.setdefault_in_component_priority_dict("ADDONS", SitemapperAddon, 1000)
         return super().from_crawler(crawler, *args, **kwargs)
 
-    def crawl_order(self) -> Order:
-        return self._order
+    def crawl_config(self) -> CrawlConfig:
+        return self._config
 
     async def start(self) -> AsyncIterator[Any]:
         """Nothing: the frontier holds the start URL, and knows whether a resumed crawl still needs it."""
@@ -72,7 +72,7 @@ class SiteSpider(CrawlSpider):
         """URLs or paths to visit like sitemap entries, though nothing may link to them."""
         return self.start_urls[1:]
 
-    def request_for(self, entry: Entry, *, needs_body: bool = False) -> Request:
+    def request_for(self, entry: QueuedUrl, *, needs_body: bool = False) -> Request:
         # A 304 has no body for a user's callback or link extractor to read.
         needs_body |= entry.kind == Kind.PAGE and bool(self._follower.needs_responses or self._callback_of(entry))
         headers, meta = self._details.of(entry, needs_body=needs_body)
@@ -84,7 +84,7 @@ class SiteSpider(CrawlSpider):
 
     async def parse_page(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:
         assert response.request
-        entry, earlier = response.meta[ENTRY], response.meta.get(EARLIER)
+        entry, earlier = response.meta[QUEUED_URL], response.meta.get(EARLIER)
         if response.status == 304 and earlier and needs_the_body(earlier.facts, headers_of(response)):
             yield self.request_for(entry, needs_body=True)
             return
@@ -118,7 +118,7 @@ class SiteSpider(CrawlSpider):
             self._submit_support_file(visit)
         else:
             yield ArrivingPage.of(visit, [])
-            yield from self._call_errback(request.meta[ENTRY], failure)
+            yield from self._call_errback(request.meta[QUEUED_URL], failure)
 
     def parse_with_rules(
         self, response: Response, callback: Any, cb_kwargs: dict[str, Any], follow: bool = True
@@ -127,16 +127,16 @@ class SiteSpider(CrawlSpider):
         return super().parse_with_rules(response, callback, cb_kwargs, follow=False)
 
     @cached_property
-    def _parts(self) -> Parts:
-        return Parts.of(self.crawler)
+    def _context(self) -> CrawlContext:
+        return CrawlContext.of(self.crawler)
 
     @cached_property
     def _follower(self) -> LinkFollower:
-        return LinkFollower(self.rules, self, self._parts.scope, self._parts.recorder)
+        return LinkFollower(self.rules, self, self._context.scope, self._context.recorder)
 
     @cached_property
     def _details(self) -> RequestDetails:
-        return RequestDetails(self._parts.file, self.settings.getint("DOWNLOAD_MAXSIZE"))
+        return RequestDetails(self._context.file, self.settings.getint("DOWNLOAD_MAXSIZE"))
 
     @cached_property
     def _reader(self) -> ResponseReader:
@@ -144,14 +144,14 @@ class SiteSpider(CrawlSpider):
         second_core = SecondCore(enabled=self.settings.getbool("SITEMAPPER_SECOND_CORE", True))
         self.crawler.signals.connect(second_core.stop, signals.spider_idle)  # before the graph needs its memory
         self.crawler.signals.connect(second_core.close, signals.spider_closed)
-        return ResponseReader(self._parts.file, agent, second_core)
+        return ResponseReader(self._context.file, agent, second_core)
 
     def _is_own_argument(self, name: str) -> bool:
         """scrapyd's `_job`, or an attribute that a subclass declares, which wins over a later option of its name."""
         is_declared = name in vars(self) or (hasattr(type(self), name) and not hasattr(SiteSpider, name))
         return name.startswith("_") or (name not in FIRST_OPTIONS and is_declared)
 
-    def _callback_of(self, entry: Entry) -> Any:
+    def _callback_of(self, entry: QueuedUrl) -> Any:
         if not entry.is_start:
             rule = self._follower.rule_of(entry)
             return rule and self._follower.method(rule.callback)
@@ -159,19 +159,19 @@ class SiteSpider(CrawlSpider):
         is_overridden = any(getattr(type(self), name) is not getattr(CrawlSpider, name) for name in hooks)
         return self.parse_start_url if is_overridden else None
 
-    def _call_errback(self, entry: Entry, failure: Failure) -> Iterable[Any]:
+    def _call_errback(self, entry: QueuedUrl, failure: Failure) -> Iterable[Any]:
         rule = self._follower.rule_of(entry)
         errback = rule and self._follower.method(rule.errback)
         return iterate_spider_output(errback(failure) or ()) if errback else ()
 
     def _submit_support_file(self, visit: Visit) -> None:
         """robots.txt, sitemaps and probes are no records, so they pass no pipeline."""
-        normalize_support_file(visit.facts, self._parts.scope)
+        normalize_support_file(visit.facts, self._context.scope)
         visit.follow = self._follower.entries_to_follow(visit.facts.listed)
-        self._parts.recorder.submit(visit, [])
+        self._context.recorder.submit(visit, [])
 
 
 def _visit(request: Request, facts: Facts) -> Visit:
-    entry, elapsed = request.meta[ENTRY], request.meta.get(ELAPSED)
+    entry, elapsed = request.meta[QUEUED_URL], request.meta.get(ELAPSED)
     elapsed_ms = None if elapsed is None else round(elapsed * 1000)
-    return Visit(entry.url, entry.kind, facts, Targets(), elapsed_ms=elapsed_ms, repeated=entry.again)
+    return Visit(entry.url, entry.kind, facts, Targets(), elapsed_ms=elapsed_ms, repeated=entry.is_cookie_retry)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from sitemapper.entries import Kind
-from sitemapper.facts import Facts, Reference, Targets, Visit
+from sitemapper.model.facts import Facts, Reference, Targets, Visit
+from sitemapper.model.queued_url import Kind
 
 
 class _Packed(msgspec.Struct, omit_defaults=True):

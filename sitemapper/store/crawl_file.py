@@ -12,13 +12,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sitemapper.entries import Entry
-from sitemapper.errors import CrawlError, UsageError
-from sitemapper.facts import Reading, Visit
+from sitemapper.model.errors import CrawlError, UsageError
+from sitemapper.model.facts import Reading, Visit
+from sitemapper.model.queued_url import QueuedUrl
 from sitemapper.options import Options
-from sitemapper.store import database, migration
-from sitemapper.store.plan import Plan
+from sitemapper.store import database, upgrade
 from sitemapper.store.run import Run
+from sitemapper.store.stored_options import StoredOptions
 from sitemapper.store.url_ids import UrlIds
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 class CrawlFile:
     """`write_records` computes and stores a crawl's records, which an upgraded file needs for its views."""
 
-    def __init__(self, options: Options, plan: Plan, write_records: Callable[[Run], None]) -> None:
+    def __init__(self, options: Options, stored_options: StoredOptions, write_records: Callable[[Run], None]) -> None:
         self.is_temporary = options.db is None
         self.path = Path(options.db).expanduser() if options.db else _temporary_file()
         self.resumed = False
@@ -37,9 +37,9 @@ class CrawlFile:
         self._connection = self._connect()
         self._is_open, self._ids = True, UrlIds(self._connection)
         try:
-            runs = self._prepare(plan, write_records)
+            runs = self._prepare(stored_options, write_records)
             self.earlier = next((run for run in reversed(runs) if run.ended), None)
-            self.run = self._resume(runs, plan, options) or self._begin(plan, options)
+            self.run = self._resume(runs, stored_options, options) or self._begin(stored_options, options)
             self.commit()
         except BaseException as error:
             self.close(keep=not self._is_new)
@@ -47,9 +47,13 @@ class CrawlFile:
                 database.explain(self.path, error, writing=True) if isinstance(error, sqlite3.Error) else error
             ) from None
 
-    def earlier_visit(self, entry: Entry) -> Visit | None:
+    def earlier_visit(self, entry: QueuedUrl) -> Visit | None:
         """What the last crawl stored, if that is all that this crawl needs of the URL."""
-        if not (self.earlier and self.run.plan.reads_like(self.earlier.plan) and self.run.twin == self.earlier.twin):
+        if not (
+            self.earlier
+            and self.run.options.reads_like(self.earlier.options)
+            and self.run.www_variant == self.earlier.www_variant
+        ):
             return None
         visit = self.earlier.visits.get(entry.url, entry.kind)
         if not visit or visit.facts.rendered or visit.facts.render_problem:
@@ -124,21 +128,21 @@ class CrawlFile:
                 Path(self._lock.lock_file).unlink()
             self._lock.release()
 
-    def _prepare(self, plan: Plan, write_records: Callable[[Run], None]) -> list[Run]:
+    def _prepare(self, stored_options: StoredOptions, write_records: Callable[[Run], None]) -> list[Run]:
         """Refuse a file of another site before anything is written. Then upgrade it, in one transaction."""
         execute = self._connection.execute
         version = database.checked_version(self.path, self._connection)
         for (stored,) in execute("SELECT plan FROM runs").fetchall() if version else ():
-            self._refuse_other_site(Plan.from_json(stored), plan)
+            self._refuse_other_site(StoredOptions.from_json(stored), stored_options)
         self._is_written = True
         execute("BEGIN")
-        migration.upgrade(self._connection, version)
+        upgrade.upgrade(self._connection, version)
         runs = Run.all(self._connection, self._ids)
         for run in runs if version < database.FORMAT_VERSION else ():
             if run.ended:
                 write_records(run)
             else:  # version 1 did not note whether there were credentials, so the command that resumes it tells
-                run.plan = replace(run.plan, skips_unsafe=plan.skips_unsafe)
+                run.options = replace(run.options, skips_unsafe=stored_options.skips_unsafe)
         execute("COMMIT")
         # A power cut may lose the last commits, but cannot damage the file. A temporary one would not be resumed then.
         waits = "OFF" if self.is_temporary else "NORMAL"
@@ -148,18 +152,18 @@ class CrawlFile:
         )
         return runs
 
-    def _refuse_other_site(self, stored: Plan, plan: Plan) -> None:
-        if name := stored.other_site(plan):
+    def _refuse_other_site(self, stored: StoredOptions, stored_options: StoredOptions) -> None:
+        if name := stored.other_site(stored_options):
             was = getattr(stored, name)
             if isinstance(was, bool):
                 raise UsageError(f"{self.path}: holds {'a list of URLs' if was else 'a site'}; choose another db")
             shown = was if isinstance(was, str) else ",".join(was) or "(none)"
             raise UsageError(f"{self.path}: holds a crawl with {name}={shown}; repeat that, or choose another db")
 
-    def _resume(self, runs: list[Run], plan: Plan, options: Options) -> Run | None:
+    def _resume(self, runs: list[Run], stored_options: StoredOptions, options: Options) -> Run | None:
         # With workers it is Redis that holds the crawl, and refills the file.
         unfinished = [run for run in runs if not run.ended and not options.redis]
-        if not (run := next((run for run in reversed(unfinished) if plan.reads_like(run.plan)), None)):
+        if not (run := next((run for run in reversed(unfinished) if stored_options.reads_like(run.options)), None)):
             if unfinished:
                 logger.warning(
                     "%s: the unfinished crawl read other facts than are now wanted, so it begins anew", self.path
@@ -167,23 +171,23 @@ class CrawlFile:
             return None
         self.resumed = True
         forgotten = run.visits.forget_what_to_repeat()
-        if plan != run.plan:
+        if stored_options != run.options:
             run.visits.forget_skipped()
-        if forgotten or plan != run.plan:
-            run.plan = plan
+        if forgotten or stored_options != run.options:
+            run.options = stored_options
             run.queue.clear()  # to be rebuilt from the visits
         return run
 
-    def _begin(self, plan: Plan, options: Options) -> Run:
+    def _begin(self, stored_options: StoredOptions, options: Options) -> Run:
         """An unfinished crawl stays until this one ends, since this one may not even get going."""
-        if options.retry_failed and self.earlier and not plan.reads_like(self.earlier.plan):
+        if options.retry_failed and self.earlier and not stored_options.reads_like(self.earlier.options):
             raise UsageError("retry_failed: give the check, render and extract of the crawl that is to be mended")
-        run = Run.create(self._connection, self._ids, plan)
+        run = Run.create(self._connection, self._ids, stored_options)
         if options.retry_failed and self.earlier:
             run.start = self.earlier.start
             run.visits.copy_from(self.earlier.id)
             run.visits.forget_what_to_repeat()
-            if plan != self.earlier.plan:
+            if stored_options != self.earlier.options:
                 run.visits.forget_skipped()
         return run
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
 
-from sitemapper.errors import CrawlError, SitemapperError, UsageError
+from sitemapper.model.errors import CrawlError, SitemapperError, UsageError
 
 FORMAT_VERSION = 2
 CACHE_SIZE = "PRAGMA cache_size = -12000"  # in kB: the URLs of 100,000 pages, with their index

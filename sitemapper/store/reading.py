@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sitemapper.errors import UsageError
-from sitemapper.store import database, migration
+from sitemapper.model.errors import UsageError
+from sitemapper.store import database, upgrade
 from sitemapper.store.run import Run
 from sitemapper.store.url_ids import UrlIds
 
@@ -48,7 +48,7 @@ def _snapshot(path: Path, copy: bool) -> sqlite3.Connection:
                 connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)  # a nameless file
                 original.backup(connection)
             connection.execute("BEGIN")
-            migration.upgrade(connection, version)
+            upgrade.upgrade(connection, version)
     except BaseException:
         connection.close()
         raise

@@ -3,9 +3,9 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 
-from sitemapper.entries import RECORD_KINDS, Kind
-from sitemapper.facts import Visit
 from sitemapper.items import PageItem
+from sitemapper.model.facts import Visit
+from sitemapper.model.queued_url import RECORD_KINDS, Kind
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 

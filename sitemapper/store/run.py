@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Self
 
-from sitemapper.facts import Visit
-from sitemapper.store.plan import Plan
+from sitemapper.model.facts import Visit
 from sitemapper.store.queue import Queue
 from sitemapper.store.records import Records
+from sitemapper.store.stored_options import StoredOptions
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
@@ -19,17 +19,19 @@ class Run:
     def __init__(self, connection: sqlite3.Connection, ids: UrlIds, number: int) -> None:
         self._connection, self._ids, self.id = connection, ids, number
         sql = "SELECT plan, start, twin, by_level, began, seconds, ended FROM runs WHERE id = ?"
-        plan, start, twin, by_level, began, seconds, ended = connection.execute(sql, (number,)).fetchone()
-        self.plan = Plan.from_json(plan)
+        options, start, www_variant, by_level, began, seconds, ended = connection.execute(sql, (number,)).fetchone()
+        self.options = StoredOptions.from_json(options)
         self.start: str = start
         self.began: str = began
         self.seconds: float = seconds
-        self.twin, self.by_level, self.ended = bool(twin), bool(by_level), bool(ended)
-        self._strays = {url for (url,) in connection.execute("SELECT url FROM strays WHERE run = ?", (number,))}
+        self.www_variant, self.by_level, self.ended = bool(www_variant), bool(by_level), bool(ended)
+        self._outside_base_urls = {
+            url for (url,) in connection.execute("SELECT url FROM strays WHERE run = ?", (number,))
+        }
         self._forgot_base: Callable[[str], bool] | None = None
-        self.scope = self.plan.scope(self._is_stray)
-        if self.twin:
-            self.scope.admit_twin()
+        self.scope = self.options.scope(self._is_outside_base)
+        if self.www_variant:
+            self.scope.admit_www_variant()
         self.queue, self.visits = Queue(connection, ids, number), Visits(connection, ids, number)
         self.records = Records(connection, ids, number, self.visits)
 
@@ -40,29 +42,29 @@ class Run:
         return [cls(connection, ids, number) for (number,) in numbers]
 
     @classmethod
-    def create(cls, connection: sqlite3.Connection, ids: UrlIds, plan: Plan) -> Self:
+    def create(cls, connection: sqlite3.Connection, ids: UrlIds, options: StoredOptions) -> Self:
         began = datetime.now(UTC).isoformat(timespec="seconds")
         sql = "INSERT INTO runs (plan, start, began) VALUES (?, ?, ?)"
-        return cls(connection, ids, connection.execute(sql, (plan.to_json(), plan.start, began)).lastrowid or 0)
+        return cls(connection, ids, connection.execute(sql, (options.to_json(), options.start, began)).lastrowid or 0)
 
     def earlier_runs(self) -> list["Run"]:
         """The file's crawls that ended before this one, oldest first."""
         runs = Run.all(self._connection, self._ids)
         return [run for run in runs[: [run.id for run in runs].index(self.id)] if run.ended]
 
-    def admit_twin(self) -> None:
-        self.twin = True
-        self.scope.admit_twin()
+    def admit_www_variant(self) -> None:
+        self.www_variant = True
+        self.scope.admit_www_variant()
 
-    def admit_strays(self, forgot_base: Callable[[str], bool]) -> None:
+    def admit_outside_base(self, forgot_base: Callable[[str], bool]) -> None:
         """While a folder is crawled. Its answers are kept, so that the map does not need the folder later."""
         self._forgot_base = forgot_base
 
-    def _is_stray(self, url: str) -> bool:
-        if url not in self._strays and self._forgot_base and self._forgot_base(url):
-            self._strays.add(url)
+    def _is_outside_base(self, url: str) -> bool:
+        if url not in self._outside_base_urls and self._forgot_base and self._forgot_base(url):
+            self._outside_base_urls.add(url)
             self._connection.execute("INSERT OR IGNORE INTO strays VALUES (?, ?)", (self.id, url))
-        return url in self._strays
+        return url in self._outside_base_urls
 
     def start_hops(self) -> list[Visit]:
         """The start URL's visit, and those of the redirects that it led through, as far as they are known."""
@@ -88,7 +90,7 @@ class Run:
         return dict(self._connection.execute(sql, (self.id,)))
 
     def save(self) -> None:
-        values = (self.plan.to_json(), self.start, self.twin, self.by_level, self.seconds, self.id)
+        values = (self.options.to_json(), self.start, self.www_variant, self.by_level, self.seconds, self.id)
         sql = "UPDATE runs SET plan = ?, start = ?, twin = ?, by_level = ?, seconds = ? WHERE id = ?"
         self._connection.execute(sql, values)
 

@@ -1,4 +1,4 @@
--- Format version 2, for SQLite 3.34 or later. A change here needs a new version and a step in migration.py.
+-- Format version 2, for SQLite 3.34 or later. A change here needs a new version and a step in upgrade.py.
 -- The views are public, and docs/crawl-file.md describes them. The tables are not.
 
 CREATE TABLE runs (
@@ -49,7 +49,7 @@ CREATE TABLE visits (
     PRIMARY KEY (run, url, kind)
 ) WITHOUT ROWID;
 
--- The frontier: every URL discovered, as entries.py describes. It can be rebuilt from the visits.
+-- The frontier: every URL discovered, as model/queued_url.py describes. It can be rebuilt from the visits.
 CREATE TABLE queue (
     run INTEGER NOT NULL,
     url INTEGER NOT NULL,

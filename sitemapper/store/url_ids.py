@@ -2,7 +2,7 @@
 
 import sqlite3
 
-_MOST_REMEMBERED = 120_000
+MAX_REMEMBERED = 120_000
 _USES = (
     "SELECT target FROM refs", "SELECT url FROM queue", "SELECT url FROM visits", "SELECT url FROM weights",
     "SELECT redirect_to FROM records WHERE redirect_to", "SELECT canonical FROM records WHERE canonical",
@@ -33,7 +33,7 @@ class UrlIds(dict[str, int]):
 
     def _remember(self, url: str, number: int | None) -> int:
         assert number
-        if len(self) >= _MOST_REMEMBERED:
+        if len(self) >= MAX_REMEMBERED:
             self.clear()
         self[url] = number
         return number

@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sitemapper.content import Outline
-from sitemapper.entries import Kind
-from sitemapper.facts import Reference, Visit
+from sitemapper.model.content import Outline
+from sitemapper.model.facts import Reference, Visit
+from sitemapper.model.queued_url import Kind
 from sitemapper.store import codec
 from sitemapper.store.url_ids import UrlIds
 
@@ -24,7 +24,7 @@ _EARLIER_READING = (
 )
 
 
-class Summary(NamedTuple):
+class VisitSummary(NamedTuple):
     """What the graph needs of a visit, without unpacking it."""
 
     url: str
@@ -111,11 +111,11 @@ class Visits:
             for url, elapsed, digest, facts, blob in rows
         )
 
-    def summaries(self) -> Iterator[Summary]:
+    def summaries(self) -> Iterator[VisitSummary]:
         """Of the visits that are records."""
-        sql = f"SELECT u.url, v.kind, {', '.join(Summary._fields[2:])} FROM {self._in_map}"
+        sql = f"SELECT u.url, v.kind, {', '.join(VisitSummary._fields[2:])} FROM {self._in_map}"
         for url, kind, *facts, listed in self._execute(f"{sql} AND v.kind <= {Kind.EXTERNAL:d} ORDER BY v.url, v.kind"):
-            yield Summary._make((url, _KINDS[kind], *facts, bool(listed)))
+            yield VisitSummary._make((url, _KINDS[kind], *facts, bool(listed)))
 
     def shared_digests(self) -> Iterator[list[str]]:
         """Groups of pages that answered with the same body."""

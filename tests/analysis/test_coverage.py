@@ -8,7 +8,7 @@ import brotli
 import pytest
 
 from sitemapper import load
-from sitemapper.frontier import leads
+from sitemapper.frontier import discovery
 from tests.crawling import crawl, in_reactor
 from tests.web import Raw, Reply, moved, page, sitemap
 
@@ -26,7 +26,7 @@ async def findings(site, **options):
 
 @in_reactor
 async def test_pages_past_a_limit_are_unread_but_what_the_user_left_out_is_not(serve, monkeypatch):
-    monkeypatch.setattr(leads, "LONGEST_CHAIN", 4)
+    monkeypatch.setattr(discovery, "MAX_CHAIN", 4)
     long = "/" + "x" * 9000
     site = serve({"/": page("/big", "/1", long, "/private", "/draft"), "/big": "x" * 20_000})
     site.pages |= {f"/{n}": page(f"/{n + 1}") for n in range(9)} | {"/robots.txt": "User-agent: *\nDisallow: /private"}

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from sitemapper.analysis.hierarchy import Page, find_ups
+from sitemapper.analysis.hierarchy import OutlinePage, find_ups
 
 
 def ups(links, named=(), broken=()):
@@ -10,7 +10,9 @@ def ups(links, named=(), broken=()):
     paths = list(dict.fromkeys([*links, *(target for targets in links.values() for target in targets)]))
     named = {path: paths.index(up) for path, up in dict(named).items()}
     pages = [
-        Page(f"http://s.test{path}", [*map(paths.index, links.get(path, []))], named.get(path), path not in broken)
+        OutlinePage(
+            f"http://s.test{path}", [*map(paths.index, links.get(path, []))], named.get(path), path not in broken
+        )
         for path in paths
     ]
     return {path: None if up is None else paths[up] for path, up in zip(paths, find_ups(pages, 0), strict=True)}

@@ -7,7 +7,7 @@ from itertools import combinations, permutations, product
 
 import pytest
 
-from sitemapper.analysis.noise.evidence import Page
+from sitemapper.analysis.noise.sample import SampledPage
 from sitemapper.analysis.noise.search import find_noise as find_in_samples
 from tests.crawling import crawl, in_reactor
 from tests.web import page as html
@@ -18,7 +18,7 @@ FILTERS = {"colour": ["red", "blue", "green", "grey"], "size": ["s", "m", "l", "
 
 
 def page(path, title=None, canonical=None, noindex=False, depth=None):
-    return Page(SITE + path, title, canonical and SITE + canonical, path, noindex, depth)
+    return SampledPage(SITE + path, title, canonical and SITE + canonical, path, noindex, depth)
 
 
 def find_noise(pages, drop_params=()):

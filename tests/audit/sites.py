@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from sitemapper.audit.verdict import judge
+from sitemapper.audit.result import run_audit
 from sitemapper.cli.reading import open_map
 from tests.crawling import crawl
 from tests.prose import prose
@@ -34,14 +34,14 @@ async def audited(site, **options):
 
 @contextmanager
 def verdict_of(rules=None):
-    with open_map("site.db", None) as site_map:
-        yield judge(site_map, rules)
+    with open_map("site.db", None) as result:
+        yield run_audit(result, rules)
 
 
 def found(site, rules=None):
     """The paths that each rule names."""
     paths = {}
-    with verdict_of(rules) as verdict:
-        for finding in verdict.findings:
+    with verdict_of(rules) as audit:
+        for finding in audit.findings:
             paths.setdefault(finding.rule, set()).add(finding.url.removeprefix(site.origin))
     return paths

@@ -6,9 +6,9 @@ from tests.web import moved
 
 
 def causes(site):
-    with verdict_of() as verdict:
-        assert sorted(id(f) for cause in verdict.causes for f in cause.findings) == sorted(map(id, verdict.findings))
-        return [(c.rule, sorted(url.removeprefix(site.origin) for url in c.urls), c.summary) for c in verdict.causes]
+    with verdict_of() as audit:
+        assert sorted(id(f) for cause in audit.causes for f in cause.findings) == sorted(map(id, audit.findings))
+        return [(c.rule, sorted(url.removeprefix(site.origin) for url in c.urls), c.summary) for c in audit.causes]
 
 
 @in_reactor
@@ -70,6 +70,6 @@ async def test_canonicalised_copies_are_no_further_sources(serve):
     copies = {f"/post?replytocom={n}": post + anchors("/cancel") + f"<!-- {n} -->" for n in (1, 2)}
     site = serve({"/": good("home", body=anchors("/post")), "/post": post, **copies})
     await audited(site)
-    with verdict_of() as verdict:
-        sources = {finding.url: [source.url for source in finding.sources] for finding in verdict.findings}
+    with verdict_of() as audit:
+        sources = {finding.url: [source.url for source in finding.sources] for finding in audit.findings}
     assert sources == {site.url("/gone"): [site.url("/post")], site.url("/cancel"): [site.url("/post?replytocom=1")]}

@@ -78,7 +78,7 @@ async def test_rules_on_a_page(serve):
 
 @in_reactor
 async def test_duplicates_that_are_accounted_for_are_left_alone(serve):
-    def twin(name, head=""):
+    def www_variant(name, head=""):
         return good("twin", head + f"<!-- {name} -->")
 
     pages = {
@@ -90,9 +90,9 @@ async def test_duplicates_that_are_accounted_for_are_left_alone(serve):
         "/news/": good("news"),
         "/news/page/2/": good("news", text=prose(2)),
         "/news/?page=3": good("news", text=prose(3)),
-        "/gb": twin("gb", versions(en_GB="/gb", en_US="/us")),
-        "/us": twin("us", versions(en_GB="/gb", en_US="/us")),
-        "/hidden": twin("hidden", "<meta name=robots content=noindex>"),
+        "/gb": www_variant("gb", versions(en_GB="/gb", en_US="/us")),
+        "/us": www_variant("us", versions(en_GB="/gb", en_US="/us")),
+        "/hidden": www_variant("hidden", "<meta name=robots content=noindex>"),
         "/same-1": good("same"),
         "/same-2": good("same"),
     }
@@ -162,8 +162,8 @@ async def test_rules_on_links_and_assets(serve):
         "heavy-image": {"/big.png"},
         "blocked-asset": {"/private/a.js"},
     }
-    with verdict_of() as verdict:
-        details = [finding.detail for finding in verdict.findings if finding.rule == "link-to-redirect"]
+    with verdict_of() as audit:
+        details = [finding.detail for finding in audit.findings if finding.rule == "link-to-redirect"]
     assert details == [f"redirects to {site.url('/a')} ({status})" for status in (301, 302)]
 
 

@@ -19,8 +19,8 @@ from sitemapper.analysis.near_duplicates import Fingerprint, Template
 from sitemapper.extract.content import read_content
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import read_outline
+from sitemapper.migration.features import MatchPage
 from sitemapper.migration.matching import match_pages
-from sitemapper.migration.traits import Page
 from tests.bench.sites import DOCS
 
 TEMPLATE = """<!doctype html><title>{title} | The Handbook</title>
@@ -70,7 +70,7 @@ def read(site):
         document = Document(url, markup)
         read[url] = document.title(), read_outline(document).h1, read_content(document, {}).text
     template = Template(text for _, _, text in read.values() if text)
-    return [Page(url, title, h1, text and template.fingerprint(text)) for url, (title, h1, text) in read.items()]
+    return [MatchPage(url, title, h1, text and template.fingerprint(text)) for url, (title, h1, text) in read.items()]
 
 
 def tally(old, new, went):
@@ -93,8 +93,8 @@ def generated(count):
             Fingerprint(200, n, np.sort(part).tobytes(), 2**32 - 1)
             for n, part in enumerate((phrases[:192], phrases[38:]))
         ]
-        old.append(Page(f"http://old.test/{title.replace(' ', '-')}.html", f"{title} - Old", title, texts[0]))
-        new.append(Page(f"http://new.test/p/{number}", f"{dice.choice([title, other])} | New", None, texts[1]))
+        old.append(MatchPage(f"http://old.test/{title.replace(' ', '-')}.html", f"{title} - Old", title, texts[0]))
+        new.append(MatchPage(f"http://new.test/p/{number}", f"{dice.choice([title, other])} | New", None, texts[1]))
     return old, new, {was.url: now.url for was, now in zip(old, new, strict=True)}
 
 

@@ -1,18 +1,18 @@
 """Most of a crawl of the generated site, recorded with no request, so that a million pages take minutes."""
 
-from sitemapper.entries import Kind
 from sitemapper.extract.targets import fold
-from sitemapper.facts import Facts, Reading, Reference, Visit
-from sitemapper.opening import open_crawl
+from sitemapper.frontier.lifecycle import open_crawl
+from sitemapper.frontier.outcome import CrawlOutcome
+from sitemapper.model.facts import Facts, Reading, Reference, Visit
+from sitemapper.model.queued_url import Kind
 from sitemapper.options import Options
-from sitemapper.outcome import CrawlOutcome
-from sitemapper.store.plan import Plan, Purpose
+from sitemapper.store.stored_options import CrawlMode, StoredOptions
 from tests.bench.generated import linked_from, path_of
 
 
 def prefill(db, url, pages, recorded):
     options = Options.parse({"start": url, "db": db, "sitemaps": "off"})
-    file, recorder = open_crawl(options, Plan.of(options, Purpose()), CrawlOutcome(), 1, tuple)
+    file, recorder = open_crawl(options, StoredOptions.of(options, CrawlMode()), CrawlOutcome(), 1, tuple)
     for _ in range(recorded):
         entry = recorder.take()
         number = int(entry.url.rpartition("page")[2].removesuffix(".html")) if entry.url != url else 0

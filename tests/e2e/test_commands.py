@@ -82,4 +82,4 @@ def test_a_plain_crawl_imports_no_optional_feature(serve, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = {line.split()[-1] for line in sitemapper("crawl", serve({"/": page()}).url()).stderr.splitlines()}
     assert "scrapy" in imported
-    assert not imported & {"playwright", "redis", "tinycss2", "xlsxwriter", "sitemapper.audit.verdict"}
+    assert not imported & {"playwright", "redis", "tinycss2", "xlsxwriter", "sitemapper.audit.result"}

@@ -1,4 +1,4 @@
-"""The commands and the code of docs/recipes.md, inputs.md and extending.md, run as they are printed."""
+"""The commands and the code of docs/recipes.md, lists.md and extending.md, run as they are printed."""
 
 import csv
 import json
@@ -22,7 +22,7 @@ def _password(monkeypatch):
 
 
 def blocks(name, heading, language):
-    section = (ROOT / "docs" / name).read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    section = (ROOT / "docs" / name).read_text().partition(f"# {heading}\n")[2].partition("\n## ")[0]
     return re.findall(rf"```{language}\n(.*?)```", section, re.DOTALL)
 
 
@@ -86,10 +86,10 @@ def test_a_search_console_export(serve):
 
 def test_a_list_prints_what_the_manual_shows(serve):
     site = serve({"/old": moved("/about"), "/about": page(title="About")})
-    [shown] = blocks("inputs.md", "Check a list of URLs", "text")
+    [shown] = blocks("lists.md", "Check a list of URLs", "text")
     shown = shown.replace("https://example.com", site.origin)
     Path("urls.txt").write_text("\n".join(line.partition(",")[0] for line in shown.splitlines()[1:]))
-    assert run(blocks("inputs.md", "Check a list of URLs", "sh")[0], site).stdout == shown
+    assert run(blocks("lists.md", "Check a list of URLs", "sh")[0], site).stdout == shown
 
 
 def test_a_project_with_the_manuals_pipeline_and_spider(serve):

@@ -11,7 +11,7 @@ from sitemapper.cli.main import main
 from sitemapper.exporters.csv import SafeCsvExporter
 from sitemapper.exporters.csv_cells import LINE_END, joined
 from sitemapper.items import PageItem
-from sitemapper.text import spreadsheet_safe
+from sitemapper.model.text import spreadsheet_safe
 from tests.crawling import crawl, in_reactor
 from tests.web import moved, page
 

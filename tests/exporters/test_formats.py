@@ -100,7 +100,7 @@ async def test_a_sitemap_lists_only_indexable_pages(serve):
 
 @in_reactor
 async def test_a_sitemap_past_the_limit_becomes_an_index(site, monkeypatch):
-    monkeypatch.setattr(sitemap, "MOST_URLS", 2)
+    monkeypatch.setattr(sitemap, "MAX_URLS", 2)
     await crawl(site, settings=feeds("sitemap.xml"))
     assert locations("sitemap.xml") == [site.url("/sitemap-1.xml"), site.url("/sitemap-2.xml")]
     assert locations("sitemap-1.xml") + locations("sitemap-2.xml") == [site.url(path) for path in ("/", "/a", "/b")]

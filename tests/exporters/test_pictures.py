@@ -1,12 +1,12 @@
 import pytest
 
-from sitemapper.exporters.folding import Page, fold
+from sitemapper.exporters.folding import DrawnPage, fold
 from sitemapper.exporters.titles import TitleSample
 
 
 def drawn_page(path, up=None, kind="page"):
     home = "http://site.test"
-    return Page(home + path, "", "ok", "200", f"{home}/everything", 1, up and home + up, kind)
+    return DrawnPage(home + path, "", "ok", "200", f"{home}/everything", 1, up and home + up, kind)
 
 
 @pytest.mark.parametrize("spelling", ["/{}.html", "/{}/", "/{}/index.html"])

@@ -27,7 +27,7 @@ def test_text_stays_text_and_the_rest_is_typed():
 
 
 def test_rows_past_the_last_continue_on_another_sheet(monkeypatch):
-    monkeypatch.setattr(workbook, "MOST_ROWS", 4)
+    monkeypatch.setattr(workbook, "MAX_ROWS", 4)
     book = written(["n"], ([n] for n in range(6)))
     assert {sheet.title: [row[0] for row in sheet.values] for sheet in book} == {
         "Data": ["n", 0, 1, 2],

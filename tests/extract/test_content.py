@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemapper.content import Content, Image, Outline
 from sitemapper.extract.content import read_content
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import read_outline
+from sitemapper.model.content import Content, Image, Outline
 
 SITE = "http://s.test"
 

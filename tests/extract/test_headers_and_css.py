@@ -1,7 +1,7 @@
 import pytest
 
-from sitemapper import urls
 from sitemapper.extract import css, headers
+from sitemapper.model import urls
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from msgspec import structs
 from sitemapper.extract.document import Document
 from sitemapper.extract.html import HtmlReader
 from sitemapper.extract.page import read_page
-from sitemapper.wanted import Wanted
+from sitemapper.model.parse_options import ParseOptions
 
 HERE = "http://site.test/dir/"
 
@@ -18,7 +18,7 @@ HERE = "http://site.test/dir/"
 def read(markup, *, xhtml=False):
     """The facts, with the references and their targets by role."""
     headers = {"content-type": ["application/xhtml+xml" if xhtml else "text/html; charset=utf-8"]}
-    reading = read_page(HERE, 200, headers, markup.encode(), Wanted(anchors=True, inline_css=True))
+    reading = read_page(HERE, 200, headers, markup.encode(), ParseOptions(anchors=True, inline_css=True))
     roles = {"links": "link", "invalid_links": "invalid", "stylesheets": "stylesheet", "scripts": "script"}
     roles |= {"media": "media", "others": "other"}
     lists = {name: [found.target for found in reading.references if found.role == role] for name, role in roles.items()}
@@ -153,12 +153,12 @@ def test_every_file_that_a_page_needs_but_no_connection_hint():
 )
 def test_encodings_are_chosen_as_by_a_browser(head, encoding, title, media_type):
     body = f"{head}<title>{title}</title>".encode(encoding)
-    assert read_page(HERE, 200, {"content-type": [media_type]}, body, Wanted()).facts.title == title
+    assert read_page(HERE, 200, {"content-type": [media_type]}, body, ParseOptions()).facts.title == title
 
 
 @pytest.mark.parametrize(("status", "outcome"), [(300, "http_error"), (301, "redirect"), (308, "redirect")])
 def test_only_a_redirect_status_makes_location_count(status, outcome):
-    assert read_page(HERE, status, {"location": ["a"]}, b"", Wanted()).facts.outcome == outcome
+    assert read_page(HERE, status, {"location": ["a"]}, b"", ParseOptions()).facts.outcome == outcome
 
 
 def test_a_self_closed_script_in_xhtml_hides_nothing():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemapper.extract.robots import MOST_BYTES, RobotsFile
+from sitemapper.extract.robots import MAX_BYTES, RobotsFile
 
 CLEAN = """User-agent: *
 Disallow: /
@@ -44,7 +44,7 @@ def test_another_crawlers_group_does_not_bind(agent):
 
 def test_a_rule_cut_by_the_size_limit_is_dropped():
     head = b"User-agent: *\nDisallow: /early\n"
-    body = head + b"#" * (MOST_BYTES - len(head) - 12) + b"\nDisallow: /late"
+    body = head + b"#" * (MAX_BYTES - len(head) - 12) + b"\nDisallow: /late"
     assert (allows(body, "/"), allows(body, "/early")) == (True, False)
 
 

@@ -52,7 +52,7 @@ def test_entities_are_not_expanded():
 @pytest.mark.parametrize("variant", ["clean", "text"])
 def test_past_the_size_limit_the_whole_entries_before_it_are_read(monkeypatch, variant, pack):
     body = VARIANTS[variant]
-    monkeypatch.setattr(sitemaps, "MOST_BYTES", body.rindex(b"site.test/") + 11)
+    monkeypatch.setattr(sitemaps, "MAX_BYTES", body.rindex(b"site.test/") + 11)
     assert sitemaps.read(pack(body), HERE) == (LISTED[:1], [], "too_large")
 
 

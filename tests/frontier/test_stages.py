@@ -1,6 +1,6 @@
 """A URL that is wanted as several kinds, and traps that are reached in several ways."""
 
-from sitemapper.frontier import leads
+from sitemapper.frontier import discovery
 from tests.crawling import crawl, in_reactor
 from tests.web import Reply, moved, page
 
@@ -28,7 +28,7 @@ async def test_an_asset_is_checked_where_the_link_to_it_is_skipped(serve):
 
 @in_reactor
 async def test_where_a_trap_is_cut_does_not_depend_on_the_order_of_the_responses(serve, monkeypatch):
-    monkeypatch.setattr(leads, "LONGEST_CHAIN", 6)
+    monkeypatch.setattr(discovery, "MAX_CHAIN", 6)
     site = serve({"/": page("/1", "/short-cut"), **{f"/{n}": page(f"/{n + 1}") for n in range(1, 20)}})
     site.pages["/short-cut"] = Reply(page("/4"), delay=0.5)  # it answers after the long way has reached the limit
     found = await crawl(site, skipped=True)

@@ -4,11 +4,11 @@ import pytest
 from scrapy import Request
 from scrapy.http import Response
 
-from sitemapper.errors import UsageError
 from sitemapper.middlewares.cookie_file import cookies_for_site
 from sitemapper.middlewares.cookies import OfflineCookiesMiddleware
+from sitemapper.model.errors import UsageError
+from sitemapper.model.scope import Scope
 from sitemapper.options import Options
-from sitemapper.scope import Scope
 from tests.crawling import crawl, in_reactor
 from tests.middlewares.club import Club, titles
 from tests.web import Reply, moved, page

@@ -351,7 +351,7 @@ def test_a_folders_pages_are_named_by_their_paths():
 
 
 def test_a_folder_that_the_release_read_at_the_root_lines_up_with_its_base():
-    shutil.copytree(ROOT / "tests/folder/released", ".", dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/inputs/folder/released", ".", dirs_exist_ok=True)
     printed = sitemapper("diff", "folder-v1.db", "public", "--format", "json")
     assert "skipped" not in printed.stderr
     assert by_path(printed.stdout).keys().isdisjoint({"added", "removed", "moved"})

@@ -2,15 +2,16 @@ import random
 
 import pytest
 
+from sitemapper.migration.features import MatchPage
 from sitemapper.migration.matching import match_pages
-from sitemapper.migration.traits import Page
 from tests.bench.migration import migrate, read, tally
 
 
 def matched(old, new, reached=None):
     def pages(site):
         return [
-            Page(f"http://site.test{path}", title, is_indexable="noindex" not in path) for path, title in site.items()
+            MatchPage(f"http://site.test{path}", title, is_indexable="noindex" not in path)
+            for path, title in site.items()
         ]
 
     ends = {f"http://site.test{was}": f"http://site.test{now}" for was, now in (reached or {}).items()}

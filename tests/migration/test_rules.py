@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from sitemapper import urls
 from sitemapper.exporters.redirects.apache import apache_rules
 from sitemapper.exporters.redirects.netlify import netlify_rules
 from sitemapper.exporters.redirects.nginx import nginx_rules
 from sitemapper.migration.patterns import find_patterns
-from sitemapper.migration.redirects import Doubt, Redirect, RedirectPlan
+from sitemapper.migration.redirects import Redirect, RedirectPlan, UnmatchedUrl
+from sitemapper.model import urls
 from tests.migration.servers import answer, apache, nginx
 
 NAMES = ["mocha", "geisha", "java", "kona", "yemen", "caf%C3%A9", "two%20words", "sidamo"]
@@ -56,7 +56,7 @@ def test_hostile_spellings_stay_text(running):
     pairs |= {f"/from/{number}.html": address(f"/new/{name}") for number, name in enumerate(HOSTILE)}
     pairs |= {address(f"/both{number}/{name}"): address(f"/new/{name}") for number, name in enumerate(HOSTILE)}
     plan = plan_of(pairs, working=["/old/a/b", "/old/aXb", "/old/q", "/old/q?x=11", "/old/a", "/old/a%3Bb"])
-    plan.doubts.append(Doubt("/doubt?x=\\", "line\nbreak", "/guess\\"))
+    plan.doubts.append(UnmatchedUrl("/doubt?x=\\", "line\nbreak", "/guess\\"))
     assert len(plan.redirects) == 3 * len(HOSTILE)
     with running(plan) as port:
         assert_obeyed(port, plan)

@@ -66,9 +66,9 @@ def test_a_stopped_version_1_crawl_resumes_and_the_next_crawl_fills_in_what_it_l
 
 def test_an_upgrade_keeps_the_ended_crawl_even_where_the_new_one_fails(db, serve, monkeypatch):
     monkeypatch.setenv("http_proxy", serve({}).origin)
-    [(plan,)] = query(db, "SELECT plan FROM runs")
-    same = [f"--{name}={value}" for name in ("hosts", "include", "exclude") for value in json.loads(plan)[name]]
-    sitemapper("crawl", json.loads(plan)["start"], *same, "--db", db, status=3)
+    [(options,)] = query(db, "SELECT plan FROM runs")
+    same = [f"--{name}={value}" for name in ("hosts", "include", "exclude") for value in json.loads(options)[name]]
+    sitemapper("crawl", json.loads(options)["start"], *same, "--db", db, status=3)
     expected = json.loads((RELEASED / "crawl-v1.json").read_text())
     counted = {(record["url"], record["inlinks"]) for record in expected if record["outcome"] != "skipped"}
     assert set(query(db, "SELECT url, inlinks FROM pages")) == counted

@@ -8,17 +8,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 
-from sitemapper import urls
-from sitemapper.analysis.noise.evidence import MOST, Page, is_token, literal
+from sitemapper.analysis.noise.sample import MOST, SampledPage, is_token, literal
+from sitemapper.model import urls
 
 _LABEL = re.compile(r"[A-Za-z_]{1,12}[-=:,_]")  # as in /sid-9f3a…/
-_FEWEST_SESSIONS = 5
-_FEWEST_FILTERED = 100
+MIN_SESSIONS = 5
+MIN_FILTERED = 100
 
 
-def session_paths(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
+def session_paths(pages: Collection[SampledPage]) -> Iterator[tuple[str, str]]:
     """A random segment, before or after which the same pages come again."""
-    by_prefix: dict[str, list[tuple[str, str, Page]]] = defaultdict(list)
+    by_prefix: dict[str, list[tuple[str, str, SampledPage]]] = defaultdict(list)
     at_the_end = []
     for page in pages:
         if parts := _around_token(_path(page)):
@@ -51,13 +51,13 @@ def _around_token(path: str) -> tuple[str, str, str] | None:
     return None
 
 
-def _session_ids(found: list[tuple[str, str, Page]], pages_each: int) -> set[str]:
+def _session_ids(found: list[tuple[str, str, SampledPage]], pages_each: int) -> set[str]:
     tokens = {token for token, _, _ in found}
-    are_enough = _FEWEST_SESSIONS <= len(tokens) <= len(found) / pages_each
+    are_enough = MIN_SESSIONS <= len(tokens) <= len(found) / pages_each
     return tokens if are_enough and _are_copies([(rest, page) for _, rest, page in found]) else set()
 
 
-def _are_copies(found: list[tuple[str, Page]]) -> bool:
+def _are_copies(found: list[tuple[str, SampledPage]]) -> bool:
     """Products with random ids have one or two pages each, and titles of their own."""
     few = (1 - MOST) * len(found)
     if len({page.digest or page.url for _, page in found}) <= few:
@@ -71,14 +71,14 @@ def _token_pattern(tokens: set[str]) -> str:
     return f"{characters}{{{shortest if shortest == longest else f'{shortest},{longest}'}}}"
 
 
-def filter_paths(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
+def filter_paths(pages: Collection[SampledPage]) -> Iterator[tuple[str, str]]:
     """Many paths made of a few words, which come at any depth: /shop/red/large, /shop/large/wool."""
     by_section: dict[str, list[list[str]]] = defaultdict(list)
     for path in {_path(page) for page in pages}:
         segments = path.strip("/").split("/")
         by_section[segments[0]].append(segments)
     for paths in by_section.values():
-        if len(paths) < _FEWEST_FILTERED:
+        if len(paths) < MIN_FILTERED:
             continue
         shared = _common_start([segments for segments in paths if len(segments) > 2])
         tails = [segments[len(shared) :] for segments in paths if segments[: len(shared)] == shared]
@@ -106,5 +106,5 @@ def _are_combinations(tails: list[list[str]]) -> bool:
     return len(depths) <= len(tails) / 4 and movable >= 0.3 * len(depths)
 
 
-def _path(page: Page) -> str:
+def _path(page: SampledPage) -> str:
     return urls.without_query(urls.local_part(page.url))

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from functools import lru_cache
 
-from sitemapper import urls
-from sitemapper.analysis.noise.evidence import FEWEST_URLS, MOST, Page, literal
+from sitemapper.analysis.noise.sample import MIN_URLS, MOST, SampledPage, literal
+from sitemapper.model import urls
 
 _NUMBER = re.compile(r"(?<!%)(?<!%\d)\d+")
 _SIGN = re.compile(r"[/=]-\d")
@@ -28,11 +28,11 @@ _MONTH_NUMBERS = {name: number for names in _MONTHS for number, name in enumerat
 _MONTH_NAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_MONTH_NUMBERS)})(?![a-z])", re.IGNORECASE)
 _A_NUMBER, _A_MONTH = "\0", "\1"  # in a shape
 _SIGNED_NUMBER = re.compile(f"(?<=[/= ])-{_A_NUMBER}")
-_SHORTEST_COUNT = 200  # a comic or a long article may be read page by page too
-_FEWEST_FAR_DATES = 10
+MIN_COUNT = 200  # a comic or a long article may be read page by page too
+MIN_FAR_DATES = 10
 
 
-def calendars(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
+def calendars(pages: Collection[SampledPage]) -> Iterator[tuple[str, str]]:
     """URLs that differ only in a date, and run on into years for which nobody has plans."""
     for shape, pattern, found in _by_shape(pages):
         paths = [urls.local_part(page.url) for page in found]
@@ -40,12 +40,12 @@ def calendars(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
             yield pattern, f"a calendar, which has reached {max(paths, key=_date_order)}"
 
 
-def counters(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
+def counters(pages: Collection[SampledPage]) -> Iterator[tuple[str, str]]:
     """A number that each page raises by a link, far below all else. A real listing has its entries beside it."""
     at_depth = Counter(page.depth for page in pages)
     for shape, pattern, found in _by_shape(pages):
         depths = {page.depth for page in found} - {None}
-        shortest = FEWEST_URLS if _CALENDAR.search(shape.lower()) else _SHORTEST_COUNT
+        shortest = MIN_URLS if _CALENDAR.search(shape.lower()) else MIN_COUNT
         is_chain = len(found) >= shortest and len(depths) >= len(found) / 4
         if not is_chain or len({_shape_of(page.title or "") for page in found}) > 2:
             continue
@@ -54,13 +54,13 @@ def counters(pages: Collection[Page]) -> Iterator[tuple[str, str]]:
             yield pattern, f"a counter, which has reached {urls.local_part(last.url)}"
 
 
-def _by_shape(pages: Collection[Page]) -> Iterator[tuple[str, str, list[Page]]]:
+def _by_shape(pages: Collection[SampledPage]) -> Iterator[tuple[str, str, list[SampledPage]]]:
     """The large groups of URLs that differ only in numbers and months, each with its shape and its pattern."""
     groups = defaultdict(list)
     for page in pages:
         groups[_shape_of(urls.local_part(page.url))].append(page)
     for shape, found in groups.items():
-        if len(found) >= FEWEST_URLS:
+        if len(found) >= MIN_URLS:
             is_signed = any(_SIGN.search(page.url) for page in found)
             yield shape, _pattern_of(shape, r"-?\d+" if is_signed else r"\d+"), found
 
@@ -96,4 +96,4 @@ def _runs_on(found: list[str], is_named_so: bool) -> bool:
     if not any(abs(year - this_year) <= 10 for year in years):
         return False
     far = sum(year > this_year + 1 or (is_named_so and year < this_year - 30) for year in years)
-    return far >= _FEWEST_FAR_DATES
+    return far >= MIN_FAR_DATES

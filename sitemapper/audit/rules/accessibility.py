@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from sitemapper.analysis.languages import lang_problem
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import HTML_STANDARD, SEARCH_CENTRAL, WARNING, WCAG, Fault, document_rule, page_rule
-from sitemapper.audit.site import Site
-from sitemapper.facts import Reference
-from sitemapper.text import counted, shorten
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model.facts import Reference
+from sitemapper.model.text import counted, shorten
 
 
 @page_rule("missing-lang", WARNING, fix="Give the html element a lang attribute.", source=f"{WCAG}/language-of-page")
@@ -47,7 +47,7 @@ def missing_viewport(page: Page) -> str | None:
     fix='Describe each image in its alt attribute, or give it alt="" if it only decorates.',
     source=f"{WCAG}/non-text-content",
 )
-def missing_alt(site: Site, page: Page) -> Iterator[Fault]:
+def missing_alt(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """An image has no text for those who cannot see it. `alt=""`, an ARIA label, a title, a figure's caption, a
     presentational role and being hidden all count as an answer."""
     bare = [image.src for image in page.content.images if image.lacks_name]
@@ -64,7 +64,7 @@ def missing_alt(site: Site, page: Page) -> Iterator[Fault]:
     fix="Give the link text, an image with alt text, or an aria-label.",
     source=f"{WCAG}/link-purpose-in-context",
 )
-def unnamed_link(site: Site, page: Page) -> Iterator[Fault]:
+def unnamed_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A link has no accessible name, so a screen reader can only read out its URL."""
     hrefs = page.content.unnamed_links if page.node.is_indexable else []
     written: dict[str, list[Reference]] = {href.strip(): [] for href in hrefs}

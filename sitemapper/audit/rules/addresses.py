@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from sitemapper import urls
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import ERROR, HTML_STANDARD, SEARCH_CENTRAL, WARNING, Fault, document_rule, page_rule
-from sitemapper.audit.site import Site
-from sitemapper.facts import PUBLIC_ROLES, Reference
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model import urls
+from sitemapper.model.facts import PUBLIC_ROLES, Reference
 
 _LOCAL = re.compile(r"https?://(?:(?:[^/]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\d+)?/")
 _MAIL_ADDRESS = re.compile(
@@ -27,7 +27,7 @@ _DIRECTION_MARKS = re.compile(r"[\u200e\u200f\u202a-\u202e]")  # they come along
     fix="Use the published address, or a relative one.",
     source="https://www.rfc-editor.org/rfc/rfc6761#section-6.3",
 )
-def local_link(site: Site, page: Page) -> Iterator[Fault]:
+def local_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A reference to `localhost` or `file:` leads to the visitor's own computer. A site that is itself on
     `localhost` is not judged, nor is a link that shows its address as its text, as tutorials do."""
     if _LOCAL.match(page.url):
@@ -63,7 +63,7 @@ def empty_reference(page: Page) -> str | None:
     fix="Correct the address or the number.",
     source="https://www.rfc-editor.org/rfc/rfc6068#section-2",
 )
-def bad_mailto(site: Site, page: Page) -> Iterator[Fault]:
+def bad_mailto(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A `mailto:` link holds no valid address with a public domain, or a `tel:` link no number. A link that
     shares the page, with a subject or body and no address, is valid."""
     for href, place in _other_links(page, "mailto:"):
@@ -80,7 +80,7 @@ def bad_mailto(site: Site, page: Page) -> Iterator[Fault]:
     fix="Link to the https address.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls",
 )
-def insecure_link(site: Site, page: Page) -> Iterator[Fault]:
+def insecure_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """An https page links to the same site over http, which costs a redirect or loses the encryption. Other sites
     are not judged, since they may have no https."""
     for url in page.targets.links if page.url.startswith("https:") else ():
@@ -95,7 +95,7 @@ def insecure_link(site: Site, page: Page) -> Iterator[Fault]:
     fix="Take the campaign parameters out of links within the site.",
     source=f"{SEARCH_CENTRAL}/specialty/ecommerce/designing-a-url-structure-for-ecommerce-sites",
 )
-def tracking_link(site: Site, page: Page) -> Iterator[Fault]:
+def tracking_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A link within the site has a campaign parameter, such as `utm_source`. Each spelling is one more URL for search
     engines to crawl, and analytics credits the visit to that campaign."""
     for found in page.references_written(page.content.tracked_links):

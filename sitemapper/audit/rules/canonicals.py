@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import ERROR, NOTICE, SEARCH_CENTRAL, Fault, document_rule
-from sitemapper.audit.site import Site
+from sitemapper.audit.site import AuditedSite
 
 _CANONICALS = f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls"
 
@@ -19,7 +19,7 @@ _CANONICALS = f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls"
     fix="Keep one canonical; often a theme and a plugin each add their own.",
     source=_CANONICALS,
 )
-def conflicting_canonical(site: Site, page: Page) -> Iterator[Fault]:
+def conflicting_canonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """The page's head and `Link` header name more than one URL as canonical, so none can be relied on."""
     named = list(dict.fromkeys(map(site.scope.normalize, page.content.canonicals)))
     if len(named) > 1 and not page.facts.noindex:
@@ -33,7 +33,7 @@ def conflicting_canonical(site: Site, page: Page) -> Iterator[Fault]:
     fix="Move the tag into head, above any element that does not belong there, such as div, img or iframe.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/valid-page-metadata",
 )
-def ignored_head_tag(site: Site, page: Page) -> Iterator[Fault]:
+def ignored_head_tag(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A canonical, hreflang or robots tag is in `body`, mostly since an invalid element ended `head` early. Google
     ignores the first two there. It does heed a robots tag, but HTML allows none there."""
     outside = page.content.outside_head
@@ -42,7 +42,7 @@ def ignored_head_tag(site: Site, page: Page) -> Iterator[Fault]:
 
 
 @document_rule("link-to-noncanonical", NOTICE, fix="Link to the canonical URL.", source=_CANONICALS)
-def link_to_noncanonical(site: Site, page: Page) -> Iterator[Fault]:
+def link_to_noncanonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A link leads to a page that names another as its canonical. Links marked `nofollow` are taken as meant."""
     if not site.copies:
         return

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
-from sitemapper.audit.site import Site
-from sitemapper.text import counted
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model.text import counted
 
 
 @site_rule(
@@ -17,7 +17,7 @@ from sitemapper.text import counted
     fix="Merge the pages, name one as canonical, or make them differ.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/canonicalization",
 )
-def near_duplicate(site: Site, limit: float) -> Iterator[Fault]:
+def near_duplicate(site: AuditedSite, limit: float) -> Iterator[Fault]:
     """The main content has the share `limit`, or more, of its phrases in common with an earlier page's. Search
     engines show only one of them. Versions that hreflang connects are left alone."""
     share = min(limit / 100, 1) if limit > 1 else limit  # 90 can only mean per cent

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.sitemaps import unread_sitemaps
 from sitemapper.audit.registry import WARNING, Fault, site_rule
-from sitemapper.audit.site import Site
-from sitemapper.entries import Kind, State
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model.queued_url import Kind, State
 
 _REFUSALS = {
     State.TRAP: "not requested: it looks like a trap; max_depth lifts the guard",
@@ -20,14 +20,14 @@ _REFUSALS = {
     fix="Lift the limit that it names, or check it by hand.",
     source="https://www.rfc-editor.org/rfc/rfc9309#section-2.3.1.4",
 )
-def unread(site: Site) -> Iterator[Fault]:
+def unread(site: AuditedSite) -> Iterator[Fault]:
     """A page, sitemap or external link could not be judged: too large, in a trap, or robots.txt or rendering failed."""
     for node in site.graph.nodes:
         if node.reason in ("too_large", "robots", "rate_limited"):
             facts = site.facts(node)
             if node.reason != "robots" or facts.robots_failed:  # what a working robots.txt forbids is no fault
                 yield Fault(node.url, facts.describe(), linked=True)
-    for visit in site.run.visits.of_kind(Kind.PAGE) if site.run.plan.render != "never" else ():
+    for visit in site.run.visits.of_kind(Kind.PAGE) if site.run.options.render != "never" else ():
         if visit.facts.render_problem:
             yield Fault(visit.url, visit.facts.render_problem, linked=True)
     for url in site.run.visits.pages_whose_rule_failed():

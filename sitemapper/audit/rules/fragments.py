@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from sitemapper import urls
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import ERROR, Fault, document_rule
-from sitemapper.audit.site import Site
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model import urls
 
 
 @document_rule(
@@ -18,7 +18,7 @@ from sitemapper.audit.site import Site
     fix="Correct the fragment, or give an element that id.",
     source="https://html.spec.whatwg.org/multipage/browsing-the-web.html#scrolling-to-a-fragment",
 )
-def broken_fragment(site: Site, page: Page) -> Iterator[Fault]:
+def broken_fragment(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """The page has no such `id` or anchor, so the link leads to its top. If a script adds it, use `--render always`."""
     named = page.targets.fragments
     for url in dict.fromkeys([*named, *page.targets.links]):
@@ -38,7 +38,7 @@ def broken_fragment(site: Site, page: Page) -> Iterator[Fault]:
                 yield Fault(f"{last.url}#{missing}", "no element has that id", places)
 
 
-def _supplied_fragment(site: Site, redirects: list[Node]) -> str | None:
+def _supplied_fragment(site: AuditedSite, redirects: list[Node]) -> str | None:
     """A redirect that names a fragment replaces the link's."""
     return next(filter(None, (site.facts(hop).redirect_fragment for hop in reversed(redirects))), None)
 

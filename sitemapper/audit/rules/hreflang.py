@@ -7,8 +7,8 @@ from sitemapper.analysis.languages import hreflang_problem
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import ERROR, SEARCH_CENTRAL, WARNING, Fault, document_rule
 from sitemapper.audit.rules.indexing import why_unindexable
-from sitemapper.audit.site import Site
-from sitemapper.text import shorten
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model.text import shorten
 
 _VERSIONS = f"{SEARCH_CENTRAL}/specialty/international/localized-versions"
 
@@ -20,7 +20,7 @@ _VERSIONS = f"{SEARCH_CENTRAL}/specialty/international/localized-versions"
     fix="Use a two-letter language, with a two-letter country if need be, such as en-GB.",
     source=_VERSIONS,
 )
-def bad_hreflang_code(site: Site, page: Page) -> Iterator[Fault]:
+def bad_hreflang_code(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """Google knows only ISO 639-1 languages, scripts, ISO 3166-1 countries and `x-default`: not `en-UK`, `en_US` or
     `es-419`."""
     problems = {code: problem for code, _ in _versions(site, page) if (problem := hreflang_problem(code))}
@@ -31,7 +31,7 @@ def bad_hreflang_code(site: Site, page: Page) -> Iterator[Fault]:
 @document_rule(
     "bad-hreflang-target", ERROR, needs="content", fix="Name the version's final, indexable URL.", source=_VERSIONS
 )
-def bad_hreflang_target(site: Site, page: Page) -> Iterator[Fault]:
+def bad_hreflang_target(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A language version is broken, redirects or is not indexable, so it cannot be shown. `x-default` may redirect."""
     for code, node in _other_versions(site, page):
         may_redirect = code.lower() == "x-default" and node.outcome == "redirect"
@@ -46,7 +46,7 @@ def bad_hreflang_target(site: Site, page: Page) -> Iterator[Fault]:
     fix="List all the versions, itself included, on each of them.",
     source=_VERSIONS,
 )
-def hreflang_no_return(site: Site, page: Page) -> Iterator[Fault]:
+def hreflang_no_return(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A language version does not name the page in return, so Google ignores the pair. On a site whose sitemaps
     name versions, nothing is judged unless all of them were read."""
     for _, node in _other_versions(site, page):
@@ -54,11 +54,11 @@ def hreflang_no_return(site: Site, page: Page) -> Iterator[Fault]:
             yield Fault(node.url, "named by hreflang, but does not name that page in return")
 
 
-def _versions(site: Site, page: Page) -> list[tuple[str, str]]:
+def _versions(site: AuditedSite, page: Page) -> list[tuple[str, str]]:
     return site.versions(page.node, page.facts) if page.node.is_indexable else []
 
 
-def _other_versions(site: Site, page: Page) -> Iterator[tuple[str, Node]]:
+def _other_versions(site: AuditedSite, page: Page) -> Iterator[tuple[str, Node]]:
     """Those in scope, since no others were read."""
     for code, url in _versions(site, page):
         if (node := site.node_of(url)) and node is not page.node and node.url in site.scope:

@@ -6,8 +6,8 @@ from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.soft_404 import find_soft_404s
 from sitemapper.audit.registry import SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
-from sitemapper.audit.site import Site, heeded_canonical
-from sitemapper.entries import Kind
+from sitemapper.audit.site import AuditedSite, heeded_canonical
+from sitemapper.model.queued_url import Kind
 
 _GUIDES = f"{SEARCH_CENTRAL}/crawling-indexing"
 _CANONICALS = f"{_GUIDES}/consolidate-duplicate-urls"
@@ -22,15 +22,15 @@ _SITEMAPS = f"{_GUIDES}/sitemaps/build-sitemap"
     fix="Answer 404 or 410, and correct the links.",
     source=f"{_GUIDES}/http-network-errors",
 )
-def soft_404(site: Site) -> Iterator[Fault]:
+def soft_404(site: AuditedSite) -> Iterator[Fault]:
     """The page answers 200 with the site's "not found" page."""
-    return (Fault(node.url, detail, linked=True) for node, detail in find_soft_404s(site.map))
+    return (Fault(node.url, detail, linked=True) for node, detail in find_soft_404s(site.result))
 
 
 @document_rule(
     "bad-canonical", WARNING, in_check=True, fix="Name a working, indexable page as canonical.", source=_CANONICALS
 )
-def bad_canonical(site: Site, page: Page) -> Iterator[Fault]:
+def bad_canonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A canonical target is broken, redirects, is not indexable or has another canonical."""
     canonical = page.facts.canonical if page.visit.kind == Kind.PAGE else None
     node = site.graph.get(canonical or "")
@@ -41,7 +41,7 @@ def bad_canonical(site: Site, page: Page) -> Iterator[Fault]:
 @site_rule(
     "bad-sitemap-entry", WARNING, in_check=True, fix="List only working, indexable, canonical URLs.", source=_SITEMAPS
 )
-def bad_sitemap_entry(site: Site) -> Iterator[Fault]:
+def bad_sitemap_entry(site: AuditedSite) -> Iterator[Fault]:
     """A sitemap lists a URL that is broken, redirects, is not indexable or has another canonical."""
     for sitemap in site.run.visits.of_kind(Kind.SITEMAP):
         for url in sitemap.facts.listed:
@@ -56,12 +56,12 @@ def bad_sitemap_entry(site: Site) -> Iterator[Fault]:
     fix="Redirect the copy, or name the original as canonical.",
     source=_CANONICALS,
 )
-def duplicate_content(site: Site) -> Iterator[Fault]:
+def duplicate_content(site: AuditedSite) -> Iterator[Fault]:
     """Two URLs have one body, and no canonical or noindex accounts for it."""
     copies = site.graph.first_copy
-    soft_404s = {node.url for node, _ in find_soft_404s(site.map)} if copies else set()
+    soft_404s = {node.url for node, _ in find_soft_404s(site.result)} if copies else set()
     for url in copies.keys() - soft_404s:
-        copy, first = site.map.page(url), site.map.page(copies[url])
+        copy, first = site.result.page(url), site.result.page(copies[url])
         if not (copy and first and copy.record.duplicate_of) or copy.facts.noindex or first.facts.noindex:
             continue
         if (copy.record.canonical or copy.url) != (first.record.canonical or first.url):
@@ -75,20 +75,20 @@ def duplicate_content(site: Site) -> Iterator[Fault]:
     fix="Link to it, or take it out of the sitemap.",
     source=f"{_GUIDES}/links-crawlable",
 )
-def orphan(site: Site) -> Iterator[Fault]:
+def orphan(site: AuditedSite) -> Iterator[Fault]:
     """A sitemap lists it, but no path of links leads there."""
     # A page that the crawl did not get to might have had the link. And from a sitemap no link leads anywhere.
-    if not site.map.totals.complete or any(hop.facts.may_list_pages for hop in site.run.start_hops()):
+    if not site.result.totals.complete or any(hop.facts.may_list_pages for hop in site.run.start_hops()):
         return
     for node in site.graph.nodes:
         if node.listed and node.outcome == "ok" and node.depth is None:
             yield Fault(node.url, "in a sitemap, but no path of links leads to it")
 
 
-def why_unindexable(site: Site, node: Node) -> str | None:
-    if node.outcome is None or not (page := site.map.page(node.url)) or page.facts.is_challenge:
+def why_unindexable(site: AuditedSite, node: Node) -> str | None:
+    if node.outcome is None or not (page := site.result.page(node.url)) or page.facts.is_challenge:
         return None
-    if site.map.never_ends(node):
+    if site.result.never_ends(node):
         return "its redirects never end"
     facts, spelled = page.facts, site.graph.merged_into
     if node.is_broken:

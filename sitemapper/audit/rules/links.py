@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import ERROR, WARNING, Fault, document_rule, target_rule
-from sitemapper.audit.site import Site, Target
+from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.extract.assets import is_loaded_by_the_page
-from sitemapper.facts import ASSET_ROLES
+from sitemapper.model.facts import ASSET_ROLES
 
 _STATUS_CODES = "https://www.rfc-editor.org/rfc/rfc9110#section-15"
 _TURNED_AWAY = (401, 403, 429, 999)
@@ -15,7 +15,7 @@ _TURNED_AWAY = (401, 403, 429, 999)
 @target_rule(
     "broken-link", ERROR, in_check=True, fix="Correct or remove the links, or redirect the URL.", source=_STATUS_CODES
 )
-def broken_link(site: Site, target: Target) -> Iterator[Fault]:
+def broken_link(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A page in scope gave an error or no answer."""
     if not target.is_asset and (fault := _failure(site, target)) and fault.url in site.scope:
         yield fault
@@ -29,7 +29,7 @@ def broken_link(site: Site, target: Target) -> Iterator[Fault]:
     fix="Restore the file, or correct the references.",
     source=_STATUS_CODES,
 )
-def broken_asset(site: Site, target: Target) -> Iterator[Fault]:
+def broken_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A file that a page needs gave an error or no answer. One named in CSS has the style sheet as its source."""
     if target.is_asset and (fault := _failure(site, target)):
         yield fault
@@ -43,7 +43,7 @@ def broken_asset(site: Site, target: Target) -> Iterator[Fault]:
     fix="Link to where the page went, or remove the links.",
     source=_STATUS_CODES,
 )
-def broken_external(site: Site, target: Target) -> Iterator[Fault]:
+def broken_external(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A page on another site gave an error or no answer."""
     if not target.is_asset and (fault := _failure(site, target)) and fault.url not in site.scope:
         yield fault
@@ -52,7 +52,7 @@ def broken_external(site: Site, target: Target) -> Iterator[Fault]:
 @target_rule(
     "unverified", WARNING, in_check=True, fix="The site turns crawlers away: try it in a browser.", source=_STATUS_CODES
 )
-def unverified(site: Site, target: Target) -> Iterator[Fault]:
+def unverified(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """Another site answered 401, 403, 429 or 999, or a CDN answered with a challenge for bots."""
     if fault := _failure(site, target, turned_away=True):
         yield fault
@@ -61,7 +61,7 @@ def unverified(site: Site, target: Target) -> Iterator[Fault]:
 @document_rule(
     "invalid-link", ERROR, in_check=True, fix="Correct the href: it is no URL.", source="https://url.spec.whatwg.org/"
 )
-def invalid_link(site: Site, page: Page) -> Iterator[Fault]:
+def invalid_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """An `href` is no URL, so a browser goes nowhere."""
     for href in page.targets.invalid_links:
         yield Fault(href, "not a valid URL", page.references_to(href, "invalid"))
@@ -70,7 +70,7 @@ def invalid_link(site: Site, page: Page) -> Iterator[Fault]:
 @document_rule(
     "mixed-content", WARNING, in_check=True, fix="Load it over https.", source="https://www.w3.org/TR/mixed-content/"
 )
-def mixed_content(site: Site, page: Page) -> Iterator[Fault]:
+def mixed_content(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """An https page loads an asset over http, which browsers block or upgrade."""
     for url in page.targets.assets() if page.url.startswith("https:") else ():
         if url.startswith("http:"):
@@ -79,7 +79,7 @@ def mixed_content(site: Site, page: Page) -> Iterator[Fault]:
                 yield Fault(url, "loaded over http by an https page", loaded)
 
 
-def _failure(site: Site, target: Target, *, turned_away: bool = False) -> Fault | None:
+def _failure(site: AuditedSite, target: Target, *, turned_away: bool = False) -> Fault | None:
     """Of the URL where its redirects end."""
     last = target.hops[-1]
     if not last.is_broken:

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 
 from sitemapper.audit.registry import ERROR, NOTICE, SEARCH_CENTRAL, WARNING, Fault, target_rule
-from sitemapper.audit.site import Site, Target
+from sitemapper.audit.site import AuditedSite, Target
 
 _REDIRECTS = f"{SEARCH_CENTRAL}/crawling-indexing/301-redirects"
 _TEMPORARY = (302, 303, 307)
 
 
 @target_rule("redirect-loop", ERROR, in_check=True, fix="Make the redirects end at a page.", source=_REDIRECTS)
-def redirect_loop(site: Site, target: Target) -> Iterator[Fault]:
+def redirect_loop(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """The redirects never reach a page."""
     if target.never_ends:
         yield Fault(target.node.url, "redirects without end: " + " -> ".join(hop.url for hop in target.hops[:5]))
 
 
 @target_rule("redirect-chain", WARNING, in_check=True, fix="Redirect straight to the final URL.", source=_REDIRECTS)
-def redirect_chain(site: Site, target: Target) -> Iterator[Fault]:
+def redirect_chain(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A link goes through two redirects or more, and each is a round trip."""
     hops, end = _redirects(site, target)
     if hops > 1:
@@ -25,7 +25,7 @@ def redirect_chain(site: Site, target: Target) -> Iterator[Fault]:
 
 
 @target_rule("link-to-redirect", WARNING, in_check=True, fix="Link to the final URL.", source=_REDIRECTS)
-def link_to_redirect(site: Site, target: Target) -> Iterator[Fault]:
+def link_to_redirect(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A link in scope goes through a redirect. The finding says with which status."""
     hops, end = _redirects(site, target)
     if hops:
@@ -33,7 +33,7 @@ def link_to_redirect(site: Site, target: Target) -> Iterator[Fault]:
 
 
 @target_rule("temporary-redirect", NOTICE, fix="If the move is for good, answer 301 or 308.", source=_REDIRECTS)
-def temporary_redirect(site: Site, target: Target) -> Iterator[Fault]:
+def temporary_redirect(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A link in scope goes through a 302, 303 or 307, so search engines tend to keep showing the old URL."""
     for hop in target.hops if _redirects(site, target)[0] else ():
         if hop.status in _TEMPORARY and hop.url in site.scope:
@@ -45,7 +45,7 @@ def _manner(target: Target) -> str:
     return ", then ".join(hop.reason.replace("_", " ") if hop.reason else str(hop.status) for hop in redirects)
 
 
-def _redirects(site: Site, target: Target) -> tuple[int, str | None]:
+def _redirects(site: AuditedSite, target: Target) -> tuple[int, str | None]:
     """How many a link in scope goes through, and where they end."""
     if target.node.outcome != "redirect" or target.is_asset or target.never_ends or target.node.url not in site.scope:
         return 0, None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, target_rule
-from sitemapper.audit.site import Site, Target
+from sitemapper.audit.site import AuditedSite, Target
 
 
 @target_rule(
@@ -15,7 +15,7 @@ from sitemapper.audit.site import Site, Target
     fix="Scale it to the size at which it is shown, and compress it.",
     source=f"{SEARCH_CENTRAL}/appearance/google-images",
 )
-def heavy_image(site: Site, target: Target, limit: float) -> Iterator[Fault]:
+def heavy_image(site: AuditedSite, target: Target, limit: float) -> Iterator[Fault]:
     """An image that a page shows has more bytes than `limit`. Images are often most of what a page weighs."""
     last = target.hops[-1]
     if target.is_asset and last.outcome == "ok":

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.pagination import is_later_page
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
-from sitemapper.audit.site import Site, Target
-from sitemapper.entries import Kind
+from sitemapper.audit.site import AuditedSite, Target
+from sitemapper.model.queued_url import Kind
 
 
 @target_rule(
@@ -15,7 +15,7 @@ from sitemapper.entries import Kind
     fix="Allow it in robots.txt, unless the page makes sense without it.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/robots/intro",
 )
-def blocked_asset(site: Site, target: Target) -> Iterator[Fault]:
+def blocked_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """The site's robots.txt forbids a file that a page loads, so crawlers see the page without it. The rules read
     are those for this crawler; a group for Googlebot may differ."""
     last = target.hops[-1]
@@ -29,11 +29,11 @@ def blocked_asset(site: Site, target: Target) -> Iterator[Fault]:
     fix="List it in the sitemap, or mark it noindex if it should not be found.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/sitemaps/overview",
 )
-def not_in_sitemap(site: Site) -> Iterator[Fault]:
+def not_in_sitemap(site: AuditedSite) -> Iterator[Fault]:
     """The site has a sitemap, and it leaves this indexable page out. The later pages of a listing need no entry.
     Nothing is judged unless every sitemap was read."""
     lists_pages = any(sitemap.facts.listed for sitemap in site.run.visits.of_kind(Kind.SITEMAP))
-    if not lists_pages or not site.has_all_sitemaps or not site.map.totals.complete:
+    if not lists_pages or not site.has_all_sitemaps or not site.result.totals.complete:
         return
     # An entry that redirects to the page is a bad-sitemap-entry already.
     listed = {node.hops()[-1] for node in site.graph.nodes if node.listed}
@@ -50,10 +50,10 @@ def not_in_sitemap(site: Site) -> Iterator[Fault]:
     fix="Link to it from a page nearer the start, if it matters.",
     source=f"{SEARCH_CENTRAL}/specialty/ecommerce/help-google-understand-your-ecommerce-site-structure",
 )
-def deep_page(site: Site, limit: float) -> Iterator[Fault]:
+def deep_page(site: AuditedSite, limit: float) -> Iterator[Fault]:
     """The page is more than `limit` clicks from the start, from which search engines infer that it matters little.
     A partial crawl is not judged, since it may have missed a shorter way."""
-    for node in site.indexable() if site.map.totals.complete else ():
+    for node in site.indexable() if site.result.totals.complete else ():
         if node.depth is not None and node.depth > limit and not is_later_page(node.url):
             yield Fault(node.url, f"{node.depth} clicks from the start")
 
@@ -64,7 +64,7 @@ def deep_page(site: Site, limit: float) -> Iterator[Fault]:
     fix="Link to related pages, or at least to the start.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/links-crawlable",
 )
-def dead_end(site: Site) -> Iterator[Fault]:
+def dead_end(site: AuditedSite) -> Iterator[Fault]:
     """The page links to no other page of the site, so a visitor who lands there has nowhere to go."""
     pages = list(site.indexable())
     for page in pages if len(pages) > 1 else ():

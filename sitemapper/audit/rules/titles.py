@@ -7,8 +7,8 @@ from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.pagination import first_page
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
-from sitemapper.audit.site import Site
-from sitemapper.text import shorten
+from sitemapper.audit.site import AuditedSite
+from sitemapper.model.text import shorten
 
 _TITLES = f"{SEARCH_CENTRAL}/appearance/title-link"
 _SNIPPETS = f"{SEARCH_CENTRAL}/appearance/snippet"
@@ -28,7 +28,7 @@ def long_title(page: Page, limit: float) -> str | None:
 
 
 @site_rule("duplicate-title", WARNING, fix="Give each page a title of its own.", source=_TITLES)
-def duplicate_title(site: Site) -> Iterator[Fault]:
+def duplicate_title(site: AuditedSite) -> Iterator[Fault]:
     """Pages with one title cannot be told apart in search results. The pages of one listing may share it, and so
     may versions that hreflang connects."""
     return _shared(site, "title")
@@ -41,7 +41,7 @@ def missing_description(page: Page) -> str | None:
 
 
 @site_rule("duplicate-description", WARNING, fix="Describe each page on its own.", source=_SNIPPETS)
-def duplicate_description(site: Site) -> Iterator[Fault]:
+def duplicate_description(site: AuditedSite) -> Iterator[Fault]:
     """A description that several pages share does not help to choose among them. The exceptions are those of
     `duplicate-title`."""
     return _shared(site, "description")
@@ -54,7 +54,7 @@ def missing_h1(page: Page) -> str | None:
     return "no h1 heading" if page.facts.outline and not has_one and not page.facts.empty_shell else None
 
 
-def _shared(site: Site, name: str) -> Iterator[Fault]:
+def _shared(site: AuditedSite, name: str) -> Iterator[Fault]:
     by_text: dict[str, list[Node]] = defaultdict(list)
     for snippet in site.snippets:
         if text := getattr(snippet, name):

@@ -2,30 +2,30 @@
 
 from sitemapper.audit.findings import Finding
 from sitemapper.audit.registry import SEVERITIES
-from sitemapper.audit.verdict import Verdict
+from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings import markdown
 from sitemapper.exporters.findings.wording import closing_lines, fixed_lines, source_lines
-from sitemapper.text import printable
+from sitemapper.model.text import printable
 
-_MOST_SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of over 1 MiB
-
-
-def render(verdict: Verdict) -> str:
-    closing = map(_escaped, fixed_lines(verdict) + closing_lines(verdict))
-    return "".join(f"{line}\n" for line in [*map(_annotation, _worst_first(verdict)), *closing])
+MAX_SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of over 1 MiB
 
 
-def step_summary(verdict: Verdict) -> bytes:
-    whole = markdown.render(verdict).encode(errors="replace")
-    if len(whole) <= _MOST_SUMMARY_BYTES:
+def render(audit: AuditResult) -> str:
+    closing = map(_escaped, fixed_lines(audit) + closing_lines(audit))
+    return "".join(f"{line}\n" for line in [*map(_annotation, _worst_first(audit)), *closing])
+
+
+def step_summary(audit: AuditResult) -> bytes:
+    whole = markdown.render(audit).encode(errors="replace")
+    if len(whole) <= MAX_SUMMARY_BYTES:
         return whole
-    return whole[:_MOST_SUMMARY_BYTES].rpartition(b"\n")[0] + b"\n\nThe rest is too long for a summary: see the log.\n"
+    return whole[:MAX_SUMMARY_BYTES].rpartition(b"\n")[0] + b"\n\nThe rest is too long for a summary: see the log.\n"
 
 
-def _worst_first(verdict: Verdict) -> list[Finding]:
+def _worst_first(audit: AuditResult) -> list[Finding]:
     """GitHub shows ten of each severity, so every cause gets one before any gets a second."""
-    findings = [cause.findings[0] for cause in verdict.causes]
-    findings += [finding for cause in verdict.causes for finding in cause.findings[1:]]
+    findings = [cause.findings[0] for cause in audit.causes]
+    findings += [finding for cause in audit.causes for finding in cause.findings[1:]]
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
 

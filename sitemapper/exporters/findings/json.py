@@ -4,17 +4,17 @@ import json
 from typing import Any
 
 from sitemapper.audit.findings import Finding, Occurrence, Source
-from sitemapper.audit.verdict import Verdict
+from sitemapper.audit.result import AuditResult
 
 
-def render(verdict: Verdict) -> str:
+def render(audit: AuditResult) -> str:
     report: dict[str, object] = {
-        "complete": verdict.complete,
-        "causes": [{"rule": c.rule, "summary": c.summary, "urls": c.urls, "pages": c.pages} for c in verdict.causes],
-        "findings": [as_dict(finding) for finding in verdict.findings],
+        "complete": audit.complete,
+        "causes": [{"rule": c.rule, "summary": c.summary, "urls": c.urls, "pages": c.pages} for c in audit.causes],
+        "findings": [as_dict(finding) for finding in audit.findings],
     }
-    if verdict.fixed is not None:
-        report["fixed"] = [{"rule": rule, "url": url} for rule, url in verdict.fixed]
+    if audit.fixed is not None:
+        report["fixed"] = [{"rule": rule, "url": url} for rule, url in audit.fixed]
     return json.dumps(report, indent=2) + "\n"
 
 

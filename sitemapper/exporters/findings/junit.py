@@ -2,24 +2,24 @@
 
 from xml.etree import ElementTree
 
-from sitemapper.audit.verdict import Verdict
+from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings.wording import INCOMPLETE, source_lines
-from sitemapper.text import printable, xml_safe
+from sitemapper.model.text import printable, xml_safe
 
 
-def render(verdict: Verdict) -> str:
-    counts = {"tests": str(len(verdict.findings) + 1), "failures": str(sum(map(verdict.fails, verdict.findings)))}
-    counts["errors"] = str(int(not verdict.complete))
+def render(audit: AuditResult) -> str:
+    counts = {"tests": str(len(audit.findings) + 1), "failures": str(sum(map(audit.fails, audit.findings)))}
+    counts["errors"] = str(int(not audit.complete))
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts, name="sitemapper")
     whole = ElementTree.SubElement(suite, "testcase", classname="crawl", name="the crawl is complete")
-    if not verdict.complete:
+    if not audit.complete:
         ElementTree.SubElement(whole, "error", message=INCOMPLETE)
-    for finding in verdict.findings:
+    for finding in audit.findings:
         case = ElementTree.SubElement(suite, "testcase", classname=finding.rule, name=printable(finding.url))
         if places := finding.places():
             case.set("file", printable(places[0].file))
-        if verdict.fails(finding):
+        if audit.fails(finding):
             body = ElementTree.SubElement(case, "failure", type=finding.rule, message=printable(finding.detail))
         else:
             body = ElementTree.SubElement(case, "system-out")

@@ -4,35 +4,35 @@ import re
 from itertools import groupby
 
 from sitemapper.audit.findings import Finding, Source
-from sitemapper.audit.verdict import Verdict
+from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings.wording import closing_lines, fixed_lines, written_as
-from sitemapper.text import counted, printable
+from sitemapper.model.text import counted, printable
 
-_MOST_CAUSES = 20
-_MOST_SOURCES = 10
+MAX_CAUSES = 20
+MAX_SOURCES = 10
 
 
-def render(verdict: Verdict) -> str:
-    summary = fixed_lines(verdict) + closing_lines(verdict)
-    lines = ["# sitemapper check", "", *(f"{_text(line)}  " for line in summary), *_causes(verdict)]
-    for name, group in groupby(verdict.findings, lambda finding: finding.rule):
-        rule, findings = verdict.rules[name], list(group)
+def render(audit: AuditResult) -> str:
+    summary = fixed_lines(audit) + closing_lines(audit)
+    lines = ["# sitemapper check", "", *(f"{_text(line)}  " for line in summary), *_causes(audit)]
+    for name, group in groupby(audit.findings, lambda finding: finding.rule):
+        rule, findings = audit.rules[name], list(group)
         lines += ["", f"## {name} ({counted(len(findings), rule.severity)})", "", _text(rule.fix), ""]
         for finding in findings:
             lines.append(f"- {_code(finding.url)}: {_text(finding.detail)}")
-            lines += [f"  - {_source(finding, source)}" for source in finding.sources[:_MOST_SOURCES]]
-            if len(finding.sources) > _MOST_SOURCES:
-                lines.append(f"  - and {len(finding.sources) - _MOST_SOURCES:,} more")
+            lines += [f"  - {_source(finding, source)}" for source in finding.sources[:MAX_SOURCES]]
+            if len(finding.sources) > MAX_SOURCES:
+                lines.append(f"  - and {len(finding.sources) - MAX_SOURCES:,} more")
     return "\n".join(lines) + "\n"
 
 
-def _causes(verdict: Verdict) -> list[str]:
-    if not verdict.causes:
+def _causes(audit: AuditResult) -> list[str]:
+    if not audit.causes:
         return []
     lines = ["", "## What to fix first", ""]
-    for number, cause in enumerate(verdict.causes[:_MOST_CAUSES], 1):
-        lines.append(f"{number}. **{verdict.rules[cause.rule].severity}**, {cause.rule}: {_text(cause.summary)}")
-    more = len(verdict.causes) - _MOST_CAUSES
+    for number, cause in enumerate(audit.causes[:MAX_CAUSES], 1):
+        lines.append(f"{number}. **{audit.rules[cause.rule].severity}**, {cause.rule}: {_text(cause.summary)}")
+    more = len(audit.causes) - MAX_CAUSES
     return lines + (["", f"And {counted(more, 'more cause')}."] if more > 0 else [])
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from sitemapper.audit.causes import Cause
 from sitemapper.audit.registry import SEVERITIES
-from sitemapper.audit.verdict import Verdict
+from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings.wording import by_rule, closing_lines, fixed_lines, source_lines
-from sitemapper.text import counted, printable, shorten
+from sitemapper.model.text import counted, printable, shorten
 
 SCREEN = 40  # lines
-MOST_SOURCES = 3
+MAX_SOURCES = 3
 _FIRST_TURN = 3  # causes of one rule
 
 
@@ -20,13 +20,13 @@ class _Detail(NamedTuple):
     sources: int | None  # of each finding
 
 
-def render_brief(verdict: Verdict) -> str:
-    closing, causes = fixed_lines(verdict, 5) + closing_lines(verdict), _in_turns(verdict.causes)
+def render_brief(audit: AuditResult) -> str:
+    closing, causes = fixed_lines(audit, 5) + closing_lines(audit), _in_turns(audit.causes)
     room = SCREEN - len(closing) - 1
-    attempts = [(len(causes), detail) for detail in (_Detail(10, MOST_SOURCES), _Detail(3, 2)) if len(causes) < room]
+    attempts = [(len(causes), detail) for detail in (_Detail(10, MAX_SOURCES), _Detail(3, 2)) if len(causes) < room]
     attempts += [(count, _Detail(1, 1)) for count in range(min(len(causes), room), -1, -1)]
     for count, detail in attempts:
-        lines = _cause_lines(verdict, causes[:count], detail) + _left_out(causes[count:])
+        lines = _cause_lines(audit, causes[:count], detail) + _left_out(causes[count:])
         if len(lines) <= room:
             break
     if count < len(causes) or any(len(cause.findings) > (detail.findings or 0) for cause in causes):
@@ -34,9 +34,9 @@ def render_brief(verdict: Verdict) -> str:
     return _joined(lines + closing)
 
 
-def render(verdict: Verdict) -> str:
-    lines = _cause_lines(verdict, verdict.causes, _Detail(None, None))
-    return _joined(lines + fixed_lines(verdict) + closing_lines(verdict))
+def render(audit: AuditResult) -> str:
+    lines = _cause_lines(audit, audit.causes, _Detail(None, None))
+    return _joined(lines + fixed_lines(audit) + closing_lines(audit))
 
 
 def _in_turns(causes: list[Cause]) -> list[Cause]:
@@ -45,10 +45,10 @@ def _in_turns(causes: list[Cause]) -> list[Cause]:
     return sorted(causes, key=lambda cause: (SEVERITIES.index(cause.severity), id(cause) in later))
 
 
-def _cause_lines(verdict: Verdict, causes: list[Cause], detail: _Detail) -> list[str]:
-    lines, totals = [], Counter(finding.rule for finding in verdict.findings)
+def _cause_lines(audit: AuditResult, causes: list[Cause], detail: _Detail) -> list[str]:
+    lines, totals = [], Counter(finding.rule for finding in audit.findings)
     for name, group in by_rule(causes).items():
-        rule = verdict.rules[name]
+        rule = audit.rules[name]
         lines.append(f"{rule.severity}: {name} ({totals[name]:,}). {rule.fix}")
         for cause in group:
             indent = "  "

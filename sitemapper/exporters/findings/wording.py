@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from sitemapper.audit.causes import Cause
 from sitemapper.audit.findings import Finding, Source
-from sitemapper.audit.verdict import Verdict
-from sitemapper.text import counted, shorten
+from sitemapper.audit.result import AuditResult
+from sitemapper.model.text import counted, shorten
 
 INCOMPLETE = "The crawl is not complete, so there may be more."
 
@@ -29,22 +29,22 @@ def written_as(finding: Finding, source: Source) -> str | None:
     return href if href and not finding.url.endswith(href.lstrip("./")) and not href.endswith(finding.url) else None
 
 
-def fixed_lines(verdict: Verdict, most: int | None = None) -> list[str]:
-    fixed = verdict.fixed or []
+def fixed_lines(audit: AuditResult, most: int | None = None) -> list[str]:
+    fixed = audit.fixed or []
     lines = [f"Fixed, so it can leave the baseline: {rule} {url}" for rule, url in fixed[:most]]
     return lines + ([f"And {len(fixed) - len(lines):,} more are fixed."] if len(fixed) > len(lines) else [])
 
 
-def closing_lines(verdict: Verdict) -> list[str]:
-    severities = ["error", "warning", *(["notice"] if verdict.count("notice") else [])]
-    counts = ", ".join(counted(verdict.count(severity), severity) for severity in severities)
-    known = f" ({verdict.suppressed:,} more in the baseline)" if verdict.suppressed else ""
-    lines = [f"{counts} in {counted(verdict.pages, 'URL')}{known}."]
-    if verdict.skipped:
-        lines.append(f"Not requested: {', '.join(f'{count:,} {reason}' for reason, count in verdict.skipped.items())}.")
-    if verdict.unindexable:
-        lines.append(f"Content not judged: {counted(verdict.unindexable, 'page')} with noindex or another canonical.")
-    return lines if verdict.complete else [*lines, INCOMPLETE]
+def closing_lines(audit: AuditResult) -> list[str]:
+    severities = ["error", "warning", *(["notice"] if audit.count("notice") else [])]
+    counts = ", ".join(counted(audit.count(severity), severity) for severity in severities)
+    known = f" ({audit.suppressed:,} more in the baseline)" if audit.suppressed else ""
+    lines = [f"{counts} in {counted(audit.pages, 'URL')}{known}."]
+    if audit.skipped:
+        lines.append(f"Not requested: {', '.join(f'{count:,} {reason}' for reason, count in audit.skipped.items())}.")
+    if audit.unindexable:
+        lines.append(f"Content not judged: {counted(audit.unindexable, 'page')} with noindex or another canonical.")
+    return lines if audit.complete else [*lines, INCOMPLETE]
 
 
 def _source_line(finding: Finding, source: Source) -> str:

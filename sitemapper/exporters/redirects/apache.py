@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from sitemapper import urls
 from sitemapper.exporters.redirects import common
 from sitemapper.migration.patterns import Pattern, find_patterns
 from sitemapper.migration.redirects import PERMANENT, Redirect, RedirectPlan
+from sitemapper.model import urls
 
 _REGEX_SYNTAX = re.compile(r"[.^$*+?()\[\]{}|]")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote
 
 from sitemapper.migration.patterns import Pattern
-from sitemapper.migration.redirects import Doubt, Redirect, RedirectPlan
+from sitemapper.migration.redirects import Redirect, RedirectPlan, UnmatchedUrl
 from sitemapper.migration.spelling import literal_regex
-from sitemapper.text import counted, printable
+from sitemapper.model.text import counted, printable
 
 _ANY_QUERY = r"(?:\?\S*)?"
 # A server decodes these to something else, or reaches an index file by a redirect of its own.
@@ -65,7 +65,7 @@ def comment(text: str) -> str:
     return "# " + printable(text).replace("\\", "%5C")[:1000]
 
 
-def review_comments(doubts: list[Doubt]) -> Iterator[str]:
+def review_comments(doubts: list[UnmatchedUrl]) -> Iterator[str]:
     if doubts:
         yield from ("", comment(f"To review: {counted(len(doubts), 'old URL')} with no rule."))
     for doubt in doubts:

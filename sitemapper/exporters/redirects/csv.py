@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 
 from sitemapper.migration.redirects import RedirectPlan
-from sitemapper.text import spreadsheet_safe
+from sitemapper.model.text import spreadsheet_safe
 
 COLUMNS = ("old_url", "new_url", "status", "suggestion", "review")
 

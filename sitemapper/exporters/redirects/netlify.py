@@ -10,10 +10,10 @@ from functools import lru_cache, partial
 from string import ascii_lowercase
 from urllib.parse import parse_qsl
 
-from sitemapper import urls
 from sitemapper.exporters.redirects import common
 from sitemapper.migration.patterns import Pattern, Slot, find_patterns
-from sitemapper.migration.redirects import Doubt, Redirect, RedirectPlan
+from sitemapper.migration.redirects import Redirect, RedirectPlan, UnmatchedUrl
+from sitemapper.model import urls
 
 _Parameters = frozenset[tuple[str, str]]
 _SYNTAX_IN_PATH = re.compile(r"//|/:|\*(?:/|$)")
@@ -45,9 +45,9 @@ def _within_its_syntax(plan: RedirectPlan) -> RedirectPlan:
         first = firsts.setdefault((path, parameters), redirect)
         caught = (address for address in working_at[path] if parameters <= _parameters(address))
         if not _is_writable(redirect.source):
-            doubts.append(Doubt(redirect.source, "Netlify has no way to write it", redirect.target))
+            doubts.append(UnmatchedUrl(redirect.source, "Netlify has no way to write it", redirect.target))
         elif rival := (first.source if first.target != redirect.target else next(caught, None)):
-            doubts.append(Doubt(redirect.source, f"Netlify cannot tell it from {rival}", redirect.target))
+            doubts.append(UnmatchedUrl(redirect.source, f"Netlify cannot tell it from {rival}", redirect.target))
         else:
             kept.append(redirect)
     return RedirectPlan(kept, plan.working, plan.known, doubts)

@@ -1,12 +1,12 @@
-"""The records and the verdict, as the data that the page reads."""
+"""The records and the audit, as the data that the page reads."""
 
 from collections.abc import Iterable
 from operator import itemgetter
 from pathlib import PurePath
 from typing import IO
 
-from sitemapper.analysis.site_map import SiteMap
-from sitemapper.audit.verdict import Verdict, judge
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.audit.result import AuditResult, run_audit
 from sitemapper.exporters.base import MapExporter, Numbering, Record
 from sitemapper.exporters.report import page
 from sitemapper.exporters.report.findings import FindingsPacker
@@ -24,12 +24,12 @@ _URL_FIELDS = ("url", "parent", "up", "redirect_to", "canonical", "duplicate_of"
 _plain_values, _url_values = itemgetter(*_PLAIN_FIELDS), itemgetter(*_URL_FIELDS)
 
 
-def write_report(file: IO[bytes], site_map: SiteMap, verdict: Verdict) -> None:
+def write_report(file: IO[bytes], result: CrawlResult, audit: AuditResult) -> None:
     """For a command that has judged the map already, with its user's rules and baseline."""
     report = _Report(file)
-    for record in site_map.records():
+    for record in result.records():
         report.add(as_dict(record))
-    report.finish(site_map, verdict)
+    report.finish(result, audit)
 
 
 class ReportExporter(MapExporter):
@@ -40,8 +40,8 @@ class ReportExporter(MapExporter):
         self._report.add(record)
 
     def finish(self) -> None:
-        site_map = self.context.site_map()
-        self._report.finish(site_map, judge(site_map))
+        result = self.context.result()
+        self._report.finish(result, run_audit(result))
 
 
 class _Report:
@@ -62,11 +62,11 @@ class _Report:
         assets = self._numbered(dict.fromkeys(record["stylesheets"] + record["scripts"] + record["media"]))
         self._data.append([*_plain_values(record), *named, links, assets])
 
-    def finish(self, site_map: SiteMap, verdict: Verdict) -> None:
+    def finish(self, result: CrawlResult, audit: AuditResult) -> None:
         data = self._data
         data.end_list()
-        data.put("crawl", _describe_crawl(site_map, verdict, self._titles.site_name()))
-        FindingsPacker(data, self._numbers, verdict).pack(compare_with_earlier(site_map, verdict))
+        data.put("crawl", _describe_crawl(result, audit, self._titles.site_name()))
+        FindingsPacker(data, self._numbers, audit).pack(compare_with_earlier(result, audit))
         data.put_list("urls", self._numbers)
         data.close()
         self._file.write(self._after.encode())
@@ -75,17 +75,17 @@ class _Report:
         return list(map(self._numbers.__getitem__, urls))
 
 
-def _describe_crawl(site_map: SiteMap, verdict: Verdict, site_name: SiteName) -> dict[str, object]:
-    run, totals = site_map.run, site_map.totals
+def _describe_crawl(result: CrawlResult, audit: AuditResult, site_name: SiteName) -> dict[str, object]:
+    run, totals = result.run, result.totals
     return {
         "start": run.start,
-        "folder": run.plan.folder and PurePath(run.plan.folder).name,
+        "folder": run.options.folder and PurePath(run.options.folder).name,
         "began": run.began,
         "seconds": run.seconds,
         "complete": totals.complete,
         "skipped": totals.skipped,
-        "unchecked": verdict.checks_not_made,
-        "baseline": None if verdict.fixed is None else {"known": verdict.suppressed, "fixed": len(verdict.fixed)},
-        "extracted": [name for name, _ in run.plan.extract],
+        "unchecked": audit.checks_not_made,
+        "baseline": None if audit.fixed is None else {"known": audit.suppressed, "fixed": len(audit.fixed)},
+        "extracted": [name for name, _ in run.options.extract],
         "siteName": site_name._asdict(),
     }

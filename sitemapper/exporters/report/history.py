@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from sitemapper import urls
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.portable import portable
-from sitemapper.analysis.site_map import SiteMap
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.baseline import Known
 from sitemapper.audit.findings import Finding
 from sitemapper.audit.registry import ERROR, WARNING, Subject
-from sitemapper.audit.verdict import Verdict, judge
+from sitemapper.audit.result import AuditResult, run_audit
+from sitemapper.model import urls
 from sitemapper.store.run import Run
 
 # Judging a crawl takes about as long as exporting it. So of those before the previous one, only so much is judged.
-MOST_URLS_FOR_TREND = 40_000
+MAX_URLS_FOR_TREND = 40_000
 
 Point = dict[str, object]
 
@@ -29,8 +29,8 @@ class History:
     def change_of(self, finding: Finding) -> str:
         return "open" if _key(self.run, finding) in self.open else "new"
 
-    def hidden_by_baseline(self, verdict: Verdict) -> dict[str, int]:
-        hidden = verdict.known.entries.keys() - {_key(self.run, finding) for finding in verdict.findings}
+    def hidden_by_baseline(self, audit: AuditResult) -> dict[str, int]:
+        hidden = audit.known.entries.keys() - {_key(self.run, finding) for finding in audit.findings}
         return {"new": len(hidden - self.open), "open": len(hidden & self.open)}
 
 
@@ -39,20 +39,20 @@ def whole_url(url: str, origin: str) -> str:
     return origin + url if url.startswith("/") and not url.startswith("//") else url
 
 
-def compare_with_earlier(site_map: SiteMap, verdict: Verdict) -> History | None:
+def compare_with_earlier(result: CrawlResult, audit: AuditResult) -> History | None:
     """Earlier crawls are judged by today's rules, so that like is compared with like."""
-    if not (runs := site_map.run.earlier_runs()):
+    if not (runs := result.run.earlier_runs()):
         return None
     *older, previous = runs
-    trend = _older_points(older, verdict)
-    before = SiteMap(previous)
-    earlier = _judge_as(verdict, before)
-    history = History(site_map.run, [*trend, _point(before, earlier, verdict), _point(site_map, verdict, verdict)])
-    recheck = _Recheck(before, site_map)
+    trend = _older_points(older, audit)
+    before = CrawlResult(previous)
+    earlier = _judge_as(audit, before)
+    history = History(result.run, [*trend, _point(before, earlier, audit), _point(result, audit, audit)])
+    recheck = _Recheck(before, result)
     for finding in earlier.findings:
-        if (key := _key(previous, finding)) in verdict.known.entries:
+        if (key := _key(previous, finding)) in audit.known.entries:
             history.open.add(key)
-        elif recheck.shows_fixed(finding, verdict.rules[finding.rule].subject):
+        elif recheck.shows_fixed(finding, audit.rules[finding.rule].subject):
             history.fixed.append(finding)
         else:
             history.unseen.append(finding)
@@ -63,20 +63,20 @@ def _key(run: Run, finding: Finding) -> Known:
     return finding.rule, portable(run, finding.url)
 
 
-def _judge_as(today: Verdict, site_map: SiteMap) -> Verdict:
-    return judge(site_map, today.rules.values(), ignored=today.ignored, most_placed=0)
+def _judge_as(today: AuditResult, result: CrawlResult) -> AuditResult:
+    return run_audit(result, today.rules.values(), ignored=today.ignored, max_placed=0)
 
 
-def _older_points(runs: list[Run], today: Verdict) -> list[Point]:
+def _older_points(runs: list[Run], today: AuditResult) -> list[Point]:
     """The latest are judged, as far as there is time. The others are only counted."""
     points, urls_so_far = [], 0
     for run in reversed(runs):
         outcomes = run.count_outcomes()
         outcomes.pop("skipped", None)
         urls_so_far += sum(outcomes.values())
-        if urls_so_far <= MOST_URLS_FOR_TREND:
-            site_map = SiteMap(run)
-            points.append(_point(site_map, _judge_as(today, site_map), today))
+        if urls_so_far <= MAX_URLS_FOR_TREND:
+            result = CrawlResult(run)
+            points.append(_point(result, _judge_as(today, result), today))
         else:
             points.append(_counts(run, outcomes))
     return points[::-1]
@@ -87,18 +87,18 @@ def _counts(run: Run, outcomes: dict[str, int]) -> Point:
     return {"began": run.began, "urls": sum(outcomes.values()), "broken": broken}
 
 
-def _point(site_map: SiteMap, verdict: Verdict, today: Verdict) -> Point:
-    severities = [verdict.rules[rule].severity for rule, _ in verdict.known.entries]  # with those that a baseline hides
-    caveats = {"partial": not site_map.totals.saw_everything, "fewer checks": len(verdict.rules) < len(today.rules)}
+def _point(result: CrawlResult, audit: AuditResult, today: AuditResult) -> Point:
+    severities = [audit.rules[rule].severity for rule, _ in audit.known.entries]  # with those that a baseline hides
+    caveats = {"partial": not result.totals.saw_everything, "fewer checks": len(audit.rules) < len(today.rules)}
     caveat = ", ".join(words for words, holds in caveats.items() if holds)
     figures = {ERROR: severities.count(ERROR), WARNING: severities.count(WARNING), "caveat": caveat or None}
-    return _counts(site_map.run, site_map.totals.outcomes) | figures
+    return _counts(result.run, result.totals.outcomes) | figures
 
 
 class _Recheck:
     """A fault is not fixed by a page that went unread, or by whatever kept the crawl from that page."""
 
-    def __init__(self, before: SiteMap, today: SiteMap) -> None:
+    def __init__(self, before: CrawlResult, today: CrawlResult) -> None:
         self._before, self._today = before, today
         holders = (self._node(node.url) for node in before.graph.nodes if node.is_html and node.outcome == "ok")
         lost_a_way = any(node and not (_works(node) or _is_deleted(node)) for node in holders)

@@ -4,12 +4,12 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper import urls
-from sitemapper.content import Content, Image
 from sitemapper.extract.content.accessibility import Labels, image_lacks_name, is_hidden, is_ignored, link_lacks_name
 from sitemapper.extract.content.head import noscripts_in_head
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import heading_text
+from sitemapper.model import urls
+from sitemapper.model.content import Content, Image
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # Without `:is`, lexbor would return a node once for each selector that it matches.
@@ -17,10 +17,10 @@ _ELEMENTS = f":is([href],[src],[aria-hidden],[hidden],[style*=none],style,img,{'
 _OTHER_SCHEME = re.compile(r"\s*(?:mailto|tel|file):", re.IGNORECASE)
 _CAMPAIGN = re.compile(r"[^?#]*\?(?:[^#]*&)?(?:utm_[a-z_]+|gclid|fbclid|msclkid|mc_[ce]id)=", re.IGNORECASE)
 _MARKS_THIS_PAGE = re.compile(r"active|current|selected", re.IGNORECASE)
-_DEEPEST_IN_A_LINK = 3
+MAX_DEPTH_IN_A_LINK = 3
 _LOADS_SRC = frozenset({"img", "script", "iframe", "embed", "source", "track", "video", "audio"})
-_MOST_HEADINGS = 100
-_LONGEST_TEXT = 200
+MAX_HEADINGS = 100
+MAX_TEXT_LENGTH = 200
 
 
 def read_elements(document: Document, content: Content) -> None:
@@ -32,8 +32,8 @@ def read_elements(document: Document, content: Content) -> None:
                 _read_link(document, node, href or "", labels, content)
         elif tag in _LOADS_SRC or tag == "link" or (tag == "input" and node.attrs.sget("type").lower() == "image"):
             _read_asset(node, labels, content)
-        elif tag in _HEADINGS and len(content.headings) < _MOST_HEADINGS:
-            content.headings.append((int(tag[1]), heading_text(node)[:_LONGEST_TEXT]))
+        elif tag in _HEADINGS and len(content.headings) < MAX_HEADINGS:
+            content.headings.append((int(tag[1]), heading_text(node)[:MAX_TEXT_LENGTH]))
         elif link := _link_around(node):
             _check_name(link, labels, content)  # all its text may be in this hidden element
     if bare := [image for image in content.images if image.lacks_name]:
@@ -48,7 +48,7 @@ def read_elements(document: Document, content: Content) -> None:
 
 def _link_around(node: LexborNode) -> LexborNode | None:
     outer = node.parent
-    for _ in range(_DEEPEST_IN_A_LINK):
+    for _ in range(MAX_DEPTH_IN_A_LINK):
         if outer is None or outer.tag == "a":
             return outer if outer and "href" in outer.attrs else None
         outer = outer.parent
@@ -70,7 +70,7 @@ def _read_link(document: Document, link: LexborNode, href: str, labels: Labels, 
 def _check_name(link: LexborNode, labels: Labels, content: Content) -> None:
     if link_lacks_name(link, labels) and not is_ignored(link):
         href = link.attrs.sget("href")
-        content.unnamed_links.append(href[:_LONGEST_TEXT] if href.startswith("data:") else href)
+        content.unnamed_links.append(href[:MAX_TEXT_LENGTH] if href.startswith("data:") else href)
 
 
 def _was_meant_to_lead_away(document: Document, link: LexborNode) -> bool:
@@ -110,4 +110,4 @@ def _read_asset(node: LexborNode, labels: Labels, content: Content) -> None:
 
 
 def _text(link: LexborNode) -> str:
-    return " ".join(link.text().split())[:_LONGEST_TEXT]
+    return " ".join(link.text().split())[:MAX_TEXT_LENGTH]

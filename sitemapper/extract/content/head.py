@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper import urls
-from sitemapper.content import Content
 from sitemapper.extract.content.accessibility import is_ignored
 from sitemapper.extract.document import Document, is_within
+from sitemapper.model import urls
+from sitemapper.model.content import Content
 
 _ELEMENTS = "link,meta,script"
 _HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from selectolax.lexbor import LexborNode
 
-from sitemapper.content import MainText
 from sitemapper.extract.content.words import spaced_words
 from sitemapper.extract.document import Document
+from sitemapper.model.main_text import MainText
 
 _MAIN = "[role=main],main"
 _AROUND_CONTENT = "header,footer,aside,[role=banner],[role=contentinfo],[role=complementary]"
@@ -29,8 +29,8 @@ _PERIPHERAL = ",".join(
 )
 # Control characters, which text has no use for, mark where blocks and peripheral elements begin and end.
 _BREAK, _ENTER, _LEAVE = "\x01", "\x02", "\x03"
-_MOST_BLOCKS = 2000
-_MOST_PHRASES = 512
+MAX_BLOCKS = 2000
+MAX_PHRASES = 512
 
 
 @dataclass(slots=True)
@@ -52,9 +52,9 @@ def read_main_text(document: Document) -> MainText | None:
         blocks=np.array([crc32(b" ".join(block.words)) for block in blocks], "<u4").tobytes(),
         words=np.array([block.count for block in blocks], "<u4").tobytes(),
         peripheral=bytes(block.is_peripheral for block in blocks),
-        phrases=phrases[:_MOST_PHRASES].astype("<u4").tobytes(),
-        phrase_blocks=owners[:_MOST_PHRASES].astype("<u2").tobytes(),
-        is_sample=len(phrases) > _MOST_PHRASES,
+        phrases=phrases[:MAX_PHRASES].astype("<u4").tobytes(),
+        phrase_blocks=owners[:MAX_PHRASES].astype("<u2").tobytes(),
+        is_sample=len(phrases) > MAX_PHRASES,
         is_marked=bool(mains),
     )
 
@@ -105,9 +105,9 @@ def _split(text: bytes) -> list[_Block]:
         block = distinct.get(piece) or distinct.setdefault(piece, _Block(piece.split(), is_peripheral))
         block.count += len(block.words)
     blocks = list(distinct.values())
-    if middle := blocks[_MOST_BLOCKS // 2 : -_MOST_BLOCKS // 2]:
+    if middle := blocks[MAX_BLOCKS // 2 : -MAX_BLOCKS // 2]:
         words = [word for block in middle for word in block.words]
-        blocks[_MOST_BLOCKS // 2 : -_MOST_BLOCKS // 2] = [_Block(words, False, sum(block.count for block in middle))]
+        blocks[MAX_BLOCKS // 2 : -MAX_BLOCKS // 2] = [_Block(words, False, sum(block.count for block in middle))]
     return blocks
 
 

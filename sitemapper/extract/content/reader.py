@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from sitemapper.content import Content
 from sitemapper.extract.content.elements import read_elements
 from sitemapper.extract.content.head import read_head
 from sitemapper.extract.document import Document
+from sitemapper.model.content import Content
 
 
 def read_content(document: Document, headers: Mapping[str, list[str]]) -> Content:

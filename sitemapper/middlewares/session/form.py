@@ -6,7 +6,7 @@ from form2request import Request as Submission
 from form2request import form2request
 from parsel import Selector
 
-from sitemapper.text import printable, shorten
+from sitemapper.model.text import printable, shorten
 
 _PASSWORD = ".//input[translate(@type, 'PASWORD', 'pasword') = 'password']"
 

@@ -8,15 +8,15 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from sitemapper import urls
-from sitemapper.download.failures import facts_of_failure, is_transient
-from sitemapper.download.redirects import location
-from sitemapper.frontier.leads import MOST_REDIRECTS
-from sitemapper.hosts.in_flight import Cancelled
-from sitemapper.lists.schemes import is_unreachable, over_http
+from sitemapper.frontier.discovery import MAX_REDIRECTS
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.inputs.lists.schemes import is_unreachable, over_http
 from sitemapper.middlewares.cookies import LOGIN_JAR, OfflineCookiesMiddleware, SetCookies
-from sitemapper.middlewares.session.standing import Standing, document_in, standing_of
-from sitemapper.scope import Scope
+from sitemapper.middlewares.download.failures import facts_of_failure, is_transient
+from sitemapper.middlewares.download.redirects import location
+from sitemapper.middlewares.session.state import SessionState, document_in, session_state_of
+from sitemapper.model import urls
+from sitemapper.model.scope import Scope
 
 
 class SessionError(Exception):
@@ -75,11 +75,15 @@ class FormLogin:
         if answers[0].status >= 400:
             problem = Unanswered if answers[0].status >= 429 else SessionError
             raise problem(f"{self.page} answered the form with {answers[0].status}; check each login_field")
-        landing, standing = document_in(answers[-1]), standing_of(answers[-1])
-        if standing != Standing.LOGGED_IN and landing and asks_for(landing.markup, self._fields):
+        landing, session_state = document_in(answers[-1]), session_state_of(answers[-1])
+        if session_state != SessionState.LOGGED_IN and landing and asks_for(landing.markup, self._fields):
             raise SessionError(f"{self.page} showed its form again; check each login_field")
         received = [SetCookies.of(response) for response in (*before, page, *answers)]
-        if standing != Standing.LOGGED_IN and not any(response.lines for response in received) and len(answers) == 1:
+        if (
+            session_state != SessionState.LOGGED_IN
+            and not any(response.lines for response in received)
+            and len(answers) == 1
+        ):
             raise SessionError(f"{self.page} set no cookie; check each login_field")
         cookies.keep_login(received)
 
@@ -87,7 +91,7 @@ class FormLogin:
         """The responses up to the end of its redirects. The user named this page, so robots.txt has no say."""
         responses: list[Response] = []
         url = urls.Resolver(self.page).web_url(href)
-        while url and len(responses) <= MOST_REDIRECTS:
+        while url and len(responses) <= MAX_REDIRECTS:
             url = urls.without_login(url).partition("#")[0]
             if submission:
                 self._refuse_stranger(url)

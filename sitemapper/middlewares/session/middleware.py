@@ -11,46 +11,46 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from sitemapper.download.failures import NotRequested
-from sitemapper.download.meta import ENTRY
-from sitemapper.entries import Entry, Kind
-from sitemapper.facts import Facts
-from sitemapper.hosts.in_flight import Cancelled
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.middlewares.download.failures import NotRequested
+from sitemapper.middlewares.download.meta import QUEUED_URL
+from sitemapper.middlewares.session.good_pages import KnownGoodPage
 from sitemapper.middlewares.session.keeper import SessionKeeper
 from sitemapper.middlewares.session.login import SessionError
-from sitemapper.middlewares.session.standing import Standing, is_login_url, standing_of
-from sitemapper.middlewares.session.witnesses import Witness
-from sitemapper.parts import Parts
-from sitemapper.text import printable, shorten
+from sitemapper.middlewares.session.state import SessionState, is_login_url, session_state_of
+from sitemapper.model.facts import Facts
+from sitemapper.model.queued_url import Kind, QueuedUrl
+from sitemapper.model.text import printable, shorten
 
 logger = logging.getLogger(__name__)
 
 _REPEATS = "session_repeats"  # in Request.meta
 _REPEATS_IN_COMPANY = 2  # after these a URL is requested alone, to see whether it is what ends the session
-_MOST_REPEATS = 4
-_MOST_THAT_LOG_OUT = 5
+MAX_REPEATS = 4
+MAX_LOGOUT_URLS = 5
 
 
 class SessionMiddleware:
     """Just inside the outage middleware, so that a 403 is first put to the session."""
 
-    def __init__(self, keeper: SessionKeeper, parts: Parts) -> None:
-        self._keeper, self._options, self._scope = keeper, parts.options, parts.scope
-        self._outcome, self._in_flight = parts.outcome, parts.hosts.in_flight
+    def __init__(self, keeper: SessionKeeper, context: CrawlContext) -> None:
+        self._keeper, self._options, self._scope = keeper, context.options, context.scope
+        self._outcome, self._in_flight = context.outcome, context.hosts.in_flight
         self._alone = asyncio.Lock()
-        self._is_alone: Entry | None = None
+        self._is_alone: QueuedUrl | None = None
         self._that_log_out = 0
         self._has_warned = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        parts = Parts.of(crawler)
-        if not parts.options.has_credentials and parts.options.cookies == "all":
+        context = CrawlContext.of(crawler)
+        if not context.options.has_credentials and context.options.cookies == "all":
             raise NotConfigured
-        return cls(SessionKeeper(crawler, parts), parts)
+        return cls(SessionKeeper(crawler, context), context)
 
     async def process_request(self, request: Request) -> None:
-        if not (entry := request.meta.get(ENTRY)) or entry == self._is_alone:  # a retry keeps its turn
+        if not (entry := request.meta.get(QUEUED_URL)) or entry == self._is_alone:  # a retry keeps its turn
             return
         with self._stopping_on_error():
             await self._alone.acquire()
@@ -63,7 +63,7 @@ class SessionMiddleware:
                     self._alone.release()
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        entry = request.meta.get(ENTRY)
+        entry = request.meta.get(QUEUED_URL)
         try:
             if not (entry and self._options.has_credentials and self._scope.trusts(entry.url)):
                 return response
@@ -75,53 +75,53 @@ class SessionMiddleware:
             self._end_turn(entry)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        self._end_turn(request.meta.get(ENTRY))
+        self._end_turn(request.meta.get(QUEUED_URL))
 
-    async def _is_genuine(self, entry: Entry, request: Request, response: Response) -> bool:
+    async def _is_genuine(self, entry: QueuedUrl, request: Request, response: Response) -> bool:
         """Whether it is what the site shows the user."""
         keeper = self._keeper
-        if entry.kind == Kind.ROBOTS or (standing := standing_of(response, keeper.login_page)) is None:
+        if entry.kind == Kind.ROBOTS or (session_state := session_state_of(response, keeper.login_page)) is None:
             return True
         is_login_page = is_login_url(entry.url, keeper.login_page)
-        shows_form = standing == Standing.LOCKED_OUT and response.status == 200
+        shows_form = session_state == SessionState.LOCKED_OUT and response.status == 200
         if entry.is_start and entry.hops and is_login_page and shows_form and self._options.has_session:
             raise SessionError("The start URL leads to a login form: the session has ended, or never began")
-        if self._is_doubtful(entry, standing) and not await keeper.holds(request, standing):
+        if self._is_doubtful(entry, session_state) and not await keeper.holds(request, session_state):
             return False
         if entry.kind == Kind.PAGE:
-            if response.status == 200 and standing < Standing.TURNED_AWAY:
-                keeper.witnesses.add(Witness(entry.url, standing))
-            if request.meta.get(_REPEATS) and standing < Standing.LOCKED_OUT:
+            if response.status == 200 and session_state < SessionState.TURNED_AWAY:
+                keeper.good_pages.add(KnownGoodPage(entry.url, session_state))
+            if request.meta.get(_REPEATS) and session_state < SessionState.LOCKED_OUT:
                 keeper.confirm_hunch()
             if not is_login_page:
-                self._warn_if_never_in(entry, standing)
+                self._warn_if_never_in(entry, session_state)
         return True
 
-    def _is_doubtful(self, entry: Entry, standing: Standing) -> bool:
-        if standing == Standing.LOCKED_OUT:
+    def _is_doubtful(self, entry: QueuedUrl, session_state: SessionState) -> bool:
+        if session_state == SessionState.LOCKED_OUT:
             return not entry.is_start
-        best = self._keeper.witnesses.best
+        best = self._keeper.good_pages.best
         # Basic auth and tokens are refused openly. It is with cookies that a site goes on as for a stranger.
-        return self._options.has_session and best is not None and standing > best.standing
+        return self._options.has_session and best is not None and session_state > best.session_state
 
-    def _warn_if_never_in(self, entry: Entry, standing: Standing) -> None:
-        asks = standing == Standing.LOCKED_OUT or (standing == Standing.INVITED and entry.is_start)
-        if asks and self._options.has_session and not (self._has_warned or self._keeper.witnesses.are_sure):
+    def _warn_if_never_in(self, entry: QueuedUrl, session_state: SessionState) -> None:
+        asks = session_state == SessionState.LOCKED_OUT or (session_state == SessionState.INVITED and entry.is_start)
+        if asks and self._options.has_session and not (self._has_warned or self._keeper.good_pages.are_sure):
             self._has_warned = True
             url = printable(shorten(entry.url, 200))
             logger.warning("%s asks for a login in spite of the credentials; check that they are still good", url)
 
-    def _repeat(self, entry: Entry, request: Request) -> Request:
+    def _repeat(self, entry: QueuedUrl, request: Request) -> Request:
         repeats = request.meta.get(_REPEATS, 0) + 1
-        if repeats <= _MOST_REPEATS:
+        if repeats <= MAX_REPEATS:
             return request.replace(meta={**request.meta, _REPEATS: repeats}, dont_filter=True)
         self._that_log_out += 1
-        if self._that_log_out > _MOST_THAT_LOG_OUT:
+        if self._that_log_out > MAX_LOGOUT_URLS:
             raise SessionError("The session ends again and again, straight after each login")
         logger.warning("%s ends the session each time, so it is skipped as unsafe", printable(shorten(entry.url, 200)))
         raise NotRequested(Facts("skipped", reason="unsafe", detail="it ends the session"))
 
-    def _end_turn(self, entry: Entry | None) -> None:
+    def _end_turn(self, entry: QueuedUrl | None) -> None:
         if entry and entry == self._is_alone:
             self._is_alone = None
             self._alone.release()

@@ -1,0 +1,180 @@
+"""The finished records of a crawl."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from sitemapper.analysis.graph import Graph, Node, in_record_order
+from sitemapper.analysis.page import Page
+from sitemapper.analysis.ranking import PageRanking
+from sitemapper.analysis.record import record_of, stored_records
+from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
+from sitemapper.analysis.totals import Totals
+from sitemapper.items import PageItem
+from sitemapper.model.facts import PUBLIC_ROLES, Facts, Targets, Visit
+from sitemapper.model.queued_url import Kind, QueuedUrl, State
+from sitemapper.store.run import Run
+
+if TYPE_CHECKING:
+    from sitemapper.analysis.near_duplicates import Fingerprint
+
+LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
+
+
+class CrawlResult:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.run)
+
+    def records(self, *, skipped: bool = False) -> Iterator[PageItem]:
+        """By depth, then URL."""
+        if not skipped and self._has_stored_records():
+            return stored_records(self.run)
+        return (page.record for page in self.pages(skipped=skipped) if not page.visit.dropped)
+
+    def record_urls(self, *, skipped: bool = False) -> Iterator[str]:
+        """Of `records`, with no page read where they are stored."""
+        if not skipped and self._has_stored_records():
+            return self.run.records.urls()
+        return (record.url for record in self.records(skipped=skipped))
+
+    def write_records(self) -> None:
+        computed = (page.record for page in self.pages() if not page.visit.dropped)
+        self.run.records.write(computed, self.graph.merged_into)
+
+    def pages(self, *, skipped: bool = False) -> Iterator[Page]:
+        """The records with their evidence, those that a pipeline dropped included."""
+        for node in self._nodes_in_order(skipped):
+            is_wanted = node.outcome not in (None, "skipped") or (skipped and node.url in self.run.scope)
+            if is_wanted and (page := self._page(node)):
+                yield page
+
+    def page(self, url: str) -> Page | None:
+        """By any of its spellings. None for a URL that the crawl did not mean to request."""
+        return self._page(self.graph.get(url) or Node(url))
+
+    def links_of(self, url: str) -> Iterator[dict[str, Any]]:
+        """A record's rows of the view `links`, with each target's status."""
+        return (dict(zip(LINK_FIELDS, (url, *row), strict=True)) for row in self.link_rows(url))
+
+    def link_rows(self, url: str) -> list[tuple[Any, ...]]:
+        """The same, as values in the order of LINK_FIELDS, less the source."""
+        get, rows = self._outcomes.get, []
+        if (source := get(url)) is None:
+            return []
+        for target, href, text, rel, region, role in self.run.visits.links(source.reading):
+            if role in PUBLIC_ROLES:
+                known = get(target)
+                spelled = known.url if known and role == "link" else target
+                status = known.status if known else None
+                rows.append((spelled, href or None, text, rel or None, region or None, role, status))
+        return rows
+
+    def never_ends(self, node: Node) -> bool:
+        """Whether its redirects loop, or were given up as a trap."""
+        *redirects, last = node.hops()
+        entry = self.run.queue.get_record(last.url) if redirects and last.outcome is None else None
+        return last.redirect is not None or (entry is not None and entry.state == State.TRAP)
+
+    @cached_property
+    def totals(self) -> Totals:
+        nodes = self._outcomes.nodes
+        outcomes = Counter(node.outcome for node in nodes)
+        skipped = Counter(node.reason or "" for node in nodes if node.outcome == "skipped")
+        skipped.update(self._unrequested)
+        ordered = {name: outcomes[name] for name in ("ok", "redirect", "http_error", "failed") if outcomes[name]}
+        return Totals(ordered, dict(sorted((+skipped).items())), self.is_complete)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """As in the totals, with no need of the graph."""
+        was_cut = "max_pages" in self._unrequested or "unfinished" in self._unrequested
+        return not (was_cut or any(self.run.visits.pages_whose_rule_failed()))
+
+    @cached_property
+    def ranking(self) -> PageRanking:
+        return PageRanking(self.graph, self.run.start)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, "Fingerprint"]:
+        """Of each page's main content, by URL, in record order. Empty unless the crawl read the content."""
+        return read_fingerprints(self.run, self.graph)
+
+    @cached_property
+    def _text_facts(self) -> tuple[dict[str, int], dict[str, str]]:
+        """Word counts and near-duplicates. The fingerprints, at 1 kB a page, are not kept for them."""
+        fingerprints = read_fingerprints(self.run, self.graph)
+        return {url: each.words for url, each in fingerprints.items()}, near_duplicates_among(fingerprints)
+
+    @cached_property
+    def _unrequested(self) -> Counter[str]:
+        """By reason."""
+        counts: Counter[str] = Counter()
+        for entry, count in self.run.queue.tally_unrequested():
+            counts[self._why_unrequested(entry)] += count
+        return counts
+
+    @cached_property
+    def _outcomes(self) -> Graph:
+        """For an ended crawl the whole graph may never be needed, and it takes five times as long."""
+        return self.graph if "graph" in vars(self) or not self.run.ended else Graph(self.run, with_links=False)
+
+    def _has_stored_records(self) -> bool:
+        return self.run.ended and self.run.records.are_written()
+
+    def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
+        nodes = self.graph.nodes
+        if not unrequested:
+            yield from in_record_order(node for node in nodes if node.outcome)
+            return
+        yield from in_record_order(node for node in nodes if node.depth is not None)
+        previous = None
+        for entry in self.run.queue.entries():  # streamed, since a sitemap can list far more URLs than were visited
+            if not entry.kind.is_support and entry.url != previous:
+                node, previous = self.graph.get(entry.url) or Node(entry.url), entry.url
+                if node.depth is None and node.url == entry.url:
+                    yield node
+
+    def _page(self, node: Node) -> Page | None:
+        if node.outcome:
+            visit, listed = self.run.visits.read(node.url, node.kind, node.reading, node.elapsed_ms), node.listed
+        else:
+            if not (entry := self.run.queue.get_record(node.url)):
+                return None
+            facts = Facts("skipped", reason=self._why_unrequested(entry))
+            visit, listed = Visit(entry.url, entry.kind, facts, Targets()), entry.listed
+        return Page(partial(self._record, node, visit, listed), visit, node, self.run.visits)
+
+    def _record(self, node: Node, visit: Visit, listed: bool) -> PageItem:
+        graph = self.graph
+        record = record_of(visit, graph.merged_into)
+        record.reason, record.in_sitemap = node.reason or record.reason, listed
+        record.depth, record.parent = node.depth, node.parent.url if node.parent else None
+        record.inlinks, record.references = node.inlinks, node.references
+        record.aliases = graph.aliases.get(node.url, [])
+        record.duplicate_of = graph.first_copy.get(node.url) if visit.facts.is_html else None
+        if record.kind == "page":
+            record.up, record.link_score = self.ranking.up(node), self.ranking.link_score(node)
+        words, originals = self._text_facts
+        record.word_count, record.near_duplicate_of = words.get(node.url), originals.get(node.url)
+        return record
+
+    def _why_unrequested(self, entry: QueuedUrl) -> str:
+        options = self.run.options
+        if entry.state.is_refusal:
+            return entry.state.name.lower()
+        if entry.state == State.DEFERRED and entry.kind == Kind.PAGE:
+            if options.max_depth is not None and entry.level > options.max_depth:
+                return "max_depth"
+            if self._pages_are_spent:
+                return "max_pages"
+        return "unfinished"
+
+    @cached_property
+    def _pages_are_spent(self) -> bool:
+        limit = self.run.options.max_pages
+        return limit is not None and self.run.visits.count_requested_pages() >= limit

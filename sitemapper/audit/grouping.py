@@ -1,0 +1,210 @@
+"""What findings can have in common, such that one edit mends them all."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.audit.findings import Finding
+from sitemapper.model import urls
+from sitemapper.model.text import counted, shorten
+
+_FAILING = frozenset({"broken-link", "broken-asset", "broken-external", "unverified", "unread"})
+_MOVED = frozenset({"link-to-redirect", "redirect-chain", "temporary-redirect", "link-to-noncanonical"})
+_BY_HOST = frozenset({"mixed-content", "insecure-link", "local-link"})
+_BY_DETAIL = frozenset(
+    {
+        "bad-hreflang-code",
+        "hreflang-no-return",
+        "blocked-asset",
+        "duplicate-content",
+        "tracking-link",
+        "soft-404",
+        "redirect-loop",
+        "unread",
+    }
+)
+_BY_SECTION = frozenset({"near-duplicate", "duplicate-content"})  # such as an archive of what is elsewhere too
+# The remedy is one piece of work, though each page shows its own figure or images.
+_AS_ONE = frozenset(
+    {"long-title", "thin-content", "deep-page", "slow-page", "heavy-page", "heavy-image", "missing-alt"}
+)
+_TEMPLATE_REGIONS = frozenset({"head", "header", "nav", "aside", "footer"})
+_PIECE = re.compile(r"[^/?&.]+|.")
+_VARIABLE = re.compile(r"(?<==)[^&]*|(?<![^/])\d+(?![^/])")
+_UPWARD = re.compile(r"\A(?:\.\./)+")
+_URL = re.compile(r"https?://\S+")
+_NEARLY_ALL = 0.9
+
+Findings = list[Finding]
+Changes = tuple[tuple[str, str], ...]
+
+
+class Grouping(NamedTuple):
+    keys: Callable[[Findings], Iterable[Hashable]]  # one for each finding; None where it does not fit
+    describe: Callable[[Any, Findings], str]  # given a key and the findings that share it
+
+
+class Groupings:
+    def __init__(self, result: CrawlResult) -> None:
+        self._result, self._graph = result, result.graph
+
+    def of(self, rule: str, findings: Findings) -> Iterator[Grouping]:
+        """The likeliest first."""
+        if rule in _FAILING:
+            yield Grouping(_each(self._dead_host), _describe_host)
+        if rule in _BY_HOST:
+            yield Grouping(_each(_origin), lambda origin, group: f"{_urls(group)} on {origin}: {group[0].detail}")
+        if rule == "bad-sitemap-entry":
+            yield Grouping(_each(lambda finding: _URL.sub("", finding.detail)), _describe_alike)
+        if _has_sources(findings):
+            yield Grouping(_shared_hrefs, _describe_href)
+        if rule in _FAILING:
+            yield Grouping(_each(self._dead_folder), _describe_folder)
+        if rule in _MOVED:
+            yield Grouping(_each(self._rewrite), _describe_rewrite)
+            yield Grouping(_each(self._destination), lambda end, group: f"{_urls(group)} all lead to {end}")
+        if rule == "broken-fragment":
+            yield Grouping(_each(lambda finding: finding.url.partition("#")[0]), _describe_fragments)
+        if rule in _BY_SECTION:
+            yield Grouping(_each(_section), _describe_section)
+        if rule in _AS_ONE:
+            yield Grouping(_each(lambda finding: rule), _describe_alike)
+        if rule in _BY_DETAIL or not _has_sources(findings):
+            yield Grouping(_each(lambda finding: finding.detail), _describe_alike)
+        yield Grouping(_each(_template), _describe_template)
+
+    def _dead_host(self, finding: Finding) -> str | None:
+        node, origin = self._graph.get(finding.url), _origin(finding)
+        answered = node is not None and node.status is not None and node.status < 500 and finding.rule != "unverified"
+        return None if answered or f"{origin}/" in self._live_folders else origin
+
+    def _dead_folder(self, finding: Finding) -> str | None:
+        """The highest folder on its path in which nothing works."""
+        if finding.url.startswith(urls.WEB_SCHEMES):
+            return next((folder for folder in _folders(finding.url)[1:] if folder not in self._live_folders), None)
+        return None
+
+    @cached_property
+    def _live_folders(self) -> set[str]:
+        live = {urls.folder(node.url) for node in self._graph.nodes if node.hops()[-1].outcome == "ok"}
+        return {above for folder in live for above in _folders(folder)}
+
+    def _destination(self, finding: Finding) -> str | None:
+        if not (node := self._graph.get(finding.url)):
+            return None
+        if node.outcome != "redirect":
+            return node.original.url if node.original else None
+        last = node.hops()[-1]
+        visit = self._result.run.visits.get(last.url, last.kind) if last.outcome == "redirect" else None
+        return visit.facts.redirect_to if visit else last.url
+
+    def _rewrite(self, finding: Finding) -> Changes | None:
+        """The parts of the URL that change, and what each becomes. Numbers and values stand for any."""
+        if not (destination := self._destination(finding)):
+            return None
+        old, new = _PIECE.findall(finding.url), _PIECE.findall(destination)
+        steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        changes = (("".join(old[a:b]), "".join(new[c:d])) for step, a, b, c, d in steps if step != "equal")
+        return tuple((_VARIABLE.sub("…", before), _VARIABLE.sub("…", after)) for before, after in changes)
+
+
+def _each(key: Callable[[Finding], Hashable]) -> Callable[[Findings], Iterable[Hashable]]:
+    return lambda findings: map(key, findings)
+
+
+def _has_sources(findings: Findings) -> bool:
+    return any(finding.sources for finding in findings)
+
+
+def _origin(finding: Finding) -> str:
+    return urls.origin(finding.url) if finding.url.startswith(urls.WEB_SCHEMES) else finding.url.partition(":")[0] + ":"
+
+
+def _folders(url: str) -> list[str]:
+    """From the root down."""
+    path = urls.without_query(url)
+    return [path[: slash.end()] for slash in re.finditer("/", path)][2:]
+
+
+def _section(finding: Finding) -> str | None:
+    return next(iter(_folders(finding.url)[1:]), None)
+
+
+def _shared_hrefs(findings: Findings) -> Iterator[str | None]:
+    """A template's relative href names another URL on each page. Of a finding's hrefs, the one that most share."""
+
+    def hrefs(finding: Finding) -> set[str]:
+        written = {place.href for source in finding.sources for place in source.occurrences}
+        # One image is reached from pages of several depths.
+        return {_UPWARD.sub("", href) if finding.rule == "missing-alt" else href for href in written if href}
+
+    counts = Counter(href for finding in findings for href in hrefs(finding))
+    return (max(hrefs(finding), key=lambda href: (counts[href], href), default=None) for finding in findings)
+
+
+def _template(finding: Finding) -> Hashable:
+    """The region and pages, where several pages have it in one region of their template."""
+    regions = {place.region for source in finding.sources for place in source.occurrences}
+    if len(finding.sources) < 3 or len(regions) != 1 or not regions <= _TEMPLATE_REGIONS:
+        return None
+    return regions.pop(), frozenset(source.url for source in finding.sources)
+
+
+def _urls(group: Findings) -> str:
+    return counted(len(group), "URL")
+
+
+def _usual_detail(group: Findings) -> str:
+    detail, count = Counter(finding.detail for finding in group).most_common(1)[0]
+    return detail if count == len(group) else f"{'mostly' if 2 * count > len(group) else 'for one,'} {detail}"
+
+
+def _describe_host(origin: str, group: Findings) -> str:
+    return f"{_urls(group)} on {origin}, where nothing worked ({_usual_detail(group)})"
+
+
+def _describe_href(href: str, group: Findings) -> str:
+    if group[0].rule == "missing-alt":
+        return f"{counted(len(group), 'page')} with no alt text for {shorten(href, 100)}"
+    return f'{_urls(group)} from one href, "{shorten(href, 100)}" ({_usual_detail(group)})'
+
+
+def _describe_folder(_: str, group: Findings) -> str:
+    counts = Counter(folder for finding in group for folder in _folders(finding.url))
+    shared = max((folder for folder, count in counts.items() if count == len(group)), key=len)
+    usual = max((folder for folder, count in counts.items() if count >= _NEARLY_ALL * len(group)), key=len)
+    more = f", {counts[usual]:,} of them under {usual}" if usual != shared else ""
+    return f"{_urls(group)} under {shared}, where nothing works ({_usual_detail(group)}){more}"
+
+
+def _describe_section(section: str, group: Findings) -> str:
+    return f"{_urls(group)} under {section}, such as {group[0].url}: {group[0].detail}"
+
+
+def _describe_rewrite(changes: Changes, group: Findings) -> str:
+    def describe(before: str, after: str) -> str:
+        if before and after:
+            return f'"{before}" becomes "{after}"'
+        return f'"{before}" is dropped' if before else f'"{after}" is added'
+
+    how = " and ".join(describe(*change) for change in changes)
+    return f"{_urls(group)} in which {how}, such as {group[0].url}: {group[0].detail}"
+
+
+def _describe_fragments(page: str, group: Findings) -> str:
+    return f"{counted(len(group), 'id')} missing from {page}, such as #{group[0].url.partition('#')[2]}"
+
+
+def _describe_alike(_: object, group: Findings) -> str:
+    first, second = (shorten(finding.url, 100) for finding in group[:2])
+    if any(finding.detail != group[0].detail for finding in group):
+        return f"{_urls(group)}, such as {first}: {group[0].detail}"
+    return f"{first} and {second if len(group) == 2 else f'{len(group) - 1:,} more'}: {group[0].detail}"
+
+
+def _describe_template(_: object, group: Findings) -> str:
+    return f"{_urls(group)} in one template, such as {shorten(group[0].url, 100)}: {group[0].detail}"

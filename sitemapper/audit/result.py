@@ -1,0 +1,120 @@
+"""The findings that a user asked to see: less those ignored, and those in the baseline."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.audit.baseline import Baseline, Known
+from sitemapper.audit.baseline_match import BaselineMatch, baseline_of
+from sitemapper.audit.causes import Cause, find_causes
+from sitemapper.audit.choice import Ignored
+from sitemapper.audit.engine import find_faults
+from sitemapper.audit.findings import Finding
+from sitemapper.audit.locations import Locator
+from sitemapper.audit.registry import SEVERITIES, AuditRule
+from sitemapper.audit.rules import all_rules
+from sitemapper.model import urls
+from sitemapper.model.errors import CrawlError
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    findings: list[Finding]
+    causes: list[Cause]
+    rules: dict[str, AuditRule]  # those that were applied
+    complete: bool
+    pages: int
+    skipped: dict[str, int]  # by reason
+    make_baseline: Callable[[], Baseline]
+    unindexable: int  # pages that the rules on content passed over
+    suppressed: int  # by the baseline
+    fixed: list[Known] | None  # None without a baseline
+    checks_not_made: list[str]
+    folder: str | None
+    origin: str  # what a folder's findings leave out of its own URLs; else empty
+    fail_on: str
+    ignored: Ignored
+
+    @cached_property
+    def known(self) -> Baseline:
+        """Today's findings, as a baseline holds them. Made on demand, since it is as large as they are."""
+        return self.make_baseline()
+
+    def count(self, severity: str) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+    def fails(self, finding: Finding) -> bool:
+        return SEVERITIES.index(finding.severity) <= SEVERITIES.index(self.fail_on)
+
+
+def default_rules(result: CrawlResult) -> list[AuditRule]:
+    """Those of `audit` for a crawl that read the content, else those of `check`."""
+    return [rule for rule in all_rules().values() if rule.in_check or "content" in result.run.options.check]
+
+
+def run_audit(
+    result: CrawlResult,
+    rules: Iterable[AuditRule] | None = None,
+    *,
+    asked: Collection[str] | None = None,
+    ignored: Ignored | None = None,
+    baseline: Baseline | None = None,
+    fail_on: str = "error",
+    source_dir: Path | None = None,
+    max_placed: int | None = None,
+) -> AuditResult:
+    """The one way from a map to findings.
+
+    `asked` narrows the crawl's own checks. In a folder, only `most_placed` sources of a finding get files and lines.
+    """
+    run, totals, ignored = result.run, result.totals, ignored or Ignored()
+    rules = default_rules(result) if rules is None else list(rules)
+    made = {None, *(name for name in run.options.check if asked is None or name in asked)}
+    applied = {rule.name: rule for rule in rules if rule.needs in made}
+    found = find_faults(result, list(applied.values()))
+    new = wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
+    fixed = None
+    if baseline is not None:
+        match = BaselineMatch(result, baseline, found)
+        new = list(filter(None, map(match.new_part, wanted)))
+        fixed = sorted(key for key in match.gone if key[0] in applied and totals.saw_everything)
+    causes, origin = find_causes(result, new), ""
+    if run.options.folder:
+        with suppress(CrawlError):  # a crawl file may outlive its folder
+            Locator(run, source_dir).fill_in(new, max_placed)
+        origin = urls.origin(run.start)
+        _leave_out(origin, new)
+    judges_content = not all(rule.in_check for rule in applied.values())
+    needed = {rule.needs for rule in rules}
+    return AuditResult(
+        findings=new,
+        causes=causes,
+        rules=applied,
+        complete=totals.complete,
+        pages=totals.requested,
+        skipped=totals.skipped,
+        make_baseline=partial(baseline_of, result, wanted),
+        unindexable=sum(n.is_html and not n.is_indexable for n in result.graph.nodes) if judges_content else 0,
+        suppressed=len(wanted) - len(new),
+        fixed=fixed,
+        checks_not_made=[n for n in run.options.checks_not_made() if n in needed and (asked is None or n in asked)],
+        folder=run.options.folder,
+        origin=origin,
+        fail_on=fail_on,
+        ignored=ignored,
+    )
+
+
+def _leave_out(origin: str, findings: list[Finding]) -> None:
+    """In place, since the causes hold them too."""
+
+    def path(url: str) -> str:
+        return url[len(origin) :] if url.startswith(f"{origin}/") else url
+
+    for finding in findings:
+        finding.url, finding.detail = path(finding.url), finding.detail.replace(f"{origin}/", "/")
+        for source in finding.sources:
+            source.url = path(source.url)

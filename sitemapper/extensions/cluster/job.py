@@ -1,0 +1,125 @@
+"""A job's keys and scripts in Redis."""
+
+import asyncio
+import json
+import logging
+import secrets
+from collections.abc import Sequence
+from importlib import resources
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from sitemapper.model.errors import CrawlError, UsageError
+from sitemapper.options import Options
+from sitemapper.store.database import FORMAT_VERSION
+from sitemapper.store.stored_options import StoredOptions
+
+try:
+    import redis
+    import redis.asyncio
+except ImportError:
+    raise UsageError('redis: needs the Redis client; install it with pip install ".[redis]"') from None
+
+logger = logging.getLogger(__name__)
+
+LEASE = 15.0  # seconds of silence after which a worker counts as dead
+KEPT_WHEN_FINISHED = 3600  # seconds, for workers that are still reading the log
+_TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
+_PARTS = ("tasks", "seen", "log", "cookies", "workers", "fetchers", "finished")
+_PASSING = (redis.ConnectionError, redis.TimeoutError)
+
+
+def _script(name: str) -> str:
+    return resources.files(__package__).joinpath(f"{name}.lua").read_text("utf-8")
+
+
+class Reply(NamedTuple):
+    """Of exchange.lua. The first three are entries of streams."""
+
+    tasks: list[Any]
+    visits: list[Any]
+    cookies: list[Any]
+    collectors: int
+    is_finished: int
+
+
+class Job:
+    """Joins the job at once, so that a wrong address or other terms stop the worker before it crawls."""
+
+    def __init__(self, options: Options, stored_options: StoredOptions) -> None:
+        assert options.redis
+        if stored_options.folder:
+            raise UsageError("redis: a folder is read on one machine only; give the workers a URL")
+        self.address = urlsplit(options.redis).netloc.rpartition("@")[2] or urlsplit(options.redis).path
+        self.worker = secrets.token_hex(6)
+        self._name = f"sitemapper:{{{options.job}}}"
+        self._waiting = False
+        terms = json.loads(stored_options.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
+        terms["format"] = FORMAT_VERSION
+        try:
+            with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:
+                arguments = secrets.token_hex(6), json.dumps(terms), f"{self._name}:"
+                job_id, agreed = client.register_script(_script("join"))([self._name], arguments)
+        except (redis.RedisError, ValueError, TypeError) as error:
+            raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
+        if json.loads(agreed).get("format") != FORMAT_VERSION:
+            raise UsageError(
+                f"job: {options.job} was begun by another release; finish it with that, or name another job"
+            )
+        for name, value in json.loads(agreed).items():
+            if terms.get(name) != value and name != "scheme_guessed":
+                raise UsageError(f"job: {options.job} is running with {name}={value}; repeat that, or name another job")
+        self.id: str = job_id.decode()
+        self._client = redis.asyncio.Redis.from_url(options.redis, **_TIMEOUTS)
+        self._scripts = {name: self._client.register_script(_script(name)) for name in ("exchange", "limiter")}
+
+    async def exchange(self, ask: dict[str, Any], visits: Sequence[bytes]) -> Reply:
+        ask = ask | {"worker": self.worker, "lease": int(LEASE * 1000)}
+        return Reply(*await self._call("exchange", _PARTS, [json.dumps(ask), *visits]))
+
+    async def limiter(
+        self, host: str, held: int, *, pause: float, wanted: int, limit: int, spacing: float
+    ) -> tuple[int, float]:
+        """How many more requests may start, and the seconds after which to ask again. Wanting none is a report."""
+        arguments = [self.worker, held, pause * 1000, wanted, limit, spacing * 1000, KEPT_WHEN_FINISHED * 1000]
+        granted, wait = await self._call("limiter", (f"limiter:{host}", "workers"), arguments)
+        return granted, wait / 1000
+
+    async def leave(self, *, finished: bool) -> None:
+        for part in ("workers", "fetchers"):
+            await self._client.zrem(self._key(part), self.worker)
+        if finished:
+            # Unless another worker has already finished it, and a third has begun the job anew.
+            is_current = await self._client.hget(self._name, "id") == self.id.encode()
+            async with self._client.pipeline() as together:
+                if is_current:
+                    together.hset(self._name, "finished", "1")
+                    together.expire(self._name, KEPT_WHEN_FINISHED)
+                together.set(self._key("finished"), "1")
+                for part in _PARTS:
+                    together.expire(self._key(part), KEPT_WHEN_FINISHED)
+                await together.execute()
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _key(self, part: str) -> str:
+        return f"{self._name}:{self.id}:{part}"
+
+    async def _call(self, script: str, parts: Sequence[str], arguments: Sequence[Any]) -> Any:
+        """Waits for as long as Redis is away."""
+        while True:
+            try:
+                reply = await self._scripts[script](list(map(self._key, parts)), arguments)
+            except _PASSING:
+                if not self._waiting:
+                    self._waiting = True
+                    logger.warning("Redis at %s does not answer; waiting for it", self.address)
+                await asyncio.sleep(0.5)
+            except redis.RedisError as error:
+                raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
+            else:
+                if self._waiting:
+                    self._waiting = False
+                    logger.info("Redis is back")
+                return reply

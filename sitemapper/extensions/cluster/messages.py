@@ -1,0 +1,39 @@
+"""What workers say to each other through Redis."""
+
+import zlib
+from hashlib import blake2b
+
+import msgspec
+
+from sitemapper.model.facts import Reference, Visit
+from sitemapper.model.queued_url import QueuedUrl
+
+
+class Task(msgspec.Struct, array_like=True):
+    """An entry, with what a worker that reads no log must know of the crawl so far."""
+
+    entry: QueuedUrl
+    start: str  # after any fall back to http
+    www_variant: bool
+    working_page: str | None  # of the entry's origin, to probe in an outage
+
+    def offer(self) -> tuple[str, str]:
+        """Its member of the seen-set, and itself."""
+        identity = f"{self.entry.kind:d} {self.entry.is_cookie_retry:d} {self.entry.url}"
+        return blake2b(identity.encode(), digest_size=12).hexdigest(), msgspec.json.encode(self).decode()
+
+
+class VisitMessage(msgspec.Struct, array_like=True):
+    visit: Visit
+    references: list[Reference]
+
+    def pack(self) -> bytes:
+        return zlib.compress(msgspec.msgpack.encode(self), 1)
+
+
+read_task = msgspec.json.Decoder(Task).decode
+_decode_visit = msgspec.msgpack.Decoder(VisitMessage).decode
+
+
+def read_visit(packed: bytes) -> VisitMessage:
+    return _decode_visit(zlib.decompress(packed))

@@ -1,5 +1,0 @@
-"""What a crawl knows of each host: its limits, its pace, whether it is out, and what is in flight."""
-
-from sitemapper.hosts.hosts import Hosts
-
-__all__ = ["Hosts"]

@@ -1,0 +1,1 @@
+"""What is read other than a live site: folders and lists."""

@@ -1,0 +1,52 @@
+"""From a folder and the user's options to the crawl of the site that it would be, once published."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sitemapper.inputs.folder.base_url import NOWHERE, SITEMAPS, DetectedBase, weigh
+from sitemapper.inputs.folder.files import Files
+from sitemapper.inputs.folder.host import StaticHost
+from sitemapper.model import urls
+from sitemapper.model.errors import CrawlError, UsageError
+from sitemapper.options import read_option
+
+
+class FolderSite(NamedTuple):
+    start: str
+    options: dict[str, Any]  # the user's, with those that the folder shows
+    pages: list[str]  # the URL of each HTML file
+    account: str  # what was taken from the folder, for the log
+
+
+def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
+    files = Files(folder)
+    if not (names := list(files.html())):
+        raise CrawlError(f"{folder}: has no HTML file; has the site been built?")
+    evidence = weigh(files, names)
+    base_url = _base_url(given["base_url"]) if "base_url" in given else evidence.base_url
+    clean_urls = read_option("clean_urls", given.get("clean_urls", evidence.clean_urls))
+    host = StaticHost(folder, base_url, clean_urls=clean_urls)
+    pages = list(map(host.url_of, names))
+    if all(host.redirects.overrides(urls.local_part(url)) for url in pages):
+        raise CrawlError(f"{folder}: its _redirects file leads away from every page, so there is none to read")
+    options = {**given, "base_url": base_url, "clean_urls": clean_urls}
+    has_robots_file = host.base_path == "/" and files.is_file("robots.txt")  # under a base path it is not the origin's
+    if not has_robots_file and read_option("sitemaps", given.get("sitemaps", "auto")) == "auto":
+        options["sitemaps"] = next((base_url + name for name in SITEMAPS if files.is_file(name)), "off")
+    account = f"as {base_url}{' with clean URLs' * clean_urls}{'' if 'base_url' in given else _grounds(evidence)}"
+    start = host.url_of(files.index_of("") or names[0])
+    return FolderSite(start, options, pages, account)
+
+
+def _base_url(given: object) -> str:
+    url = urls.normalize(read_option("base_url", given))
+    if "?" in url:
+        raise UsageError("base_url: expected a URL with no query, such as https://example.com/docs/")
+    return url if url.endswith("/") else f"{url}/"
+
+
+def _grounds(evidence: DetectedBase) -> str:
+    grounds = f", going by {evidence.shown_by}" if evidence.shown_by else ""
+    unknown = ". It does not name its host, so absolute links to itself need --base-url to be checked"
+    return grounds + (unknown if evidence.base_url.startswith(NOWHERE) else "")

@@ -1,0 +1,10 @@
+"""Keys of Request.meta that several components use."""
+
+QUEUED_URL = "entry"  # the frontier's entry, on the request that it is for
+EARLIER = "earlier"  # the last crawl's visit, on a conditional request
+RENDERING = "rendering"
+SUBREQUEST = "errand"  # on a request that a rendered page made
+SENT_AT = "sent_at"  # by the monotonic clock
+ELAPSED = "elapsed"
+IS_PROBE = "is_probe"  # it asks whether a host is out
+WANTS_ROBOTS_FILE = "wants_robots_file"  # answer with the file, which is fetched once

@@ -1,0 +1,38 @@
+"""For `auto`: learning which kinds of page gain links from their scripts."""
+
+import asyncio
+import re
+import zlib
+from dataclasses import dataclass, field
+
+from sitemapper.extract.document import Document
+from sitemapper.model import urls
+
+SAMPLES = 3
+
+_DATA = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|\d+|\s+""")
+
+
+@dataclass
+class PageKind:
+    needs_browser: bool = False
+    started: int = 0  # samples
+    finished: int = 0
+    decided: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def sampled(self, *, gained: bool) -> None:
+        self.finished += 1
+        self.needs_browser |= gained
+        if self.needs_browser or self.finished == SAMPLES:
+            self.decided.set()
+
+
+def kind_of(document: Document) -> int:
+    """Pages are of a kind if they share their top folder and run the same code, whatever its data."""
+    parts = ["/".join(urls.folder(document.url).split("/")[2:4])]
+    for script in document.scripts:
+        source = script.attributes.get("src")
+        parts.append(
+            (document.resolver.resolve(source) or "").partition("?")[0] if source else _DATA.sub("", script.text())
+        )
+    return zlib.crc32("\n".join(parts).encode())

@@ -1,0 +1,115 @@
+"""Deciding which responses go to the browser.
+
+A page is always fetched plainly first. So its status, its redirects and the crawl's rules are as
+without rendering, and there is HTML to fall back on.
+"""
+
+import logging
+from collections import defaultdict
+from typing import Self
+
+from playwright.async_api import Error
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitemapper.extract.document import Document, TooDeepError
+from sitemapper.extract.html import HtmlReader
+from sitemapper.frontier.context import CrawlContext
+from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.middlewares.download.meta import QUEUED_URL, RENDERING
+from sitemapper.middlewares.download.pages import Rendering, document_of, fault_of, media_type_of
+from sitemapper.middlewares.render.kinds import SAMPLES, PageKind, kind_of
+from sitemapper.middlewares.render.renderer import Renderer
+from sitemapper.model.errors import CrawlError
+from sitemapper.model.facts import HTML_TYPES
+from sitemapper.model.queued_url import Kind
+
+logger = logging.getLogger(__name__)
+
+
+class RenderMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        context = CrawlContext.of(crawler)
+        self._options, self._scope, self._outcome, self._hosts = (
+            context.options,
+            context.scope,
+            context.outcome,
+            context.hosts,
+        )
+        self._renderer = Renderer(crawler)
+        self._kinds: defaultdict[int, PageKind] = defaultdict(PageKind)
+        crawler.signals.connect(self._renderer.close, signals.engine_stopped)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        entry = request.meta.get(QUEUED_URL)
+        if not entry or entry.kind not in (Kind.PAGE, Kind.PROBE) or response.status != 200:
+            return response
+        if media_type_of(response) not in HTML_TYPES or fault_of(response):
+            return response
+        response.request = request
+        try:
+            document = document_of(response)
+        except TooDeepError:
+            return response
+        with self._hosts.in_flight.cancellable():
+            if self._options.render == "always" or "#" in entry.url or document.is_empty_shell():
+                request.meta[RENDERING] = await self._render(response, document)
+            elif document.scripts:
+                request.meta[RENDERING] = await self._render_if_it_helps(response, document)
+        return response
+
+    async def _render_if_it_helps(self, response: Response, document: Document) -> Rendering | None:
+        """A rendering that adds nothing is not used, so the record does not depend on which pages were samples."""
+        kind = self._kinds[kind_of(document)]
+        is_sample = kind.started < SAMPLES
+        kind.started += is_sample
+        if not is_sample:
+            await kind.decided.wait()
+            if not kind.needs_browser:
+                return None
+        gained = False
+        try:
+            if rendering := await self._render(response, document):
+                gained = self._gains(rendering, document)
+        finally:
+            if is_sample:
+                kind.sampled(gained=gained)
+        return rendering if gained or rendering is None else Rendering(problem=rendering.problem)
+
+    def _gains(self, rendering: Rendering, plain: Document) -> bool:
+        if rendering.document:
+            return not self._links(rendering.document) <= self._links(plain)
+        return bool(rendering.navigated_to)
+
+    async def _render(self, response: Response, document: Document) -> Rendering | None:
+        reader = self._read(document)
+        if reader.redirects_to:
+            return None  # a meta refresh
+        try:
+            rendering = await self._renderer.render(response, document, reader.refreshes_to)
+        except CrawlError as error:
+            self._outcome.fail(str(error))
+            raise Cancelled from None
+        except (TimeoutError, TooDeepError, Error) as error:
+            why = "timed out" if isinstance(error, TimeoutError) else "failed"
+            logger.warning("Rendering %s %s; its plain HTML is used", document.url, why)
+            logger.debug("The cause: %r", error)
+            return Rendering(problem=f"rendering {why}, so only its plain HTML was read")
+        if rendering.problem:
+            logger.warning("%s may lack links, since %s", document.url, rendering.problem)
+        return rendering
+
+    def _links(self, document: Document) -> set[str]:
+        links = (found.target for found in self._read(document).references if found.role == "link")
+        return set(map(self._scope.normalize, links)) - {document.url}
+
+    @staticmethod
+    def _read(document: Document) -> HtmlReader:
+        reader = HtmlReader(document, routes=True)
+        reader.read()
+        return reader

@@ -1,0 +1,196 @@
+"""One page in the browser, from its plain response to its settled DOM."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from time import monotonic
+from typing import Any, NamedTuple
+
+from playwright.async_api import Error, Page, Request, Route
+from scrapy.http import Response
+
+from sitemapper.compat.playwright import lost_its_document
+from sitemapper.extract.document import Document
+from sitemapper.middlewares.render.cookies import CookieBridge
+from sitemapper.middlewares.render.page_requests import PageRequests
+from sitemapper.middlewares.render.pending import PendingRequests
+from sitemapper.middlewares.render.subresources import BrowserResponse, Fetched
+from sitemapper.model import urls
+
+_LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
+_BARRIER = "https://sitemapper.invalid/"  # see watch.js
+MAX_RELOADS = 2
+MAX_DELIVERY = 3
+# Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
+_OTHER_CODE = re.compile(
+    r"""[\s/"']on[a-z]+\s*=|:script|<(?:i?frame|object|embed|\?xml-stylesheet)|http-equiv\W+refresh""", re.IGNORECASE
+)
+
+
+def may_run_script(document: Document) -> bool:
+    """Errs towards yes."""
+    types = (node.attributes.get("type") or "" for node in document.select("script"))
+    return any("json" not in each for each in types) or bool(_OTHER_CODE.search(document.markup))
+
+
+class LoadedPage(NamedTuple):
+    """`markup` is None where the page left for `url`. `held` has the navigations that it was kept from."""
+
+    url: str
+    markup: str | None = None
+    held: tuple[str, ...] = ()
+    parsed_whole: bool = True  # Chromium stops parsing at a form's submission or a move to mailto:, yet stays
+    problem: str | None = None  # why it may lack links
+
+
+class PageLoad:
+    """Made on Scrapy's loop, and then used on the browser's."""
+
+    def __init__(
+        self,
+        response: Response,
+        plain: Document,
+        requests: PageRequests,
+        cookies: CookieBridge,
+        *,
+        refreshes_to: str | None,
+        holds_navigations: bool,
+    ) -> None:
+        self.url, self.deadline, self.holds_navigations = plain.url, requests.deadline, holds_navigations
+        # Such a page is whole once it is parsed, needs nothing fetched, and leaves nothing behind in its tab.
+        self.is_inert = not (may_run_script(plain) or refreshes_to or "#" in plain.url)
+        self.navigated_to: str | None = None
+        self.left = asyncio.Event()
+        self._plain: BrowserResponse | None = _as_answer(response, plain)
+        self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
+        self.awaited = PendingRequests(requests.questions, self.deadline)
+        self.reloads = 0
+        self._has_settled = self._is_unscrolled = False
+
+    async def prepare(self, page: Page) -> None:
+        self._page = page
+        if not self.is_inert:
+            await self._cookies.to_browser(page.context)
+        if self.holds_navigations:
+            await page.add_init_script("__sitemapper.holdNavigations()")
+
+    async def read(self) -> LoadedPage:
+        """A page that is still busy near the deadline is taken as it is."""
+        read = await self._read_last_document()
+        if not (read["loaded"] or self.is_inert):
+            raise TimeoutError
+        if not read["url"].startswith(urls.WEB_SCHEMES):
+            raise Error(f"the page left for {read['url']}")
+        markup = read["markup"].encode(errors="replace").decode()
+        problem = self.requests.problem(has_settled=self._has_settled)
+        if self._is_unscrolled and not problem:
+            problem = "its time ran out before it was scrolled to its end"
+        return LoadedPage(read["url"], markup, tuple(read["held"]), read["parsedWhole"], problem)
+
+    async def keep_cookies(self) -> None:
+        if not self.is_inert:
+            await self._cookies.from_browser(self._page.context)
+
+    async def answer(self, route: Route) -> BrowserResponse | None:
+        """None for what the page may not have."""
+        asked = route.request
+        if asked.url == _BARRIER or not asked.url.startswith(urls.WEB_SCHEMES) or not self.requests.is_wanted(asked):
+            return None
+        if not asked.is_navigation_request():
+            is_loaded = asked.resource_type in _LOADED_TYPES and not self.is_inert
+            return (await self._fetch(asked)).answer if is_loaded else None
+        if asked.frame.parent_frame or asked.method != "GET":
+            return None  # a frame is a link, with a visit of its own
+        if plain := self._plain:
+            self._plain = None
+            return plain
+        if asked.url.partition("#")[0] == self.url.partition("#")[0]:
+            self.reloads += 1
+            return await self._reload(asked) if self.reloads <= MAX_RELOADS else None
+        if asked.url != self._refreshes_to:
+            self._leave_for(asked.url)
+        return None
+
+    def has_new_document(self) -> None:
+        """The old document of a reload goes on asking until now."""
+        if self.reloads:
+            self.awaited.forget_history()
+            self.requests.replace_document()
+
+    async def _reload(self, asked: Request) -> BrowserResponse | None:
+        reload = self.requests.reloaded(asked, await self._fetch(asked))
+        if reload.leaves_for:
+            self._leave_for(reload.leaves_for)
+        return reload.shown
+
+    def _leave_for(self, url: str) -> None:
+        if not self.navigated_to:
+            self.navigated_to = url
+            self.left.set()
+
+    async def _read_last_document(self) -> dict[str, Any]:
+        """One reload can fail several calls, since Playwright goes on asking the old document until it hears."""
+        while True:
+            try:
+                if not self.is_inert:
+                    await self._settle_in_time()
+                return dict(await self._page.evaluate("__sitemapper.read()"))
+            except Error as error:
+                if not lost_its_document(error):
+                    raise
+
+    async def _settle_in_time(self) -> None:
+        settling = asyncio.create_task(self._settle())
+        try:
+            await _wait_for(settling, self.deadline.left_of_first_half)
+            if not settling.done():
+                await self._page.evaluate("__sitemapper.scrollEarly()")  # it may be waiting for a long poll
+            await _wait_for(settling, self.deadline.left_to_settle)
+        finally:
+            settling.cancel()
+        self._has_settled = settling.done()
+        if self._has_settled:
+            settling.result()
+        self._is_unscrolled = not self._has_settled and await self._page.evaluate("__sitemapper.isUnscrolled()")
+
+    async def _settle(self) -> None:
+        """The page sees its timers and changes, and only the crawler sees all of its requests."""
+        while True:
+            await self.awaited.all_answered.wait()
+            self.awaited.begin_round()
+            idle = monotonic() - self.awaited.last_answer
+            state = await self._page.evaluate(f"__sitemapper.settle({1000 * idle})")
+            if self.awaited.needs_another_round(is_restless=state["isRestless"]):
+                continue  # nor is it scrolled yet, since a script that is on its way may watch for that
+            if not state["hasUnseenPart"]:
+                return
+            await self._page.evaluate("__sitemapper.scroll()")
+
+    async def _fetch(self, asked: Request) -> Fetched:
+        is_awaited = self.awaited.add(asked)
+        fetched = Fetched()
+        try:
+            if asked.resource_type in ("xhr", "fetch", "document"):
+                await self.keep_cookies()
+            return (fetched := await self.requests.fetch(asked, is_awaited=is_awaited))
+        finally:
+            self.awaited.answered(asked, fetched.answer)
+            if fetched.answer and asked.resource_type in ("script", "stylesheet"):
+                # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
+                asyncio.get_running_loop().call_later(MAX_DELIVERY, self.awaited.finished, asked)
+            else:
+                self.awaited.finished(asked)
+
+
+async def _wait_for(task: asyncio.Task[None], time_left: Callable[[], float]) -> None:
+    """The time may be extended meanwhile."""
+    while not task.done() and (left := time_left()) > 0:
+        await asyncio.wait([task], timeout=left)
+
+
+def _as_answer(response: Response, plain: Document) -> BrowserResponse:
+    answer = BrowserResponse.of(response)
+    answer.headers["content-type"] = f"{'application/xhtml+xml' if plain.is_xhtml else 'text/html'}; charset=utf-8"
+    answer.headers.pop("set-cookie", None)
+    answer.headers.pop("content-disposition", None)
+    return answer._replace(body=plain.markup.encode())

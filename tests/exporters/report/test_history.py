@@ -1,0 +1,91 @@
+"""What the report says of earlier crawls, read from its data."""
+
+import base64
+import gzip
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from sitemapper.exporters.report import history
+from tests.crawling import crawl, in_reactor
+from tests.web import Reply, moved, page
+
+
+async def reported(site, **options):
+    feeds = {"crawled.json": {"format": "json", "overwrite": True}, "map.html": {"format": "html", "overwrite": True}}
+    await crawl(site, db="site.db", settings={"FEEDS": feeds}, **options)
+    packed = re.search(r'id="data"[^>]*>([^<]*)', Path("map.html").read_text())[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
+def closing(path):
+    return Reply(f"User-agent: *\nDisallow: {path}", type="text/plain")
+
+
+def gone(data):
+    """The rules of the findings that are fixed, and of those that were not checked again."""
+    return tuple([finding["rule"] for finding in data["past"][name]] for name in ("fixed", "unseen"))
+
+
+@pytest.mark.parametrize(
+    ("changed", "is_fixed"),
+    [
+        ({"/holder": page(title="Mended")}, True),
+        ({"/gone": page(title="Back")}, True),
+        ({"/section": page(title="Without the holder")}, True),
+        ({"/holder": Reply(status=410)}, True),
+        ({"/section": Reply(status=500)}, False),
+        ({"/robots.txt": closing("/section")}, False),
+        ({"/holder": moved("/down"), "/down": Reply(status=500)}, False),
+        ({"/gone": moved("/gone-too")}, False),
+        ({"/gone": moved("/gone")}, False),
+    ],
+)
+@in_reactor
+async def test_a_broken_link_is_fixed_only_where_the_crawl_shows_it(serve, changed, is_fixed):
+    site = serve({"/": page("/section"), "/section": page("/holder"), "/holder": page("/gone")})
+    await crawl(site, db="site.db")
+    site.pages.update(changed)
+    assert gone(await reported(site)) == ((["broken-link"], []) if is_fixed else ([], ["broken-link"]))
+
+
+@in_reactor
+async def test_a_dead_link_to_a_site_that_now_turns_crawlers_away_is_not_fixed(serve):
+    other = serve({})
+    site = serve({"/": page(other.url("/gone"))})
+    await crawl(site, db="site.db", check="external")
+    other.pages["/gone"] = Reply(status=403)
+    assert gone(await reported(site, check="external")) == ([], ["broken-external"])
+
+
+@in_reactor
+async def test_a_finding_stays_open_when_its_scheme_changes(serve):
+    site = serve({})
+    site.pages["/"] = page(f"https://{site.host}/stays")
+    await crawl(site, db="site.db")
+    site.pages["/"] = page("/stays")
+    assert [finding["change"] for finding in (await reported(site))["findings"]] == ["open"]
+
+
+@in_reactor
+async def test_older_crawls_are_judged_by_their_own_size_and_the_rest_are_counted(serve, monkeypatch):
+    monkeypatch.setattr(history, "MAX_URLS_FOR_TREND", 5)
+    site = serve({"/": page("/a", "/gone", "/closed"), "/a": page(), "/robots.txt": closing("/closed")})
+    for _ in range(3):
+        await crawl(site, db="site.db", skipped=True)
+    site.pages["/"] = page()
+    trend = (await reported(site))["past"]["crawls"]
+    figures = [(point["urls"], point["broken"], point.get("error")) for point in trend]
+    assert figures == [(3, 1, None), (3, 1, 1), (3, 1, 1), (1, 0, 0)]
+
+
+@in_reactor
+async def test_a_crawl_that_failed_at_its_start_is_not_the_one_before(serve):
+    site = serve({"/": page("/gone")})
+    await crawl(site, db="site.db")
+    working, site.pages["/"] = site.pages["/"], Reply(status=500)
+    await crawl(site, db="site.db", fails=True)
+    site.pages["/"] = working
+    assert [finding["change"] for finding in (await reported(site))["findings"]] == ["open"]

@@ -1,0 +1,102 @@
+"""Searching, filtering and downloading."""
+
+import codecs
+
+from playwright.async_api import expect
+
+from tests.crawling import in_reactor
+from tests.exporters.report.reading import column, downloaded, node, part
+from tests.exporters.report.sites import FORMULA, HOSTILE
+
+
+@in_reactor
+async def test_search_finds_what_people_type(open_report, manual):
+    tab = await open_report()
+    for typed, paths in {
+        "Django's": ["/quote"],
+        "cafe": ["/café"],
+        "istanbul": ["/city"],
+        "ISTANBUL acme": ["/city"],
+        manual.url("/あ"): ["/あ"],
+        manual.url("/%e3%81%82#part"): ["/あ"],
+        manual.url("/use/"): ["/use"],
+        manual.url("/#/route"): [],
+        "e3": [],
+        "127.0": [],
+        "onerror": ["/hostile"],
+    }.items():
+        await tab.get_by_role("searchbox").fill(typed)
+        await expect(column(tab), typed).to_have_text(paths)
+    await expect(column(tab, 2)).to_contain_text([HOSTILE])
+
+
+@in_reactor
+async def test_search_marks_the_map_and_filters_findings(open_report):
+    tab = await open_report(q="ch77")
+    await expect(node(tab, r"\d+ more…")).to_contain_text("1 found")
+    findings = part(tab, "Findings")
+    await expect(findings.locator(".head")).to_contain_text(["/logo.png"])
+    await expect(findings.locator(".sources a").first).to_have_text("/ch77")
+    await tab.get_by_role("searchbox").fill("tutorial")
+    await expect(tab.locator(".node.match .label")).to_have_text(["Tutorial"])
+    await expect(findings).to_contain_text("No finding matches.")
+
+
+@in_reactor
+async def test_it_says_when_a_filter_hides_a_match(open_report):
+    tab = await open_report(q="gone", severity="notice")
+    await expect(part(tab, "Findings")).to_contain_text("Filters hide 2 matches of the search.")
+    await tab.get_by_label("Filter by status").select_option("200")
+    await expect(part(tab, "Pages")).to_contain_text("Filters hide 1 match of the search.")
+    await part(tab, "Pages").get_by_role("button", name="Show all matches").click()
+    await expect(column(tab)).to_have_text(["/gone"])
+
+
+@in_reactor
+async def test_ranges_columns_and_order_are_in_the_link(open_report):
+    tab = await open_report()
+    await tab.get_by_label("Inlinks at least").press_sequentially("3")
+    await tab.get_by_label("Inlinks at most").press_sequentially("10")
+    await expect(column(tab)).to_have_text(["/install", "/use"])
+    await tab.get_by_text("Columns", exact=True).click()
+    await tab.get_by_role("checkbox", name="Title").uncheck()
+    await tab.get_by_role("checkbox", name="Up", exact=True).check()
+    await tab.keyboard.press("Escape")
+    for _ in range(2):
+        await tab.get_by_role("button", name="URL", exact=True).click()
+
+    await tab.reload()
+    await expect(tab.get_by_label("Inlinks at most")).to_have_value("10")
+    await expect(column(tab)).to_have_text(["/use", "/install"])
+    await expect(column(tab).first).to_be_in_viewport()
+    await expect(tab.get_by_role("columnheader", name="Title")).to_have_count(0)
+    await tab.get_by_label("Filter by up").fill("tutorial")
+    await tab.get_by_label("Filter by price").fill("(not empty)")
+    await expect(column(tab)).to_have_text(["/install"])
+    await expect(column(tab, 8)).to_have_text(["12 €"])
+
+
+@in_reactor
+async def test_titles_sort_whatever_their_case_and_download_as_text(open_report, manual):
+    tab = await open_report(under=manual.url("/oddities"), sort="title")
+    paths = ["/hostile", "/formula", "/あ", "/café", "/quote", "/city", "/oddities"]
+    await expect(column(tab)).to_have_text(paths)
+    data, rows = await downloaded(tab, "pages")
+    assert data.startswith(codecs.BOM_UTF8) and data.count(b"\r\n") == len(paths) + 1
+    assert rows[1]["Title"] == f"'{FORMULA} | Acme manual"
+    assert (rows[3]["URL"], rows[3]["Title"], rows[3]["Depth"]) == (manual.url("/caf%C3%A9"), "Café | Acme manual", "2")
+
+
+@in_reactor
+async def test_a_download_has_the_rows_that_do_not_show_yet(open_report):
+    tab = await open_report(q="chapter")
+    _, rows = await downloaded(tab, "pages")
+    assert await column(tab).count() < len(rows) == 130
+
+
+@in_reactor
+async def test_the_theme_survives_a_reload(open_report):
+    tab = await open_report()
+    await tab.get_by_role("button", name="Switch between light and dark").click()
+    await tab.reload()
+    await expect(tab.locator("html")).to_have_css("color-scheme", "dark")

@@ -1,0 +1,13 @@
+from sitemapper.extensions.cluster.worker import _PLENTY, _every_host_has_plenty
+from sitemapper.model.queued_url import Kind, QueuedUrl, State
+
+
+def offered(host, count):
+    return [QueuedUrl(f"http://{host}/{n}", Kind.PAGE, host, State.READY, 0) for n in range(count)]
+
+
+def test_one_hosts_backlog_does_not_make_the_collector_slow_for_another():
+    backlog = offered("slow.test", 2 * _PLENTY)
+    assert _every_host_has_plenty(backlog)
+    assert not _every_host_has_plenty(backlog + offered("quick.test", 1))
+    assert not _every_host_has_plenty([])
