@@ -71,7 +71,7 @@ def run_spider(job: CrawlJob, on_map: Callable[[CrawlResult], None] | None) -> E
     crawler = process.create_crawler(SiteSpider)
     if on_map:
         crawler.signals.connect(on_map, map_ready)
-    return run_crawl(process, crawler, {**job.options, "start": job.start, "_purpose": job.mode})
+    return run_crawl(process, crawler, {**job.options, "start": job.start, "_mode": job.mode})
 
 
 def _needs_scrapy(job: CrawlJob, options: Options) -> bool:

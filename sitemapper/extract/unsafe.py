@@ -1,27 +1,35 @@
-"""Links that act rather than lead to a page, which a logged-in crawl must not follow.
+"""Links and requests that act rather than lead to a page, which a crawl with credentials must not send.
 
-A verb counts where a program would put it: as a path segment, as the value of `action`, or as the whole
-text of a link. Within a title or a slug it is only a subject, as in /blog/how-to-log-out.
+A verb counts where a program would put it, and only as a whole word: as a path segment, as the value of `action`, or
+as the whole text of a link. Within a title or a slug it is only a subject, as in /blog/how-to-log-out.
 """
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from sitemapper.extract.document import Document
+from sitemapper.model.secrets import ACTION_TOKEN
 
 _LOG_OUT = r"(?:log|sign)[ _-]?(?:out|off)|abmelden|d[eé]connexion|uitloggen|cerrar[ _-]sesi[oó]n"
 _DESTROY = r"delete|destroy|remove|trash|purge|erase|revoke|deactivate|unsubscribe|unpublish|cancel"
 _THING = "post|page|item|comment|account|user|file|draft|entry|message|order|record|selected"
-_TOKEN = r".*(?:nonce|[cx]srf).*|_?token|(?:authenticity|action|form|security)_?token|sectok|sesskey|form_key"
+_GLUED_THING = rf"(?:{_THING}|all|id)s?"  # as in `deletecomment`
 
-_WORTH_A_LOOK = re.compile(rf"[?%]|{_LOG_OUT}|{_DESTROY}|/del\b")
+_WORTH_A_LOOK = re.compile(rf"[?%]|{_LOG_OUT}|{_DESTROY}|/del\b", re.IGNORECASE)
+_HAS_TOKEN = re.compile(rf"[?&](?:{ACTION_TOKEN})(?:[=&]|$)", re.IGNORECASE)
 _LOG_OUT_ANYWHERE = re.compile(_LOG_OUT)
-_TOKEN_NAME = re.compile(rf"(?!.*nnonce)(?:{_TOKEN})")  # "annonce" is French for an advertisement
+_VERB_IN_CAMEL_CASE = re.compile(rf"(?i:{_DESTROY})(?=[A-Z][a-z])|[a-z](?=(?=[A-Z][a-z])(?i:{_DESTROY}))")
 _ACTION_NAME = re.compile(r"(?:.*[_-])?(?:action\d?|act|do|op|cmd|command|task|mode|method|func|route|controller)|[ar]")
-_VERB = re.compile(rf"(?:{_LOG_OUT})(?![a-z])|(?<![a-z])(?:{_DESTROY})(?!e?d\b|led\b)|\bdel\b")
+_VERB = re.compile(rf"(?:{_LOG_OUT}|(?<![a-z])(?:{_DESTROY})(?:{_GLUED_THING})?)(?![a-z])|\bdel\b")
 _VERB_AS_NAME = re.compile(rf"(?:[a-z]+[_-])?(?:{_LOG_OUT}|{_DESTROY}|del)(?:[_-]?(?:id|item|all))?")
 _LOG_OUT_SEGMENT = re.compile(rf"(?:(?:special:)?(?:user|customer|account|member|do|wp|sso)[_-]?)?(?:{_LOG_OUT})")
 _DESTROY_SEGMENT = re.compile(_DESTROY)
-_DESTROY_WITH_NOUN = re.compile(rf"del|(?!trash-(?!{_THING}))(?:{_DESTROY})[_-]?[a-z]+|[a-z]+[_-](?:{_DESTROY})")
+_DESTROY_WITH_NOUN = re.compile(
+    rf"del|(?!trash-(?!{_THING}))(?:{_DESTROY})(?:[_-][a-z]+|{_GLUED_THING})|[a-z]+[_-](?:{_DESTROY})"
+)
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|pl|cfm|x?html?)$")
 _ID = re.compile(r"\d+|[0-9a-f-]{16,}")
 _READING_MATTER = re.compile(
@@ -39,24 +47,47 @@ _DESTROY_TEXT = re.compile(
     rf"(?: (?:{_THING})s?| permanently)?"
     r"|move to (?:trash|bin)|empty trash|löschen|supprimer|eliminar|verwijderen)\W*"
 )
-MAX_COMMAND = 60
+MAX_COMMAND_LENGTH = 60
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
+_ACTING_ATTRIBUTES = ("hx-delete", "hx-post", "hx-put", "hx-patch", "data-confirm", "data-turbo-confirm")
+_SCRIPTED_LINKS = ",".join(
+    [f"a[href][{name}]:not([{name}=get i])" for name in _METHOD_ATTRIBUTES]
+    + [f"a[href][{name}]" for name in _ACTING_ATTRIBUTES]
+)
+_CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
 
 
 def is_unsafe(url: str, text: str) -> bool:
     """Whether a link, by its resolved URL and its text, logs out, deletes, or carries an action token."""
-    url = url.lower()
-    if _WORTH_A_LOOK.search(url) and _url_acts(url):
+    if _WORTH_A_LOOK.search(url) and (_url_acts(url) or _HAS_TOKEN.search(url)):
         return True
-    return len(text) <= MAX_COMMAND and _is_command(text) and _text_acts(url, text.lower())
+    return len(text) <= MAX_COMMAND_LENGTH and _is_command(text) and _text_acts(url.lower(), text.lower())
 
 
-def unsafe_targets(links: list[tuple[str, str]]) -> list[str]:
-    """Of a page's links, each a URL and a text."""
+def is_unsafe_request(method: str, url: str, body: bytes) -> bool:
+    """Whether a page's own request logs out, deletes or changes something. A token alone is no sign: APIs need one."""
+    fields = parse_qsl(body.decode("latin-1")) if method == "POST" else []
+    methods = {method, *(value.upper() for name, value in fields if name == "_method")}
+    if not methods.isdisjoint(_CHANGING_METHODS):
+        return True
+    return _url_acts(url) or any(_parameter_acts(_words(name), _words(value)) for name, value in fields)
+
+
+def scripted_links(document: Document) -> list[str]:
+    """The links that Rails, Turbo, htmx and their like send by another method than GET, or only after a question."""
+    found = (document.resolver.web_url(link.attributes["href"] or "") for link in document.select(_SCRIPTED_LINKS))
+    return [url for url in found if url]
+
+
+def unsafe_targets(links: list[tuple[str, str]], scripted: Collection[str] = ()) -> list[str]:
+    """Of a page's links, each a URL and a text. `scripted` has a URL once for each scripted link to it."""
     unsafe = {link: None for link in links if is_unsafe(*link)}
-    if not unsafe:
+    if not (unsafe or scripted):
         return []
     named = {url for url, text in links if (url, text) not in unsafe and text.strip()}
-    return list(dict.fromkeys(url for url, text in unsafe if not (url in named and _is_resource(url, text))))
+    by_words = [url for url, text in unsafe if not (url in named and _is_resource(url, text))]
+    plain = Counter(url for url, _ in links) - Counter(scripted)
+    return list(dict.fromkeys(by_words + [url for url in scripted if url not in plain]))
 
 
 def _is_resource(url: str, text: str) -> bool:
@@ -66,19 +97,23 @@ def _is_resource(url: str, text: str) -> bool:
 
 
 def logs_out(url: str, text: str) -> bool:
-    names_it = _LOG_OUT_ANYWHERE.search(url.lower()) or _LOG_OUT_TEXT.fullmatch(text[:MAX_COMMAND].lower())
+    names_it = _LOG_OUT_ANYWHERE.search(url.lower()) or _LOG_OUT_TEXT.fullmatch(text[:MAX_COMMAND_LENGTH].lower())
     return names_it is not None and is_unsafe(url, text)
 
 
 @lru_cache(maxsize=4096)
 def _url_acts(url: str) -> bool:
-    parts = urlsplit(url)
+    parts = urlsplit(_words(url))
     parameters = parse_qsl(parts.query, keep_blank_values=True)
     return any(_parameter_acts(*pair) for pair in parameters) or _path_acts(unquote(parts.path), bool(parameters))
 
 
+def _words(text: str) -> str:
+    return _VERB_IN_CAMEL_CASE.sub(r"\g<0>_", text).lower()
+
+
 def _parameter_acts(name: str, value: str) -> bool:
-    if _TOKEN_NAME.fullmatch(name) or _VERB_AS_NAME.fullmatch(name):
+    if _VERB_AS_NAME.fullmatch(name):
         return True
     if _ACTION_NAME.fullmatch(name):
         return _VERB.search(value) is not None

@@ -20,6 +20,7 @@ class Kind(IntEnum):
     ROBOTS = 3
     SITEMAP = 4
     PROBE = 5
+    RECHECK = 6  # listed by an output that is to be replaced, and not reached: is it gone?
 
     @property
     def label(self) -> str:

@@ -7,12 +7,14 @@ from urllib.parse import quote, unquote
 
 import ada_url
 
+from sitemapper.model.secrets import SESSION_ID
+
 WEB_SCHEMES = ("http://", "https://")
 ROUTE_MARKS = ("/", "!/")
 
 _TRACKING = re.compile(
     r"utm_.*|[gd]clid|gclsrc|[gw]braid|gad_source|srsltid|fbclid|msclkid|yclid|ttclid|twclid|igshid|mc_[ce]id"
-    r"|_ga|_gl|_hsenc|_hsmi|mkt_tok|jsessionid|phpsessid|aspsessionid.*|cfid|cftoken",
+    rf"|_ga|_gl|_hsenc|_hsmi|mkt_tok|{SESSION_ID}",
     re.IGNORECASE,
 )
 _MAY_NEED_TIDYING = re.compile(r"[#@%?;]")

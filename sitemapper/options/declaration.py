@@ -1,4 +1,5 @@
 import difflib
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
@@ -11,6 +12,11 @@ from sitemapper.model.version import __version__
 from sitemapper.options import values
 from sitemapper.options.selectors import parse_selectors
 
+_PLAIN_HEADER = re.compile(
+    r"accept(?:-.*)?|user-agent|referer|origin|from|host|dnt|cache-control|pragma|connection|save-data|priority"
+    r"|upgrade-insecure-requests|sec-(?:ch|fetch|gpc).*|x-requested-with|x-forwarded-(?:for|host|proto)",
+    re.IGNORECASE,
+)
 CHECK_NAMES = ("assets", "external", "fragments", "soft-404", "content")
 
 
@@ -84,7 +90,7 @@ class Options:
     login_field: tuple[tuple[str, str], ...] = option(
         (), values.pairs, "NAME=VALUE", "a field of that form, or NAME=env:VAR; repeatable", repeats=True, secret=True
     )
-    cookies: str = option("all", values.line, "all|start|FILE", "which cookies last, or a cookies.txt to start with")
+    cookies: str = option("start", values.line, "start|all|FILE", "which cookies last, or a cookies.txt to start with")
     nofollow: str = option("follow", values.one_of("follow", "obey"), "follow|obey", "what to do about rel=nofollow")
     unsafe_links: bool = option(False, values.boolean, None, "with credentials, follow links that log out or delete")
     base_url: str | None = option(None, values.web_url, "URL", "where a folder is published")
@@ -95,7 +101,12 @@ class Options:
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self.start.login or self.header or self.login or self.cookie_file)
+        return bool(self.start.login or self.login or self.cookie_file) or any(is_credential(n) for n, _ in self.header)
+
+    def may_get_credentials(self, url: str, scope: Scope, *, wildcards: bool = False) -> bool:
+        """Only a host that the user named may, and over http only where the user wrote http://."""
+        is_named = scope.trusts(url) or (wildcards and scope.names(url))
+        return is_named and (url.startswith("https:") or self.start.url.startswith("http:"))
 
     @property
     def has_session(self) -> bool:
@@ -149,6 +160,11 @@ SPECS: dict[str, Spec] = {declared.name: declared.metadata["spec"] for declared 
 
 # The options of the first release. A user's spider may have an attribute that is named as a later one.
 FIRST_OPTIONS = frozenset(list(SPECS)[: list(SPECS).index("job") + 1])
+
+
+def is_credential(header: str) -> bool:
+    """Any header may hold a secret, except those that browsers and proxies send of their own."""
+    return not _PLAIN_HEADER.fullmatch(header)
 
 
 def option_text(name: str, value: object) -> str:
