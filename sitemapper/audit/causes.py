@@ -1,4 +1,4 @@
-"""Folding findings into causes, each of which one edit would mend, and ranking those by their effect."""
+"""Folding findings into causes, each of which one edit would fix, and ranking those by their effect."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.grouping import Groupings
+from sitemapper.audit.grouping import COMMON, Grouping, Lookups
 from sitemapper.audit.registry import SEVERITIES
+from sitemapper.audit.rules import all_rules
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
@@ -38,33 +39,36 @@ def find_causes(result: CrawlResult, findings: Iterable[Finding]) -> list[Cause]
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_rule[finding.rule].append(finding)
-    patterns, weights, origin = Groupings(result), result.run.weights(), urls.origin(result.run.start)
-    causes = []
+    lookups, weights, origin = Lookups(result), result.run.weights(), urls.origin(result.run.start)
+    rules, causes = all_rules(), []
     for rule, found in by_rule.items():
-        for what, group in _groups(patterns, rule, found):
+        groupings = dict.fromkeys(rules[rule].group_by + COMMON if rule in rules else COMMON)
+        for what, group in _groups(groupings, lookups, found):
             sources = list(dict.fromkeys(source.url for finding in group for source in finding.sources))
             touched = {*sources, *(finding.url for finding in group if not finding.sources)}
-            summary = (what + _whence(group, sources)).replace(f"{origin}/", "/")
+            summary = (what + _describe_sources(group, sources)).replace(f"{origin}/", "/")
             clicks = sum(weights.get(url, 0) for url in touched | {f.url for f in group}) if weights else 0
             causes.append(Cause(rule, summary, group, len(touched), _link_score(result, touched), clicks))
     return sorted(causes, key=lambda c: (SEVERITIES.index(c.severity), -c.clicks, -c.link_score, -c.pages))
 
 
-def _groups(patterns: Groupings, rule: str, findings: list[Finding]) -> Iterator[tuple[str, list[Finding]]]:
-    """Each pattern takes the findings that it fits two or more of, and leaves the rest to the next."""
-    for pattern in patterns.of(rule, findings):
+def _groups(
+    groupings: Iterable[Grouping], lookups: Lookups, findings: list[Finding]
+) -> Iterator[tuple[str, list[Finding]]]:
+    """Each grouping takes the findings that it fits two or more of, and leaves the rest to the next."""
+    for grouping in groupings:
         by_key: dict[object, list[Finding]] = defaultdict(list)
-        for finding, key in zip(findings, pattern.keys(findings), strict=True):
+        for finding, key in zip(findings, grouping.keys(lookups, findings), strict=True):
             if key is not None:
                 by_key[key].append(finding)
         groups = {key: group for key, group in by_key.items() if len(group) > 1}
-        yield from ((pattern.describe(key, group), group) for key, group in groups.items())
+        yield from ((grouping.describe(key, group), group) for key, group in groups.items())
         taken = {id(finding) for group in groups.values() for finding in group}
         findings = [finding for finding in findings if id(finding) not in taken]
     yield from ((f"{shorten(finding.url, 200)}: {finding.detail}", [finding]) for finding in findings)
 
 
-def _whence(group: list[Finding], sources: list[str]) -> str:
+def _describe_sources(group: list[Finding], sources: list[str]) -> str:
     if all(source.url == finding.url for finding in group for source in finding.sources):
         pages = ""
     else:

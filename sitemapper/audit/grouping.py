@@ -1,10 +1,10 @@
-"""What findings can have in common, such that one edit mends them all."""
+"""What findings can have in common, such that one edit fixes them all. A rule names its own in `group_by`."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from sitemapper.analysis.result import CrawlResult
@@ -12,26 +12,6 @@ from sitemapper.audit.findings import Finding
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
-_FAILING = frozenset({"broken-link", "broken-asset", "broken-external", "unverified", "unread"})
-_MOVED = frozenset({"link-to-redirect", "redirect-chain", "temporary-redirect", "link-to-noncanonical"})
-_BY_HOST = frozenset({"mixed-content", "insecure-link", "local-link"})
-_BY_DETAIL = frozenset(
-    {
-        "bad-hreflang-code",
-        "hreflang-no-return",
-        "blocked-asset",
-        "duplicate-content",
-        "tracking-link",
-        "soft-404",
-        "redirect-loop",
-        "unread",
-    }
-)
-_BY_SECTION = frozenset({"near-duplicate", "duplicate-content"})  # such as an archive of what is elsewhere too
-# The remedy is one piece of work, though each page shows its own figure or images.
-_AS_ONE = frozenset(
-    {"long-title", "thin-content", "deep-page", "slow-page", "heavy-page", "heavy-image", "missing-alt"}
-)
 _TEMPLATE_REGIONS = frozenset({"head", "header", "nav", "aside", "footer"})
 _PIECE = re.compile(r"[^/?&.]+|.")
 _VARIABLE = re.compile(r"(?<==)[^&]*|(?<![^/])\d+(?![^/])")
@@ -44,45 +24,22 @@ Changes = tuple[tuple[str, str], ...]
 
 
 class Grouping(NamedTuple):
-    keys: Callable[[Findings], Iterable[Hashable]]  # one for each finding; None where it does not fit
+    keys: Callable[["Lookups", Findings], Iterable[Hashable]]  # one for each finding; None where it does not fit
     describe: Callable[[Any, Findings], str]  # given a key and the findings that share it
 
 
-class Groupings:
+class Lookups:
+    """The keys that need the whole crawl."""
+
     def __init__(self, result: CrawlResult) -> None:
         self._result, self._graph = result, result.graph
 
-    def of(self, rule: str, findings: Findings) -> Iterator[Grouping]:
-        """The likeliest first."""
-        if rule in _FAILING:
-            yield Grouping(_each(self._dead_host), _describe_host)
-        if rule in _BY_HOST:
-            yield Grouping(_each(_origin), lambda origin, group: f"{_urls(group)} on {origin}: {group[0].detail}")
-        if rule == "bad-sitemap-entry":
-            yield Grouping(_each(lambda finding: _URL.sub("", finding.detail)), _describe_alike)
-        if _has_sources(findings):
-            yield Grouping(_shared_hrefs, _describe_href)
-        if rule in _FAILING:
-            yield Grouping(_each(self._dead_folder), _describe_folder)
-        if rule in _MOVED:
-            yield Grouping(_each(self._rewrite), _describe_rewrite)
-            yield Grouping(_each(self._destination), lambda end, group: f"{_urls(group)} all lead to {end}")
-        if rule == "broken-fragment":
-            yield Grouping(_each(lambda finding: finding.url.partition("#")[0]), _describe_fragments)
-        if rule in _BY_SECTION:
-            yield Grouping(_each(_section), _describe_section)
-        if rule in _AS_ONE:
-            yield Grouping(_each(lambda finding: rule), _describe_alike)
-        if rule in _BY_DETAIL or not _has_sources(findings):
-            yield Grouping(_each(lambda finding: finding.detail), _describe_alike)
-        yield Grouping(_each(_template), _describe_template)
-
-    def _dead_host(self, finding: Finding) -> str | None:
+    def dead_host(self, finding: Finding) -> str | None:
         node, origin = self._graph.get(finding.url), _origin(finding)
         answered = node is not None and node.status is not None and node.status < 500 and finding.rule != "unverified"
         return None if answered or f"{origin}/" in self._live_folders else origin
 
-    def _dead_folder(self, finding: Finding) -> str | None:
+    def dead_folder(self, finding: Finding) -> str | None:
         """The highest folder on its path in which nothing works."""
         if finding.url.startswith(urls.WEB_SCHEMES):
             return next((folder for folder in _folders(finding.url)[1:] if folder not in self._live_folders), None)
@@ -93,7 +50,7 @@ class Groupings:
         live = {urls.folder(node.url) for node in self._graph.nodes if node.hops()[-1].outcome == "ok"}
         return {above for folder in live for above in _folders(folder)}
 
-    def _destination(self, finding: Finding) -> str | None:
+    def destination(self, finding: Finding) -> str | None:
         if not (node := self._graph.get(finding.url)):
             return None
         if node.outcome != "redirect":
@@ -102,9 +59,9 @@ class Groupings:
         visit = self._result.run.visits.get(last.url, last.kind) if last.outcome == "redirect" else None
         return visit.facts.redirect_to if visit else last.url
 
-    def _rewrite(self, finding: Finding) -> Changes | None:
+    def rewrite(self, finding: Finding) -> Changes | None:
         """The parts of the URL that change, and what each becomes. Numbers and values stand for any."""
-        if not (destination := self._destination(finding)):
+        if not (destination := self.destination(finding)):
             return None
         old, new = _PIECE.findall(finding.url), _PIECE.findall(destination)
         steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
@@ -112,12 +69,12 @@ class Groupings:
         return tuple((_VARIABLE.sub("…", before), _VARIABLE.sub("…", after)) for before, after in changes)
 
 
-def _each(key: Callable[[Finding], Hashable]) -> Callable[[Findings], Iterable[Hashable]]:
-    return lambda findings: map(key, findings)
+def _by(key: Callable[[Finding], Hashable], describe: Callable[[Any, Findings], str]) -> Grouping:
+    return Grouping(lambda _, findings: map(key, findings), describe)
 
 
-def _has_sources(findings: Findings) -> bool:
-    return any(finding.sources for finding in findings)
+def _by_lookup(key: Callable[[Lookups, Finding], Hashable], describe: Callable[[Any, Findings], str]) -> Grouping:
+    return Grouping(lambda lookups, findings: (key(lookups, finding) for finding in findings), describe)
 
 
 def _origin(finding: Finding) -> str:
@@ -134,13 +91,11 @@ def _section(finding: Finding) -> str | None:
     return next(iter(_folders(finding.url)[1:]), None)
 
 
-def _shared_hrefs(findings: Findings) -> Iterator[str | None]:
+def _shared_hrefs(findings: Findings, spell: Callable[[str], str] = str) -> Iterator[str | None]:
     """A template's relative href names another URL on each page. Of a finding's hrefs, the one that most share."""
 
     def hrefs(finding: Finding) -> set[str]:
-        written = {place.href for source in finding.sources for place in source.occurrences}
-        # One image is reached from pages of several depths.
-        return {_UPWARD.sub("", href) if finding.rule == "missing-alt" else href for href in written if href}
+        return {spell(place.href) for source in finding.sources for place in source.occurrences if place.href}
 
     counts = Counter(href for finding in findings for href in hrefs(finding))
     return (max(hrefs(finding), key=lambda href: (counts[href], href), default=None) for finding in findings)
@@ -167,9 +122,11 @@ def _describe_host(origin: str, group: Findings) -> str:
     return f"{_urls(group)} on {origin}, where nothing worked ({_usual_detail(group)})"
 
 
+def _describe_image(href: str, group: Findings) -> str:
+    return f"{counted(len(group), 'page')} with no alt text for {shorten(href, 100)}"
+
+
 def _describe_href(href: str, group: Findings) -> str:
-    if group[0].rule == "missing-alt":
-        return f"{counted(len(group), 'page')} with no alt text for {shorten(href, 100)}"
     return f'{_urls(group)} from one href, "{shorten(href, 100)}" ({_usual_detail(group)})'
 
 
@@ -208,3 +165,33 @@ def _describe_alike(_: object, group: Findings) -> str:
 
 def _describe_template(_: object, group: Findings) -> str:
     return f"{_urls(group)} in one template, such as {shorten(group[0].url, 100)}: {group[0].detail}"
+
+
+_HREF = Grouping(lambda _, findings: _shared_hrefs(findings), _describe_href)
+_EVERYTHING = _by(lambda finding: finding.rule, _describe_alike)
+
+# Each is a series, the likeliest first. Add two to try both.
+DEAD_HOST_OR_FOLDER = (
+    _by_lookup(Lookups.dead_host, _describe_host),
+    _HREF,
+    _by_lookup(Lookups.dead_folder, _describe_folder),
+)
+DESTINATION = (
+    _HREF,
+    _by_lookup(Lookups.rewrite, _describe_rewrite),
+    _by_lookup(Lookups.destination, lambda end, group: f"{_urls(group)} all lead to {end}"),
+)
+HOST = (_by(_origin, lambda origin, group: f"{_urls(group)} on {origin}: {group[0].detail}"),)
+DETAIL = (_HREF, _by(lambda finding: finding.detail, _describe_alike))
+DETAIL_WITHOUT_URLS = (_by(lambda finding: _URL.sub("", finding.detail), _describe_alike),)
+TARGET_PAGE = (_HREF, _by(lambda finding: finding.url.partition("#")[0], _describe_fragments))
+SECTION = (_HREF, _by(_section, _describe_section))  # such as an archive of what is elsewhere too
+KIND_OF_WORK = (_HREF, _EVERYTHING)  # one task, though each page shows its own figure
+# One image is reached from pages of several depths.
+IMAGE = (Grouping(lambda _, findings: _shared_hrefs(findings, partial(_UPWARD.sub, "")), _describe_image), _EVERYTHING)
+# For every rule, after its own.
+COMMON = (
+    _HREF,
+    _by(lambda finding: None if finding.sources else finding.detail, _describe_alike),
+    _by(_template, _describe_template),
+)

@@ -7,9 +7,12 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from sitemapper.audit.grouping import Grouping
 from sitemapper.model.facts import Reference
 
 SEVERITIES = ERROR, WARNING, NOTICE = ("error", "warning", "notice")
+# What a fault costs a visit that meets it: a dead end or no place in search; a missing image or anchor; a blemish.
+LOST, DEGRADED, BLEMISH = 1.0, 0.1, 0.001
 
 SEARCH_CENTRAL = "https://developers.google.com/search/docs"
 WCAG = "https://www.w3.org/WAI/WCAG22/Understanding"
@@ -48,6 +51,9 @@ class AuditRule:
     needs: str | None  # the check without which it cannot be judged
     in_check: bool  # `check` applies it, and not only `audit`
     thresholds: Mapping[str, float]
+    title: str  # for readers who do not know the name
+    cost: float
+    group_by: tuple[Grouping, ...]  # what its findings may share, such that they are one cause
 
 
 _rules: list[AuditRule] = []
@@ -66,11 +72,19 @@ def _declare(
     source: str,
     needs: str | None = None,
     in_check: bool = False,
+    title: str | None = None,
+    cost: float = BLEMISH,
+    group_by: tuple[Grouping, ...] = (),
     **thresholds: float,
 ) -> Callable[[_Function], _Function]:
     def register(find: _Function) -> _Function:
         reason = " ".join((inspect.getdoc(find) or "").split())
-        _rules.append(AuditRule(name, severity, subject, find, reason, fix, source, needs, in_check, thresholds))
+        shown = title or name.replace("-", " ").capitalize()
+        _rules.append(
+            AuditRule(
+                name, severity, subject, find, reason, fix, source, needs, in_check, thresholds, shown, cost, group_by
+            )
+        )
         return find
 
     return register

@@ -4,13 +4,29 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.languages import lang_problem
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import HTML_STANDARD, SEARCH_CENTRAL, WARNING, WCAG, Fault, document_rule, page_rule
+from sitemapper.audit.grouping import IMAGE
+from sitemapper.audit.registry import (
+    DEGRADED,
+    HTML_STANDARD,
+    SEARCH_CENTRAL,
+    WARNING,
+    WCAG,
+    Fault,
+    document_rule,
+    page_rule,
+)
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.facts import Reference
 from sitemapper.model.text import counted, shorten
 
 
-@page_rule("missing-lang", WARNING, fix="Give the html element a lang attribute.", source=f"{WCAG}/language-of-page")
+@page_rule(
+    "missing-lang",
+    WARNING,
+    title="Language not declared",
+    fix="Give the html element a lang attribute.",
+    source=f"{WCAG}/language-of-page",
+)
 def missing_lang(page: Page) -> str | None:
     """The page does not say its language, so a screen reader may pronounce it in another."""
     return "no lang attribute on the html element" if page.facts.outline and not page.record.lang else None
@@ -19,6 +35,7 @@ def missing_lang(page: Page) -> str | None:
 @page_rule(
     "invalid-lang",
     WARNING,
+    title="Invalid language code",
     fix="Use a BCP 47 tag, such as en or pt-BR.",
     source=f"{HTML_STANDARD}/dom.html#the-lang-and-xml:lang-attributes",
 )
@@ -31,6 +48,8 @@ def invalid_lang(page: Page) -> str | None:
 @page_rule(
     "missing-viewport",
     WARNING,
+    title="Not set up for phones",
+    cost=DEGRADED,
     needs="content",
     fix='Add a viewport meta tag with the content "width=device-width, initial-scale=1".',
     source=f"{SEARCH_CENTRAL}/crawling-indexing/special-tags",
@@ -43,6 +62,8 @@ def missing_viewport(page: Page) -> str | None:
 @document_rule(
     "missing-alt",
     WARNING,
+    title="Image without a description",
+    group_by=IMAGE,
     needs="content",
     fix='Describe each image in its alt attribute, or give it alt="" if it only decorates.',
     source=f"{WCAG}/non-text-content",

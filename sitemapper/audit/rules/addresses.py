@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import ERROR, HTML_STANDARD, SEARCH_CENTRAL, WARNING, Fault, document_rule, page_rule
+from sitemapper.audit.grouping import DETAIL, HOST
+from sitemapper.audit.registry import (
+    ERROR,
+    HTML_STANDARD,
+    LOST,
+    SEARCH_CENTRAL,
+    WARNING,
+    Fault,
+    document_rule,
+    page_rule,
+)
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model import urls
 from sitemapper.model.facts import PUBLIC_ROLES, Reference
@@ -23,6 +33,9 @@ _DIRECTION_MARKS = re.compile(r"[\u200e\u200f\u202a-\u202e]")  # they come along
 @document_rule(
     "local-link",
     ERROR,
+    title="Link to the author's own computer",
+    cost=LOST,
+    group_by=HOST,
     needs="content",
     fix="Use the published address, or a relative one.",
     source="https://www.rfc-editor.org/rfc/rfc6761#section-6.3",
@@ -59,6 +72,8 @@ def empty_reference(page: Page) -> str | None:
 @document_rule(
     "bad-mailto",
     WARNING,
+    title="Malformed email or phone link",
+    cost=LOST,
     needs="content",
     fix="Correct the address or the number.",
     source="https://www.rfc-editor.org/rfc/rfc6068#section-2",
@@ -77,6 +92,7 @@ def bad_mailto(site: AuditedSite, page: Page) -> Iterator[Fault]:
 @document_rule(
     "insecure-link",
     WARNING,
+    group_by=HOST,
     fix="Link to the https address.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls",
 )
@@ -91,6 +107,7 @@ def insecure_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
 @document_rule(
     "tracking-link",
     WARNING,
+    group_by=DETAIL,
     needs="content",
     fix="Take the campaign parameters out of links within the site.",
     source=f"{SEARCH_CENTRAL}/specialty/ecommerce/designing-a-url-structure-for-ecommerce-sites",

@@ -6,7 +6,8 @@ A page that seems not to be indexable is judged too, where the faulty tag may be
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import ERROR, NOTICE, SEARCH_CENTRAL, Fault, document_rule
+from sitemapper.audit.grouping import DESTINATION
+from sitemapper.audit.registry import DEGRADED, ERROR, NOTICE, SEARCH_CENTRAL, Fault, document_rule
 from sitemapper.audit.site import AuditedSite
 
 _CANONICALS = f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls"
@@ -15,6 +16,8 @@ _CANONICALS = f"{SEARCH_CENTRAL}/crawling-indexing/consolidate-duplicate-urls"
 @document_rule(
     "conflicting-canonical",
     ERROR,
+    title="Conflicting canonical URLs",
+    cost=DEGRADED,
     needs="content",
     fix="Keep one canonical; often a theme and a plugin each add their own.",
     source=_CANONICALS,
@@ -29,6 +32,8 @@ def conflicting_canonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
 @document_rule(
     "ignored-head-tag",
     ERROR,
+    title="Tag that fell out of the head",
+    cost=DEGRADED,
     needs="content",
     fix="Move the tag into head, above any element that does not belong there, such as div, img or iframe.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/valid-page-metadata",
@@ -41,7 +46,14 @@ def ignored_head_tag(site: AuditedSite, page: Page) -> Iterator[Fault]:
         yield Fault(page.url, f"outside head: {', '.join(outside)}")
 
 
-@document_rule("link-to-noncanonical", NOTICE, fix="Link to the canonical URL.", source=_CANONICALS)
+@document_rule(
+    "link-to-noncanonical",
+    NOTICE,
+    title="Link to a copy of a page",
+    group_by=DESTINATION,
+    fix="Link to the canonical URL.",
+    source=_CANONICALS,
+)
 def link_to_noncanonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A link leads to a page that names another as its canonical. Links marked `nofollow` are taken as meant."""
     if not site.copies:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
+from sitemapper.audit.grouping import KIND_OF_WORK, SECTION
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import counted
@@ -12,6 +13,7 @@ from sitemapper.model.text import counted
 @site_rule(
     "near-duplicate",
     WARNING,
+    group_by=SECTION,
     needs="content",
     limit=0.9,
     fix="Merge the pages, name one as canonical, or make them differ.",
@@ -32,6 +34,7 @@ def near_duplicate(site: AuditedSite, limit: float) -> Iterator[Fault]:
 @page_rule(
     "thin-content",
     NOTICE,
+    group_by=KIND_OF_WORK,
     needs="content",
     limit=50,
     fix="Fill the page, fold it into another, or mark it noindex.",

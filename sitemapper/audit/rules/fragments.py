@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import ERROR, Fault, document_rule
+from sitemapper.audit.grouping import TARGET_PAGE
+from sitemapper.audit.registry import DEGRADED, ERROR, Fault, document_rule
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model import urls
 
@@ -13,6 +14,9 @@ from sitemapper.model import urls
 @document_rule(
     "broken-fragment",
     ERROR,
+    title="Link to a missing place in a page",
+    cost=DEGRADED,
+    group_by=TARGET_PAGE,
     in_check=True,
     needs="fragments",
     fix="Correct the fragment, or give an element that id.",

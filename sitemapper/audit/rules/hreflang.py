@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.languages import hreflang_problem
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import ERROR, SEARCH_CENTRAL, WARNING, Fault, document_rule
+from sitemapper.audit.grouping import DETAIL
+from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, Fault, document_rule
 from sitemapper.audit.rules.indexing import why_unindexable
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import shorten
@@ -16,6 +17,9 @@ _VERSIONS = f"{SEARCH_CENTRAL}/specialty/international/localized-versions"
 @document_rule(
     "bad-hreflang-code",
     ERROR,
+    title="Invalid language code of a translation",
+    cost=DEGRADED,
+    group_by=DETAIL,
     needs="content",
     fix="Use a two-letter language, with a two-letter country if need be, such as en-GB.",
     source=_VERSIONS,
@@ -29,7 +33,13 @@ def bad_hreflang_code(site: AuditedSite, page: Page) -> Iterator[Fault]:
 
 
 @document_rule(
-    "bad-hreflang-target", ERROR, needs="content", fix="Name the version's final, indexable URL.", source=_VERSIONS
+    "bad-hreflang-target",
+    ERROR,
+    title="Unusable link to a translation",
+    cost=DEGRADED,
+    needs="content",
+    fix="Name the version's final, indexable URL.",
+    source=_VERSIONS,
 )
 def bad_hreflang_target(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A language version is broken, redirects or is not indexable, so it cannot be shown. `x-default` may redirect."""
@@ -42,6 +52,8 @@ def bad_hreflang_target(site: AuditedSite, page: Page) -> Iterator[Fault]:
 @document_rule(
     "hreflang-no-return",
     WARNING,
+    title="Translation that does not link back",
+    group_by=DETAIL,
     needs="content",
     fix="List all the versions, itself included, on each of them.",
     source=_VERSIONS,

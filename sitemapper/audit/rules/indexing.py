@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.soft_404 import find_soft_404s
-from sitemapper.audit.registry import SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
+from sitemapper.audit.grouping import DETAIL, DETAIL_WITHOUT_URLS, SECTION
+from sitemapper.audit.registry import DEGRADED, LOST, SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
 from sitemapper.audit.site import AuditedSite, heeded_canonical
 from sitemapper.model.queued_url import Kind
 
@@ -17,6 +18,9 @@ _SITEMAPS = f"{_GUIDES}/sitemaps/build-sitemap"
 @site_rule(
     "soft-404",
     WARNING,
+    title="Error page that answers OK",
+    cost=LOST,
+    group_by=DETAIL,
     in_check=True,
     needs="soft-404",
     fix="Answer 404 or 410, and correct the links.",
@@ -28,7 +32,13 @@ def soft_404(site: AuditedSite) -> Iterator[Fault]:
 
 
 @document_rule(
-    "bad-canonical", WARNING, in_check=True, fix="Name a working, indexable page as canonical.", source=_CANONICALS
+    "bad-canonical",
+    WARNING,
+    title="Unusable canonical URL",
+    cost=DEGRADED,
+    in_check=True,
+    fix="Name a working, indexable page as canonical.",
+    source=_CANONICALS,
 )
 def bad_canonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """A canonical target is broken, redirects, is not indexable or has another canonical."""
@@ -39,7 +49,12 @@ def bad_canonical(site: AuditedSite, page: Page) -> Iterator[Fault]:
 
 
 @site_rule(
-    "bad-sitemap-entry", WARNING, in_check=True, fix="List only working, indexable, canonical URLs.", source=_SITEMAPS
+    "bad-sitemap-entry",
+    WARNING,
+    group_by=DETAIL_WITHOUT_URLS,
+    in_check=True,
+    fix="List only working, indexable, canonical URLs.",
+    source=_SITEMAPS,
 )
 def bad_sitemap_entry(site: AuditedSite) -> Iterator[Fault]:
     """A sitemap lists a URL that is broken, redirects, is not indexable or has another canonical."""
@@ -52,6 +67,7 @@ def bad_sitemap_entry(site: AuditedSite) -> Iterator[Fault]:
 @site_rule(
     "duplicate-content",
     WARNING,
+    group_by=SECTION + DETAIL,
     in_check=True,
     fix="Redirect the copy, or name the original as canonical.",
     source=_CANONICALS,
@@ -71,6 +87,7 @@ def duplicate_content(site: AuditedSite) -> Iterator[Fault]:
 @site_rule(
     "orphan",
     WARNING,
+    title="Page that no link leads to",
     in_check=True,
     fix="Link to it, or take it out of the sitemap.",
     source=f"{_GUIDES}/links-crawlable",

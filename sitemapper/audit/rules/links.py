@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
-from sitemapper.audit.registry import ERROR, WARNING, Fault, document_rule, target_rule
+from sitemapper.audit.grouping import DEAD_HOST_OR_FOLDER, HOST
+from sitemapper.audit.registry import DEGRADED, ERROR, LOST, WARNING, Fault, document_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.model.facts import ASSET_ROLES
@@ -13,7 +14,13 @@ _TURNED_AWAY = (401, 403, 429, 999)
 
 
 @target_rule(
-    "broken-link", ERROR, in_check=True, fix="Correct or remove the links, or redirect the URL.", source=_STATUS_CODES
+    "broken-link",
+    ERROR,
+    cost=LOST,
+    group_by=DEAD_HOST_OR_FOLDER,
+    in_check=True,
+    fix="Correct or remove the links, or redirect the URL.",
+    source=_STATUS_CODES,
 )
 def broken_link(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """A page in scope gave an error or no answer."""
@@ -24,6 +31,9 @@ def broken_link(site: AuditedSite, target: Target) -> Iterator[Fault]:
 @target_rule(
     "broken-asset",
     ERROR,
+    title="Broken image, style or script",
+    cost=DEGRADED,
+    group_by=DEAD_HOST_OR_FOLDER,
     in_check=True,
     needs="assets",
     fix="Restore the file, or correct the references.",
@@ -38,6 +48,9 @@ def broken_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
 @target_rule(
     "broken-external",
     ERROR,
+    title="Broken link to another site",
+    cost=LOST,
+    group_by=DEAD_HOST_OR_FOLDER,
     in_check=True,
     needs="external",
     fix="Link to where the page went, or remove the links.",
@@ -50,7 +63,13 @@ def broken_external(site: AuditedSite, target: Target) -> Iterator[Fault]:
 
 
 @target_rule(
-    "unverified", WARNING, in_check=True, fix="The site turns crawlers away: try it in a browser.", source=_STATUS_CODES
+    "unverified",
+    WARNING,
+    title="Link that could not be verified",
+    group_by=DEAD_HOST_OR_FOLDER,
+    in_check=True,
+    fix="The site turns crawlers away: try it in a browser.",
+    source=_STATUS_CODES,
 )
 def unverified(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """Another site answered 401, 403, 429 or 999, or a CDN answered with a challenge for bots."""
@@ -59,7 +78,12 @@ def unverified(site: AuditedSite, target: Target) -> Iterator[Fault]:
 
 
 @document_rule(
-    "invalid-link", ERROR, in_check=True, fix="Correct the href: it is no URL.", source="https://url.spec.whatwg.org/"
+    "invalid-link",
+    ERROR,
+    cost=LOST,
+    in_check=True,
+    fix="Correct the href: it is no URL.",
+    source="https://url.spec.whatwg.org/",
 )
 def invalid_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """An `href` is no URL, so a browser goes nowhere."""
@@ -68,7 +92,14 @@ def invalid_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
 
 
 @document_rule(
-    "mixed-content", WARNING, in_check=True, fix="Load it over https.", source="https://www.w3.org/TR/mixed-content/"
+    "mixed-content",
+    WARNING,
+    title="Insecure file on a secure page",
+    cost=DEGRADED,
+    group_by=HOST,
+    in_check=True,
+    fix="Load it over https.",
+    source="https://www.w3.org/TR/mixed-content/",
 )
 def mixed_content(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """An https page loads an asset over http, which browsers block or upgrade."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
+from sitemapper.audit.grouping import KIND_OF_WORK
 from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 
@@ -10,6 +11,7 @@ from sitemapper.audit.site import AuditedSite, Target
 @target_rule(
     "heavy-image",
     WARNING,
+    group_by=KIND_OF_WORK,
     needs="assets",
     limit=300_000,
     fix="Scale it to the size at which it is shown, and compress it.",
@@ -27,6 +29,7 @@ def heavy_image(site: AuditedSite, target: Target, limit: float) -> Iterator[Fau
 @page_rule(
     "heavy-page",
     WARNING,
+    group_by=KIND_OF_WORK,
     limit=2_000_000,
     fix="Split the page, or move inline scripts, styles and images into files.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/googlebot",
@@ -40,6 +43,7 @@ def heavy_page(page: Page, limit: float) -> str | None:
 @page_rule(
     "slow-page",
     NOTICE,
+    group_by=KIND_OF_WORK,
     limit=1800,
     fix="Cache the page, or find what the server waits for.",
     source="https://web.dev/articles/ttfb",

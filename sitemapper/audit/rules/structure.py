@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sitemapper.analysis.pagination import is_later_page
-from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
+from sitemapper.audit.grouping import DETAIL, KIND_OF_WORK
+from sitemapper.audit.registry import DEGRADED, NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.model.queued_url import Kind
 
@@ -11,6 +12,9 @@ from sitemapper.model.queued_url import Kind
 @target_rule(
     "blocked-asset",
     WARNING,
+    title="File closed to search engines",
+    cost=DEGRADED,
+    group_by=DETAIL,
     needs="assets",
     fix="Allow it in robots.txt, unless the page makes sense without it.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/robots/intro",
@@ -26,6 +30,7 @@ def blocked_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
 @site_rule(
     "not-in-sitemap",
     NOTICE,
+    title="Not in the sitemap",
     fix="List it in the sitemap, or mark it noindex if it should not be found.",
     source=f"{SEARCH_CENTRAL}/crawling-indexing/sitemaps/overview",
 )
@@ -46,6 +51,7 @@ def not_in_sitemap(site: AuditedSite) -> Iterator[Fault]:
 @site_rule(
     "deep-page",
     NOTICE,
+    group_by=KIND_OF_WORK,
     limit=4,
     fix="Link to it from a page nearer the start, if it matters.",
     source=f"{SEARCH_CENTRAL}/specialty/ecommerce/help-google-understand-your-ecommerce-site-structure",

@@ -2,12 +2,14 @@
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.structured_data import missing_properties, syntax_error
-from sitemapper.audit.registry import ERROR, SEARCH_CENTRAL, WARNING, page_rule
+from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, page_rule
 
 
 @page_rule(
     "invalid-json-ld",
     ERROR,
+    title="Invalid structured data",
+    cost=DEGRADED,
     needs="content",
     fix="Correct the JSON; a template should write it with a JSON encoder.",
     source="https://www.w3.org/TR/json-ld11/#embedding-json-ld-in-html-documents",

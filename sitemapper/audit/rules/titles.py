@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.pagination import first_page
-from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
+from sitemapper.audit.grouping import KIND_OF_WORK
+from sitemapper.audit.registry import DEGRADED, NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import shorten
 
@@ -14,13 +15,26 @@ _TITLES = f"{SEARCH_CENTRAL}/appearance/title-link"
 _SNIPPETS = f"{SEARCH_CENTRAL}/appearance/snippet"
 
 
-@page_rule("missing-title", WARNING, fix="Give the page a title element that says what it is about.", source=_TITLES)
+@page_rule(
+    "missing-title",
+    WARNING,
+    cost=DEGRADED,
+    fix="Give the page a title element that says what it is about.",
+    source=_TITLES,
+)
 def missing_title(page: Page) -> str | None:
     """With no title, search engines make one up, and tabs and bookmarks show the URL."""
     return None if page.record.title else "no title"
 
 
-@page_rule("long-title", NOTICE, limit=60, fix="Shorten it, or put the distinctive words first.", source=_TITLES)
+@page_rule(
+    "long-title",
+    NOTICE,
+    group_by=KIND_OF_WORK,
+    limit=60,
+    fix="Shorten it, or put the distinctive words first.",
+    source=_TITLES,
+)
 def long_title(page: Page, limit: float) -> str | None:
     """The title has more characters than `limit`. Search results cut it to the width of the screen."""
     title = page.record.title or ""
@@ -47,7 +61,13 @@ def duplicate_description(site: AuditedSite) -> Iterator[Fault]:
     return _shared(site, "description")
 
 
-@page_rule("missing-h1", NOTICE, fix="Put the page's main heading in an h1 element.", source=_TITLES)
+@page_rule(
+    "missing-h1",
+    NOTICE,
+    title="Missing main heading",
+    fix="Put the page's main heading in an h1 element.",
+    source=_TITLES,
+)
 def missing_h1(page: Page) -> str | None:
     """No `h1` with text marks the main heading, which search engines use for titles and screen readers jump to."""
     has_one = page.record.h1 or any(level == 1 and text for level, text in page.content.headings)
