@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from sitemapper.analysis.aliases import find_aliases
+from sitemapper.analysis.robots import RobotsRules
+from sitemapper.extract.directives import GOOGLEBOT
 from sitemapper.model.facts import Facts, Visit
 from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
@@ -17,9 +19,9 @@ _NO_LINKS = array("I")
 
 class Node:
     __slots__ = (
-        "counted_from", "depth", "elapsed_ms", "followed", "inlinks", "is_html", "is_indexable", "kind", "leads_on",
-        "links", "listed", "named_up", "number", "original", "outcome", "parent", "reading", "reason", "redirect",
-        "references", "status", "url",
+        "counted_from", "depth", "elapsed_ms", "followed", "inlinks", "is_blocked", "is_html", "is_indexable", "kind",
+        "leads_on", "links", "listed", "named_up", "number", "original", "outcome", "parent", "reading", "reason",
+        "redirect", "references", "status", "url",
     )  # fmt: skip
 
     def __init__(self, url: str, number: int = -1) -> None:
@@ -34,7 +36,8 @@ class Node:
         self.followed = _NO_LINKS  # those of them that are not nofollow
         self.leads_on = False  # it links to another URL in scope
         self.is_html = False  # a page that answered with HTML
-        self.is_indexable = False  # and that has neither noindex nor another canonical
+        self.is_indexable = False  # and that is not blocked, and has neither noindex nor another canonical
+        self.is_blocked = False  # robots.txt forbids it to Googlebot
         self.original: Node | None = None  # the working page, other than itself, that it names as canonical
         self.named_up: Node | None = None  # the page that its markup names as the one above it
         self.redirect: Node | None = None
@@ -81,6 +84,10 @@ class Graph:
         self.nodes: list[Node] = []  # by number
         self._by_url: dict[str, Node] = {}
         self._load_nodes()
+        self.robots = RobotsRules(run)
+        for node in self.nodes if with_links else ():
+            forbidden = self.robots.forbids(node.url, GOOGLEBOT)
+            node.is_blocked = node.reason == "robots" if forbidden is None else forbidden
         for visit in run.visits.of_kind(Kind.PAGE) if with_links else ():
             if visit.url not in self.merged_into:
                 self._count_links(self._by_url[visit.url], visit)
@@ -141,7 +148,7 @@ class Graph:
         if facts.outcome != "ok" or not facts.is_html:
             return
         canonical = self.get(facts.canonical) if facts.canonical else page
-        page.is_html, page.is_indexable = True, canonical is page and not facts.noindex
+        page.is_html, page.is_indexable = True, canonical is page and not (facts.noindex or page.is_blocked)
         if canonical and (original := canonical.hops()[-1]) is not page and original.outcome == "ok":
             page.original = original
         if facts.outline and facts.outline.up:

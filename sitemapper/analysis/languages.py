@@ -5,7 +5,7 @@ from functools import lru_cache
 
 _HREFLANG = re.compile(r"([a-z]{2})(?:-[a-z]{4})?(?:-([a-z]{2}))?")
 # Unicode's data, which langcodes follows, knows these, but ISO 3166-1 assigns none of them. Kosovo's XK is in use.
-_NO_COUNTRY = re.compile(r"aa|eu|ez|un|uk|q[m-z]|x[a-jl-z]|zz")
+_NO_COUNTRY = re.compile(r"AA|AC|CP|CQ|DG|EA|EU|EZ|IC|TA|UN|UK|Q[M-Z]|X[A-JL-Z]|ZZ")
 
 
 @lru_cache(maxsize=1024)
@@ -34,4 +34,11 @@ def hreflang_problem(code: str) -> str | None:
         return problem
     if not (match := _HREFLANG.fullmatch(code.lower())):
         return "is not a two-letter language with an optional two-letter country"
-    return f"has {match[2].upper()}, which is no country" if _NO_COUNTRY.fullmatch(match[2] or "") else None
+    if not (country := (match[2] or "").upper()):
+        return None
+    import langcodes
+
+    if _NO_COUNTRY.fullmatch(country):
+        return f"has {country}, which is no country"
+    is_withdrawn = langcodes.Language.get(f"und-{country}").territory != country
+    return f"has {country}, a country code that was withdrawn" if is_withdrawn else None

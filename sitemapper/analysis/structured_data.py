@@ -1,7 +1,7 @@
 """JSON-LD, judged on the properties without which Google shows no rich result.
 
-Article, Organization and WebSite are not here, since they lose none. Nor are nested items judged on their own, unless
-they are part of the result: a Product that a Review merely names needs no offers.
+Article, FAQPage, Organization and WebSite are not here, since they lose none. Nor are nested items judged on their own,
+unless they are part of the result: a Product that a Review merely names needs no offers.
 """
 
 import json
@@ -9,25 +9,26 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NoReturn
 
-Thing = dict[str, Any]
+from sitemapper.analysis.schema_types import SUPERTYPES
 
-_EVENTS = "Event BusinessEvent ComedyEvent EducationEvent Festival FoodEvent MusicEvent SportsEvent TheaterEvent"
-_BUSINESSES = "LocalBusiness Bakery CafeOrCoffeeShop Dentist Hotel Restaurant Store"
-_APPS = "SoftwareApplication MobileApplication WebApplication"
+Thing = dict[str, Any]
 
 # `a|b` needs either. `a.b` needs b of each a that there is.
 _RATINGS = "aggregateRating.ratingValue aggregateRating.ratingCount|reviewCount review.author"
 REQUIRED = {
     "BreadcrumbList": "itemListElement itemListElement.position",
-    "FAQPage": "mainEntity mainEntity.name mainEntity.acceptedAnswer mainEntity.acceptedAnswer.text",
+    "Dataset": "name description",
+    "Event": "name startDate location location.address",
     "JobPosting": "title description datePosted hiringOrganization jobLocation|applicantLocationRequirements",
+    "LocalBusiness": "name address",
     "Product": f"name offers|review|aggregateRating offers.price|lowPrice|priceSpecification {_RATINGS}",
+    "ProductGroup": "name",
+    "ProfilePage": "mainEntity mainEntity.name|alternateName",
+    "QAPage": "mainEntity mainEntity.name mainEntity.answerCount",
     "Recipe": f"name image {_RATINGS}",
     "Review": "author itemReviewed reviewRating reviewRating.ratingValue",
+    "SoftwareApplication": f"name offers offers.price aggregateRating|review {_RATINGS}",
     "VideoObject": "name thumbnailUrl uploadDate",
-    **dict.fromkeys(_APPS.split(), f"name offers aggregateRating|review {_RATINGS}"),
-    **dict.fromkeys(_BUSINESSES.split(), "name address"),
-    **dict.fromkeys(_EVENTS.split(), "name startDate location"),
 }
 _WRAPPER = re.compile(
     r"\A\s*(?:/\*\s*|//\s*)?(?:<!\[CDATA\[|<!--)(?:\s*\*/)?|(?:/\*\s*|//\s*)?(?:\]\]>|-->)(?:\s*\*/)?\Z"
@@ -91,8 +92,10 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _problems(thing: Thing) -> Iterator[str]:
-    for name in dict.fromkeys(str(written).rpartition("/")[2] for written in _listed(thing.get("@type"))):
-        lacking = [need for need in REQUIRED.get(name, "").split() if _lacks(thing, need.split("."))]
+    for name in dict.fromkeys(re.split("[/:]", str(written))[-1] for written in _listed(thing.get("@type"))):
+        lacking = [
+            need for need in REQUIRED.get(SUPERTYPES.get(name, name), "").split() if _lacks(thing, need.split("."))
+        ]
         if name == "BreadcrumbList":
             lacking += _lacking_in_trail(_things(thing.get("itemListElement")))
         if lacking:
@@ -102,6 +105,8 @@ def _problems(thing: Thing) -> Iterator[str]:
 def _lacks(thing: Thing, path: list[str]) -> bool:
     if "@id" in thing and thing.keys() <= {"@id", "@type"}:
         return False  # described elsewhere
+    if path == ["address"] and "VirtualLocation" in _listed(thing.get("@type")):
+        return False  # an online event has none to give
     if len(path) > 1:
         return any(_lacks(part, path[1:]) for part in _things(thing.get(path[0])))
     return all(thing.get(name) in (None, "", []) for name in path[0].split("|"))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from sitemapper.analysis.graph import Node, in_record_order
@@ -29,12 +30,6 @@ class Snippet(NamedTuple):
     node: Node
     title: str | None
     description: str | None
-
-
-def heeded_canonical(facts: Facts) -> str | None:
-    """Search engines ignore one in `body`. Only a crawl that read the content knows where it is."""
-    content = facts.content
-    return None if content and "canonical" in content.outside_head and not content.canonicals else facts.canonical
 
 
 class AuditedSite:
@@ -87,8 +82,16 @@ class AuditedSite:
     @cached_property
     def copies(self) -> frozenset[str]:
         """The pages that name a working page in scope as their canonical."""
-        named = (node for node in self.graph.nodes if node.original and node.original.url in self.scope)
-        return frozenset(node.url for node in named if heeded_canonical(self.facts(node)))
+        return frozenset(node.url for node in self.graph.nodes if node.original and node.original.url in self.scope)
+
+    @cached_property
+    def code_roles(self) -> dict[str, str]:
+        """For each URL that is loaded as a script or a style sheet, which of the two."""
+        roles: dict[str, str] = {}
+        for visit in chain(self.run.visits.of_kind(Kind.PAGE), self.run.visits.of_kind(Kind.ASSET)):
+            roles |= dict.fromkeys(visit.targets.scripts, "script")
+            roles |= dict.fromkeys(visit.targets.stylesheets, "style sheet")
+        return roles
 
     @cached_property
     def has_all_sitemaps(self) -> bool:

@@ -46,6 +46,7 @@ class SitemapExporter(MapExporter):
 
     def start_exporting(self) -> None:
         self._by_origin: dict[str, _Entries] = defaultdict(_Entries)
+        self._listed_bodies: set[str] = set()  # each by the first URL that has it
 
     def add(self, record: Record) -> None:
         location = _as_uri(record["url"])
@@ -93,12 +94,22 @@ class SitemapExporter(MapExporter):
             return False
         if record["content_type"] not in HTML_TYPES or record["canonical"] not in (None, record["url"]):
             return False
-        # A copy that the group names as canonical is the original, whichever came first in the map.
-        return not record["duplicate_of"] or (record["canonical"] == record["url"] and self._first_defers(record))
+        if record["indexability"] == "robots":
+            return False
+        # Of pages with one body, the first that may be shown is listed.
+        first = record["duplicate_of"] or record["url"]
+        if first in self._listed_bodies or (record["duplicate_of"] and self._has_canonical_copy(record)):
+            return False
+        self._listed_bodies.add(first)
+        return True
 
-    def _first_defers(self, record: Record) -> bool:
-        first = self.context.result().page(record["duplicate_of"])
-        return first is not None and first.record.canonical == record["url"]
+    def _has_canonical_copy(self, record: Record) -> bool:
+        """Whether the first of its copies names another of them as the original."""
+        graph = self.context.result().graph
+        original = first.original if (first := graph.get(record["duplicate_of"])) else None
+        if original is None or original.url == record["url"] or not original.is_indexable:
+            return False
+        return bool(graph.first_copy.get(original.url) == record["duplicate_of"])
 
 
 def _as_uri(url: str) -> str:

@@ -30,10 +30,12 @@ def read(css: str, resolver: urls.Resolver) -> Iterator[Reference]:
 def read_inline(document: Document) -> Iterator[Reference]:
     """What a page's own CSS names is no element's style sheet or medium, so its role is `other`."""
     places = Regions(document.markup)
-    for node, css in document.inline_css():
+    sheets = [(node, css, document) for node, css in document.inline_css()]
+    sheets += [(frame, css, framed) for frame, framed in document.frames for _, css in framed.inline_css()]
+    for node, css, owner in sheets:
         if "(" in css or "@" in css:
             region, ignored, _ = places.of(node)
-            for found in read(css, document.resolver):
+            for found in read(css, owner.resolver):
                 yield Reference(found.target, found.href, region=region, role="other", ignored=ignored)
 
 

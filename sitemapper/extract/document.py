@@ -1,4 +1,4 @@
-"""An HTML document, parsed once as a browser with scripts off would."""
+"""An HTML document, parsed once as a browser with scripts off would, with its content where visitors see it."""
 
 import re
 import zlib
@@ -9,16 +9,19 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from sitemapper.extract.composition import flatten_shadow_roots, place_streamed_content
 from sitemapper.extract.nesting import would_stall
 from sitemapper.model import urls
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|noscript|template)\b([^<>]*+)(?<=/)>")
-_BASE = re.compile(r"<[bB][aA][sS][eE]")  # quicker than a walk of the tree
+_END_OF_HEAD = re.compile(r"</head\s*>|<body\b", re.IGNORECASE)
+NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _ASCII_SPACE = re.compile(r"[\t\n\f\r ]+")
 _INVISIBLE = frozenset({"script", "style", "noscript", "template"})
 _JAVASCRIPT = re.compile(r"\s*(?:module|(?:text|application)/(?:x-)?(?:java|ecma)script.*)?\s*", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 MAX_PHRASES = 500
+MAX_FRAME_DEPTH = 5
 
 
 class TooDeepError(ValueError):
@@ -34,10 +37,14 @@ class Document:
         if would_stall(markup):
             raise TooDeepError
         self._tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
-        if "shadowrootmode" in markup:
-            self._open_shadow_roots()
+        self._anchors: list[str] | None = None
+        if templates := self._tree.tags("template"):
+            place_streamed_content(self._tree, markup)
+            if any("shadowrootmode" in template.attributes for template in templates):
+                self._anchors = self.anchors()  # a fragment cannot name what is in a shadow root
+                flatten_shadow_roots(self._tree)
         self.resolver = urls.Resolver(url, encoding)
-        for base in self._tree.tags("base") if _BASE.search(markup) else ():
+        for base in self._tree.tags("base"):
             if "href" in base.attributes:
                 self.resolver = urls.Resolver(self.resolver.resolve(base.attributes["href"] or "") or url, encoding)
                 break
@@ -60,9 +67,44 @@ class Document:
 
     def anchors(self) -> list[str]:
         """What a fragment can name."""
+        if self._anchors is not None:
+            return self._anchors
         ids = {node.id for node in self.select("[id]")}
         names = {node.attributes["name"] for node in self.select("[name]:is(a)")}
         return sorted(name for name in ids | names if name)
+
+    @cached_property
+    def head_markup(self) -> str:
+        """As written. Empty where no tag ends it."""
+        end = _END_OF_HEAD.search(self.markup)
+        return self.markup[: end.start()] if end else ""
+
+    def is_in_head(self, node: LexborNode) -> bool:
+        """Of a `link` or `meta`, for a search engine, which runs scripts."""
+        return not is_within(node, "body") or node.html in self._head_with_scripts_on
+
+    @cached_property
+    def _head_with_scripts_on(self) -> set[str | None]:
+        """With scripts off, a tracking pixel in `noscript` ends the head."""
+        markup, count = NOSCRIPT.subn("", self.head_markup or self.markup)
+        scripted = Document(self.url, markup, xhtml=self.is_xhtml) if count else None
+        return {node.html for node in scripted.select("head > :is(link,meta)")} if scripted else set()
+
+    @cached_property
+    def frames(self) -> list[tuple[LexborNode, "Document"]]:
+        """The documents in `srcdoc`, nested ones too, each with the page's own `iframe` that shows it."""
+        found = []
+        for frame in self._tree.tags("iframe"):
+            level = [(frame, self)]
+            for _ in range(MAX_FRAME_DEPTH):
+                shown = [
+                    Document(outer.resolver.base, markup, self.encoding)
+                    for node, outer in level
+                    if (markup := node.attributes.get("srcdoc"))
+                ]
+                found += [(frame, document) for document in shown]
+                level = [(node, document) for document in shown for node in document.select("iframe")]
+        return found
 
     def inline_css(self) -> Iterator[tuple[LexborNode, str]]:
         for node in self.select("style,[style*='(']"):
@@ -102,16 +144,6 @@ class Document:
         for node in self._tree.body.traverse(include_text=True) if self._tree.body else ():
             if (text := node.text_content) and not text.isspace() and (node.parent or node).tag not in _INVISIBLE:
                 yield text
-
-    def _open_shadow_roots(self) -> None:
-        """A declarative shadow root is written as a template, but visitors see it."""
-        while templates := self.select("template[shadowrootmode]"):
-            for template in templates:
-                # Within SVG it is a plain element, with children in place of a fragment.
-                content = template if template.child else next(iter(template.template_fragments()), template)
-                for child in list(content.iter(include_text=True)):
-                    template.insert_before(child, move=True)
-                template.decompose()
 
 
 def _varies(word: str, own_words: set[str]) -> bool:

@@ -17,9 +17,8 @@ _MEDIA_TYPE = re.compile(r"\s*([\w!#$&^.+-]+/[\w!#$&^.+-]+)\s*(?:[;,\s]|$)", re.
 _REFRESH = re.compile(
     r"\s*(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*))", re.IGNORECASE | re.ASCII | re.DOTALL
 )
-_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
-_RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
-_DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_LINK_TARGET = re.compile(r"<[^<>]*+>")
+_ALTERNATE_ATTRIBUTES = frozenset({"hreflang", "lang", "media", "type"})
 _LOOKS_LIKE_HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*<(?:!--|(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title"
     rb"|b|body|br|p|meta)[\s>])",
@@ -55,28 +54,22 @@ def refresh(value: str) -> tuple[bool, str] | None:
     return bool(match[1].strip("0")), href
 
 
-def canonical(link_header: str) -> str | None:
-    for href, parameters in _LINK.findall(link_header):
-        relation = _RELATION.search(parameters)
-        if relation and "canonical" in (relation[1] or relation[2] or "").lower().split():
-            return str(href)
-    return None
+def links(headers: Headers, mentioning: str) -> list[dict[str, str]]:
+    """The parameters of each link in `Link`, with its `url`. Most such headers hold nothing of interest."""
+    value = ",".join(headers.get("link", ())).encode("latin-1", "replace").decode(errors="replace")
+    if mentioning not in value.lower():
+        return []
+    from requests.utils import parse_header_links
+
+    value = _LINK_TARGET.sub(lambda target: target[0].replace(";", "\0"), value)  # it would end the URL there
+    return [
+        {name.lower(): text.replace("\0", ";") for name, text in link.items()} for link in parse_header_links(value)
+    ]
 
 
-def robots_directives(value: str, agent: str) -> set[str]:
-    """Of noindex and nofollow, those in a robots meta tag or X-Robots-Tag. `name:` addresses one crawler."""
-    found: set[str] = set()
-    applies = True
-    for directive in re.split("[,;]", value.lower()):
-        name, colon, rest = (part.strip() for part in directive.partition(":"))
-        if colon and name in _DIRECTIVES_WITH_VALUES:
-            continue
-        if colon and " " not in name:
-            applies, directive = name in (agent, "*"), rest
-        if applies:
-            words = directive.split()
-            found |= {known for known in ("noindex", "nofollow") if known in words or "none" in words}
-    return found
+def is_canonical(link: Mapping[str, str | None]) -> bool:
+    """Of a `link` element's attributes or a header's parameters. Google ignores one that suggests an alternate."""
+    return "canonical" in (link.get("rel") or "").lower().split() and _ALTERNATE_ATTRIBUTES.isdisjoint(link)
 
 
 def location(status: int, value: str) -> str | None:

@@ -3,10 +3,12 @@
 import re
 import zlib
 from collections.abc import Mapping
+from functools import cached_property
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper.extract import headers
+from sitemapper.extract import directives, headers
 from sitemapper.extract.assets import assets_of
 from sitemapper.extract.document import Document, is_within
 from sitemapper.extract.names import link_name
@@ -28,12 +30,20 @@ Attributes = Mapping[str, str | None]
 class HtmlReader:
     """After `read`: a reference for each occurrence, resolved but not yet normalized, and the page's hints."""
 
-    def __init__(self, document: Document, *, fragments: bool = False, routes: bool = False, agent: str = "") -> None:
+    def __init__(
+        self,
+        document: Document,
+        *,
+        fragments: bool = False,
+        routes: bool = False,
+        agent: str = "",
+        rendered: bool = False,
+    ) -> None:
         self._document, self._resolve = document, document.resolver.resolve
         self._keeps_fragments, self._keeps_routes, self._agent = fragments, routes, agent
         self._place_of = Regions(document.markup).of
         self._targets: dict[str, tuple[str, str] | None] = {}  # an href less its fragment -> the URL and the role
-        self._refreshed = False
+        self._refreshed, self._is_rendered = False, rendered
         self.references: list[Reference] = []
         self.directives: set[str] = set()
         self.canonical: str | None = None
@@ -41,6 +51,21 @@ class HtmlReader:
         self.redirects_to: str | None = None
 
     def read(self) -> None:
+        self._read_elements()
+        for frame, document in self._document.frames:
+            self._read_frame(frame, document)
+
+    def _read_frame(self, frame: LexborNode, document: Document) -> None:
+        """Its links and assets are the page's, but not its ids or its hints."""
+        reader = HtmlReader(document, routes=self._keeps_routes)
+        reader._read_elements()
+        region, ignored, _ = self._place_of(frame)
+        for found in reader.references:
+            if found.role != "canonical":
+                found.region, found.ignored = region, found.ignored or ignored
+                self.references.append(found)
+
+    def _read_elements(self) -> None:
         open_link: tuple[LexborNode, Reference] | None = None
         for node in self._document.select(_ELEMENTS):
             tag, attributes = node.tag, node.attributes
@@ -128,12 +153,29 @@ class HtmlReader:
         if tag == "meta":
             if (get("http-equiv") or "").strip().lower() == "refresh":
                 self.refresh(get("content") or "", node)
-            elif (get("name") or "").strip().lower() in ("robots", self._agent):
-                self.directives |= headers.robots_directives(get("content") or "", self._agent)
-        elif tag == "link" and not self.canonical and "canonical" in (get("rel") or "").lower().split():
-            self.canonical = self._add("canonical", get("href"), "canonical", node)
+            elif name := get("name"):
+                self.directives |= directives.in_meta(name.strip().lower(), get("content") or "", self._agent)
+        elif tag == "link":
+            if not self.canonical and headers.is_canonical(attributes) and self._document.is_in_head(node):
+                self.canonical = self._add("canonical", get("href"), "canonical", node)
+        elif tag == "use" and self._keeps_fragments:
+            self._symbol(urls.trim(get("href") or get("xlink:href") or ""), node)
         for role, href, rel in assets_of(tag, attributes):
             self._add(role, href, rel, node, get("alt"))
+
+    def _symbol(self, href: str, node: LexborNode) -> None:
+        """An SVG `use` names an id, on the page or in a file, as a link's fragment does."""
+        address, _, name = href.partition("#")
+        if not name or (not address and (unquote(name) in self._document.by_id or self._may_gain_symbols)):
+            return
+        if url := self._document.resolver.web_url(address) if address else self._document.url:
+            region, ignored, _ = self._place_of(node)
+            self.references.append(Reference(url, href, region=region, role="fragment", ignored=ignored))
+
+    @cached_property
+    def _may_gain_symbols(self) -> bool:
+        """Icon sets often come as a script that adds the sprite."""
+        return not self._is_rendered and bool(self._document.scripts) and not self._document.first("symbol")
 
     def _add(self, role: str, href: str | None, rel: str, node: LexborNode, alt: str | None = None) -> str | None:
         if not href or urls.trim(href)[:1] in ("", "#") or href.startswith("data:"):

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborNode
 from sitemapper.extract.document import Document
 
 _SILENT = frozenset({"script", "style", "template", "desc"})
-_NAMED_BY_ALT = frozenset({"img", "area", "input"})
+NAMED_BY_ALT = frozenset({"img", "area", "input"})
 MAX_NODES = 500
 
 
@@ -39,5 +39,5 @@ def _is_silent(node: LexborNode) -> bool:
 
 def _own_name(node: LexborNode) -> str | None:
     get = node.attributes.get
-    by_alt = (get("alt") or get("title")) if node.tag in _NAMED_BY_ALT else None
+    by_alt = (get("alt") or get("title")) if node.tag in NAMED_BY_ALT else None
     return (get("aria-label") or "").strip() or by_alt

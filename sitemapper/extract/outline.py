@@ -39,7 +39,7 @@ def heading_text(heading: LexborNode) -> str:
     if (last := heading.last_child) and last.tag == "a" and last.text().strip() in ("¶", "#", "§", "\uf0c1"):
         text = text.removesuffix(last.text())
     if not text.strip():
-        names = (node.attrs.get("alt") or node.attrs.get("aria-label") for node in heading.css("[alt],[aria-label]"))
+        names = (node.attrs.get("alt") or node.attrs.get("aria-label") for node in heading.css("img[alt],[aria-label]"))
         text = next(filter(None, names), "")
     return " ".join(text.split())
 

@@ -1,16 +1,19 @@
 """From a response to facts. Pure, so the spider, a worker process and the folder reader all call it."""
 
+import re
 from contextlib import suppress
 from hashlib import sha256
 
 from msgspec import structs
 
+from sitemapper.extract import directives
 from sitemapper.extract import headers as values
 from sitemapper.extract.document import Document, TooDeepError
 from sitemapper.extract.encoding import decode
 from sitemapper.extract.headers import Headers
 from sitemapper.extract.html import HtmlReader
 from sitemapper.extract.outline import read_outline
+from sitemapper.extract.unsafe import scripted_links
 from sitemapper.model import urls
 from sitemapper.model.facts import Facts, Reading, Reference
 from sitemapper.model.parse_options import ParseOptions
@@ -20,6 +23,8 @@ VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 _KEPT_HEADERS = (*VALIDATORS, "x-robots-tag", "link", "refresh")
 _SITEMAP_ROOTS = (b"<urlset", b"<sitemapindex")
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
+_ID = re.compile(rb"""\sid\s*=\s*(["'])([^"'<>]*+)\1""")
 _LISTING_FAULTS = {"too_large": "only its first 50 MB were read", "truncated": "it breaks off before its end"}
 _FAULTS = {
     "too_large": "it is too large; DOWNLOAD_MAXSIZE raises the limit",
@@ -55,6 +60,8 @@ def read_page(
             fault = _read_body(reading, url, headers, body, parse_options, fault, rendered)
         except TooDeepError:
             fault, facts.detail = "too_large", "its markup would stall the parser"
+        except UnicodeError as error:
+            fault, facts.detail = "decode", str(error)
         if fault:
             facts.outcome, facts.reason, facts.detail = "failed", fault, facts.detail or _FAULTS[fault]
             facts.redirect_to = None
@@ -85,9 +92,9 @@ def redirect(facts: Facts, target: str, reason: str | None = None) -> None:
 
 
 def parse(url: str, content_type: str, body: bytes) -> Document:
-    """Raises TooDeepError."""
+    """Raises TooDeepError or UnicodeError."""
     xhtml = values.media_type(content_type) == "application/xhtml+xml"
-    encoding, markup = decode(body, content_type, xml=xhtml)
+    encoding, markup = decode(body, content_type, url=url)
     return Document(url, markup, encoding, xhtml=xhtml)
 
 
@@ -102,16 +109,17 @@ def _size(headers: Headers, body: bytes, fault: str | None) -> int | None:
 
 def _apply_headers(reading: Reading, url: str, parse_options: ParseOptions) -> None:
     facts = reading.facts
-    directives = set(facts.markup_directives)
+    found = set(facts.markup_directives)
     for value in facts.headers.get("x-robots-tag", ()):
-        directives |= values.robots_directives(value, parse_options.agent)
-    facts.noindex, facts.nofollow = "noindex" in directives, "nofollow" in directives
+        found |= directives.in_header(value, parse_options.agent)
+    facts.noindex, facts.nofollow = directives.forbid_indexing(found), "nofollow" in found
     if value := values.last(facts.headers, "last-modified"):
         facts.last_modified = modified.isoformat() if (modified := values.date(value)) else None
     facts.canonical = None
-    if links := facts.headers.get("link"):
-        href = values.canonical(",".join(links).encode("latin-1", "replace").decode(errors="replace"))
-        facts.canonical = urls.Resolver(url).web_url(href) if href is not None else None
+    if "link" in facts.headers and (
+        link := next(filter(values.is_canonical, values.links(facts.headers, "canonical")), None)
+    ):
+        facts.canonical = urls.Resolver(url).web_url(link["url"])
     facts.canonical = facts.canonical or next((r.target for r in reading.references if r.role == "canonical"), None)
 
 
@@ -145,6 +153,10 @@ def _read_body(
         from sitemapper.extract import css  # a plain crawl does not load the CSS parser
 
         reading.references = list(css.read(css.decode(body, content_type), urls.Resolver(url)))
+    elif parse_options.kind == Kind.ASSET and facts.is_html:
+        facts.is_mislabelled = not _MARKUP.match(body)
+    elif parse_options.css and facts.content_type == "image/svg+xml" and not fault and _MARKUP.match(body):
+        facts.anchors = sorted({name.decode(errors="replace") for _, name in _ID.findall(body)})
     return fault
 
 
@@ -152,7 +164,9 @@ def _read_listing(facts: Facts, url: str, body: bytes, parse_options: ParseOptio
     from sitemapper.extract import robots, sitemaps
 
     if parse_options.kind == Kind.ROBOTS:
-        facts.sitemaps = list(filter(None, map(urls.Resolver(url).web_url, robots.RobotsFile(body).sitemaps())))
+        file = robots.RobotsFile(body)
+        facts.sitemaps = list(filter(None, map(urls.Resolver(url).web_url, file.sitemaps())))
+        facts.robots_txt = file.text
         return fault
     facts.listed, facts.sitemaps, fault = sitemaps.read(body, url, fault)
     if parse_options.content:
@@ -164,7 +178,11 @@ def _read_listing(facts: Facts, url: str, body: bytes, parse_options: ParseOptio
 def _read_document(reading: Reading, document: Document, headers: Headers, parse_options: ParseOptions) -> None:
     facts = reading.facts
     reader = HtmlReader(
-        document, fragments=parse_options.anchors, routes=parse_options.routes, agent=parse_options.agent
+        document,
+        fragments=parse_options.anchors,
+        routes=parse_options.routes,
+        agent=parse_options.agent,
+        rendered=facts.rendered,
     )
     if value := values.last(headers, "refresh"):
         reader.refresh(value)
@@ -194,6 +212,8 @@ def _read_document(reading: Reading, document: Document, headers: Headers, parse
         from sitemapper.extract.content import read_content
 
         facts.content = read_content(document, headers)
+    if parse_options.scripted_links:
+        facts.scripted_links = scripted_links(document)
     if parse_options.selectors:
         from sitemapper.extract.selectors import extract_values
 

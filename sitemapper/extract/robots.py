@@ -26,7 +26,7 @@ class RobotsFile:
     """
 
     def __init__(self, body: bytes) -> None:
-        self._text = _decode(body)
+        self.text = _decode(body)
         self._parsed: dict[tuple[str | bytes, re.Pattern[str]], Protego] = {}
 
     @classmethod
@@ -40,13 +40,13 @@ class RobotsFile:
         return self._parse(user_agent, _DELAY_LINE).crawl_delay("us")
 
     def sitemaps(self) -> list[str]:
-        return list(Protego.parse(self._text).sitemaps)
+        return list(Protego.parse(self.text).sitemaps)
 
     def _parse(self, user_agent: str | bytes, wanted: re.Pattern[str]) -> Protego:
         """Only the `wanted` lines, since to Protego any other line would end a run of User-agent lines."""
         if (user_agent, wanted) not in self._parsed:
             names = {product_token(_text(user_agent)): "us", "": "other", "*": "*"}
-            text = _USER_AGENT_LINE.sub(lambda line: f"user-agent: {names.get(line[1].lower(), 'other')}", self._text)
+            text = _USER_AGENT_LINE.sub(lambda line: f"user-agent: {names.get(line[1].lower(), 'other')}", self.text)
             parser = self._parsed[user_agent, wanted] = Protego.parse("\n".join(filter(wanted.match, text.split("\n"))))
             count_octets_as_written(parser)
         return self._parsed[user_agent, wanted]

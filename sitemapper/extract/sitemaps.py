@@ -91,8 +91,6 @@ def _gunzip(body: bytes) -> tuple[bytes, str | None]:
 
 
 def _as_utf8(body: bytes) -> bytes:
-    if body.isascii() and b"\0" not in body[:4]:
-        return body
     return decode(body)[1].encode()
 
 

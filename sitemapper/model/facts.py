@@ -9,6 +9,8 @@ from sitemapper.model.queued_url import Kind
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 BAD_CERTIFICATE = "invalid certificate"  # how the detail of such a failure begins
+NO_INTERMEDIATE = "its intermediate certificate is missing"  # in that detail, where a browser would fetch it
+RATE_LIMITS = (429, 430)  # 430 is Shopify's
 
 ASSET_ROLES = frozenset({"stylesheet", "script", "media", "other"})
 PUBLIC_ROLES = ASSET_ROLES | {"link"}
@@ -18,8 +20,8 @@ _NETWORK_REASONS = frozenset({"dns", "connect", "tls", "timeout", "truncated", "
 class Reference(Struct, array_like=True, gc=False):
     """One place where a document names a URL.
 
-    Besides the public roles there are `fragment` (a link within the page), `invalid` (its target is the
-    href) and `canonical`. A version 1 crawl kept no `href` or `region`, so there they are empty.
+    Besides the public roles there are `fragment` (a link within the page, or an SVG symbol), `invalid` (its target is
+    the href) and `canonical`. A version 1 crawl kept no `href` or `region`, so there they are empty.
     """
 
     target: str
@@ -55,6 +57,7 @@ class Facts(Struct, omit_defaults=True):
     redirect_fragment: str | None = None
     sets_cookie: bool = False
     is_challenge: bool = False  # a CDN asks for proof of a browser, in place of the page
+    is_mislabelled: bool = False  # an asset that is served as HTML, though its body is no markup
     robots_failed: bool = False  # it was not requested, since its host's robots.txt could not be read
 
     title: str | None = None
@@ -62,7 +65,7 @@ class Facts(Struct, omit_defaults=True):
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
-    markup_directives: list[str] = []  # of noindex and nofollow, those that no header can take back
+    markup_directives: list[str] = []  # of its robots meta tags, which no header can take back
     rendered: bool = False
     render_problem: str | None = None  # why links that its scripts add may be missing
     empty_shell: bool = False
@@ -71,8 +74,10 @@ class Facts(Struct, omit_defaults=True):
     phrases: list[int] | None = None  # digests of the visible text, to recognise soft 404s
     content: Content | None = None
     extracted: dict[str, list[str]] | None = None
+    scripted_links: list[str] = []  # with credentials: links that a script would send by another method than GET
 
     may_list_pages: bool = False  # a start URL that is no web page
+    robots_txt: str | None = None  # its text, to ask what it allows other crawlers
     listed: list[str] = []  # by a sitemap
     hreflang: dict[str, list[tuple[str, str]]] = {}  # by a sitemap: a page -> the code and URL of each version
     sitemaps: list[str] = []  # named by robots.txt or a sitemap index
@@ -80,6 +85,11 @@ class Facts(Struct, omit_defaults=True):
     @property
     def is_html(self) -> bool:
         return self.content_type in HTML_TYPES
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the answer was a challenge or a rate limit, which says nothing of the URL."""
+        return self.is_challenge or self.status in RATE_LIMITS
 
     @property
     def is_transient(self) -> bool:
@@ -99,7 +109,7 @@ class Facts(Struct, omit_defaults=True):
 
 
 def is_transient_status(status: int) -> bool:
-    return status in (403, 408, 429, 430) or 500 <= status < 600
+    return status in (403, 408, *RATE_LIMITS) or 500 <= status < 600
 
 
 class Reading(Struct):
@@ -117,6 +127,7 @@ class Targets(Struct, omit_defaults=True):
     repeats: dict[str, int] = {}  # link -> occurrences, where more than one
     nofollow: list[str] = []  # links whose every occurrence says so
     unsafe: list[str] = []  # links that would log out or change something
+    unnamed: list[str] = []  # with credentials: links that have no name anywhere on the page
     fragments: dict[str, list[str]] = {}
     invalid_links: list[str] = []
     stylesheets: list[str] = []

@@ -16,3 +16,4 @@ class ParseOptions(Struct, frozen=True):
     phrases: bool = False
     content: bool = False
     selectors: tuple[tuple[str, str], ...] = ()
+    scripted_links: bool = False

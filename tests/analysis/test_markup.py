@@ -33,7 +33,7 @@ def test_what_is_no_lang_is_no_hreflang(tag):
 
 
 def test_syntax():
-    assert "line 1, column 9" in syntax_error('{"a": 1,}')
+    assert "line 1, column 6" in syntax_error('{"a" 1}')
     assert all(map(syntax_error, ['{"a": NaN}', "{}{}", '"text"', "{'a': 1}", '{"a": "line\nbreak"}']))
     assert not any(map(syntax_error, ["{}", "", "//<![CDATA[\n{}\n//]]>", "<!-- [] -->", "[" * 100_000]))
 
@@ -72,3 +72,16 @@ def test_a_reference_needs_no_properties_and_changes_no_type():
     assert not missing({"@graph": [{"@type": "Product", "@id": "/tea#product"}]})
     about = {"@type": "Article", "mainEntityOfPage": {"@type": "WebPage", "@id": "/tea"}}
     assert missing({"@type": "Recipe", "@id": "/tea", "name": "Tea"}, about) == ["Recipe lacks image"]
+
+
+@pytest.mark.parametrize("tag", ["ru-SU", "sr-YU", "sr-CS", "de-DD", "nl-AN", "es-IC"])
+def test_a_region_that_iso_does_not_assign_is_no_hreflang(tag):
+    assert hreflang_problem(tag)
+    assert not any(map(hreflang_problem, ["ru-RU", "sq-XK", "nb-NO", "en-BH"]))
+
+
+def test_subtypes_need_what_their_supertype_needs():
+    assert missing({"@type": "schema:Plumber", "name": "Pipes"}) == ["Plumber lacks address"]
+    event = {"@type": "DanceEvent", "name": "Ball", "startDate": "2027-05-01"}
+    assert missing({**event, "location": {"name": "Hall"}}) == ["DanceEvent lacks location.address"]
+    assert not missing({**event, "location": {"@type": "VirtualLocation", "url": "/live"}}, {"@type": "FAQPage"})

@@ -12,18 +12,6 @@ def test_retry_after_goes_by_the_servers_clock(value, seconds):
     assert headers.retry_after(value, "Fri, 01 Jan 2021 00:00:00 GMT") == seconds
 
 
-@pytest.mark.parametrize(
-    ("value", "expected"),
-    [("NoIndex", True), ("max-snippet: 0, none", True), ("otherbot: nofollow, noindex", False), ("index", False)],
-)
-def test_robots_directives(value, expected):
-    assert ("noindex" in headers.robots_directives(value, "sitemapper")) is expected
-
-
-def test_the_canonical_among_several_links():
-    assert headers.canonical('</a,b>; rel=preload; title="x, y", </c>; rel="alternate Canonical"') == "/c"
-
-
 def test_css_references():
     sheet = """@import "a.css"; @import url(b.css) print; @namespace svg url(http://www.w3.org/2000/svg);
         /* url(no) */ p { content: "url(no)"; fill: url(#id); background: URL( 'c\\2e png' ), url(data:,) }

@@ -1,5 +1,7 @@
 """Links to a place on a page that has no such place."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -9,6 +11,10 @@ from sitemapper.audit.grouping import TARGET_PAGE
 from sitemapper.audit.registry import DEGRADED, ERROR, Fault, document_rule
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model import urls
+from sitemapper.model.facts import Reference
+
+# Parameters, JSON or Rison, which a script reads. Media fragments, such as t=10, have that form too.
+_SCRIPT_STATE = re.compile(r"[?&]?[\w.\[\]-]+=|[^?]*\?[\w.-]+=|[^&]*&[\w.-]+=|[{\[]\s*[\"{\[]|\(\w+:")
 
 
 @document_rule(
@@ -23,7 +29,8 @@ from sitemapper.model import urls
     source="https://html.spec.whatwg.org/multipage/browsing-the-web.html#scrolling-to-a-fragment",
 )
 def broken_fragment(site: AuditedSite, page: Page) -> Iterator[Fault]:
-    """The page has no such `id` or anchor, so the link leads to its top. If a script adds it, use `--render always`."""
+    """The page has no such `id` or anchor, so the link leads to its top, or an SVG `use` names a symbol that is not
+    there. If a script adds it, use `--render always`. A script's state, such as `#lang=py`, needs no element."""
     named = page.targets.fragments
     for url in dict.fromkeys([*named, *page.targets.links]):
         if (node := site.graph.get(url)) is None or not (node.redirect or url in named):
@@ -36,10 +43,12 @@ def broken_fragment(site: AuditedSite, page: Page) -> Iterator[Fault]:
                 detail = f"no element has that id, to which {node.url} redirects"
                 yield Fault(f"{last.url}#{missing}", detail, page.references_to(url, "link"))
             continue
-        for written in named.get(url, ()):
-            if missing := _missing(written, anchors):
-                places = [found for found in page.references_to(url, "link", "fragment") if found.fragment == written]
-                yield Fault(f"{last.url}#{missing}", "no element has that id", places)
+        broken = {written: missing for written in named.get(url, ()) if (missing := _missing(written, anchors))}
+        places: dict[str, list[Reference]] = defaultdict(list)
+        for found in page.references_to(url, "link", "fragment") if broken else ():
+            places[found.fragment].append(found)
+        for written, missing in broken.items():
+            yield Fault(f"{last.url}#{missing}", "no element has that id", places[written])
 
 
 def _supplied_fragment(site: AuditedSite, redirects: list[Node]) -> str | None:
@@ -52,4 +61,4 @@ def _missing(written: str, anchors: frozenset[str]) -> str | None:
     if fragment in anchors or unquote(fragment) in anchors:
         return None
     needs_no_element = unquote(fragment).lower() in ("", "top") or fragment.startswith(("!", *urls.ROUTE_MARKS))
-    return None if needs_no_element else fragment
+    return None if needs_no_element or _SCRIPT_STATE.match(unquote(fragment)) else fragment

@@ -7,7 +7,7 @@ from sitemapper.analysis.page import Page
 from sitemapper.analysis.soft_404 import find_soft_404s
 from sitemapper.audit.grouping import DETAIL, DETAIL_WITHOUT_URLS, SECTION
 from sitemapper.audit.registry import DEGRADED, LOST, SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
-from sitemapper.audit.site import AuditedSite, heeded_canonical
+from sitemapper.audit.site import AuditedSite
 from sitemapper.model.queued_url import Kind
 
 _GUIDES = f"{SEARCH_CENTRAL}/crawling-indexing"
@@ -103,7 +103,7 @@ def orphan(site: AuditedSite) -> Iterator[Fault]:
 
 
 def why_unindexable(site: AuditedSite, node: Node) -> str | None:
-    if node.outcome is None or not (page := site.result.page(node.url)) or page.facts.is_challenge:
+    if node.outcome is None or not (page := site.result.page(node.url)) or page.facts.is_refusal:
         return None
     if site.result.never_ends(node):
         return "its redirects never end"
@@ -112,10 +112,9 @@ def why_unindexable(site: AuditedSite, node: Node) -> str | None:
         return f"broken ({page.facts.describe()})"
     if facts.redirect_to:
         return f"redirects to {spelled.get(facts.redirect_to, facts.redirect_to)}"
-    if node.reason == "robots" and not facts.robots_failed:
+    if node.is_blocked and not facts.robots_failed:
         return "forbidden by robots.txt"
     if facts.noindex:
         return "marked noindex"
-    named = heeded_canonical(facts)
-    canonical = named and spelled.get(named, named)
+    canonical = facts.canonical and spelled.get(facts.canonical, facts.canonical)
     return f"its own canonical is {canonical}" if canonical not in (None, node.url) else None

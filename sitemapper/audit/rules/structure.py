@@ -20,10 +20,9 @@ from sitemapper.model.queued_url import Kind
     source=f"{SEARCH_CENTRAL}/crawling-indexing/robots/intro",
 )
 def blocked_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
-    """The site's robots.txt forbids a file that a page loads, so crawlers see the page without it. The rules read
-    are those for this crawler; a group for Googlebot may differ."""
+    """The site's robots.txt forbids Googlebot a file that a page loads, so Google sees the page without it."""
     last = target.hops[-1]
-    if target.is_asset and last.reason == "robots" and last.url in site.scope and not site.facts(last).robots_failed:
+    if target.is_asset and last.is_blocked and last.url in site.scope and not site.facts(last).robots_failed:
         yield Fault(last.url, "robots.txt forbids it, but pages load it", if_loaded=True)
 
 

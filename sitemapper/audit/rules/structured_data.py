@@ -28,6 +28,7 @@ def invalid_json_ld(page: Page) -> str | None:
     source=f"{SEARCH_CENTRAL}/appearance/structured-data/sd-policies",
 )
 def incomplete_structured_data(page: Page) -> str | None:
-    """JSON-LD for a product, recipe, event, job, video, review, business, app, FAQ or breadcrumb lacks a property
-    that Google requires for a rich result. Recommended properties are not asked for."""
+    """JSON-LD for a product, recipe, event, job, video, review, business, app, data set, profile, Q&A page or
+    breadcrumb lacks a property that Google requires for a rich result. Subtypes count, such as `Plumber` for a
+    business. Recommended properties are not asked for."""
     return "; ".join(missing_properties(page.content.json_ld)) or None

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from selectolax.lexbor import LexborNode
 
 from sitemapper.extract.document import Document
+from sitemapper.extract.names import NAMED_BY_ALT
 
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
 _UNRENDERED = frozenset({"script", "style", "template", "noscript"})
-_NAMING = "[alt],[aria-label],[title],[value]"
+_NAMING = ":is(img,area,input)[alt],[aria-label],[title],[value]"
 _IGNORE_MARKS = frozenset({"data-sitemapper-ignore", "data-proofer-ignore"})
 
 Attributes = Mapping[str, str | None]
@@ -54,7 +55,7 @@ def link_lacks_name(link: LexborNode, ids: "Labels") -> bool:
             if tag != "noscript" and _hides(tag, attributes):  # a script shows what noscript stands in for
                 continue
             # A custom element may get its text from a shadow tree.
-            if ids.names(attributes) or (attributes.get("alt") or "").strip() or "-" in tag:
+            if ids.names(attributes) or (tag in NAMED_BY_ALT and (attributes.get("alt") or "").strip()) or "-" in tag:
                 return False
             waiting += node.iter(include_text=True)
     return not is_hidden(link)

@@ -1,40 +1,30 @@
 """What a page tells search engines: canonicals, language versions, its viewport and structured data."""
 
 import html
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
 from sitemapper.extract.content.accessibility import is_ignored
-from sitemapper.extract.document import Document, is_within
+from sitemapper.extract.document import NOSCRIPT, Document
+from sitemapper.extract.headers import Headers, is_canonical, links
 from sitemapper.model import urls
 from sitemapper.model.content import Content
 
 _ELEMENTS = "link,meta,script"
-_HEADER_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
-_PARAMETER = re.compile(r';\s*([\w-]++)\s*=\s*(?:"([^"]*)"|([^;\s]*))')
-_END_OF_HEAD = re.compile(r"</head\s*>|<body\b", re.IGNORECASE)
-_NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
-def read_head(document: Document, link_headers: list[str], content: Content) -> None:
+def read_head(document: Document, headers: Headers, content: Content) -> None:
     elements = document.select(_ELEMENTS)
-    tags = list(_search_tags(elements))
-    if any(is_within(node, "body") for _, node in tags) and _NOSCRIPT.search(document.markup):
-        # With scripts off, a tracking pixel in `noscript` ends the head. Search engines run scripts.
-        scripted = Document(document.url, _NOSCRIPT.sub("", document.markup), xhtml=document.is_xhtml)
-        tags = list(_search_tags(scripted.select(_ELEMENTS)))
-    for name, node in tags:
-        if is_within(node, "body"):
+    for name, node in _search_tags(elements):
+        if not document.is_in_head(node):
             if name not in content.outside_head and not is_ignored(node):
                 content.outside_head.append(name)
         elif href := node.attributes.get("href"):
             _add_link(content, name, node.attributes.get("hreflang"), document.resolver.web_url(href))
-    for href, parameters in _HEADER_LINK.findall(", ".join(link_headers)):
-        values = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(parameters)}
-        if kind := _link_kind(values.get("rel"), "hreflang" in values, values.get("type")):
-            _add_link(content, kind, values.get("hreflang"), urls.Resolver(document.url).web_url(href))
+    for link in links(headers, "canonical") or links(headers, "hreflang"):
+        if kind := _link_kind(link):
+            _add_link(content, kind, link.get("hreflang"), urls.Resolver(document.url).web_url(link["url"]))
     for node in elements:
         if node.tag == "meta" and node.attrs.sget("name").lower() == "viewport":
             content.has_viewport |= bool(node.attrs.get("content"))
@@ -44,8 +34,7 @@ def read_head(document: Document, link_headers: list[str], content: Content) -> 
 
 def noscripts_in_head(document: Document) -> str:
     """Their markup, with character references resolved."""
-    end = _END_OF_HEAD.search(document.markup)
-    return html.unescape("".join(_NOSCRIPT.findall(document.markup, 0, end.start()))) if end else ""
+    return html.unescape("".join(NOSCRIPT.findall(document.head_markup)))
 
 
 def _search_tags(elements: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]:
@@ -54,16 +43,16 @@ def _search_tags(elements: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]
         if node.tag == "meta":
             if (attributes.get("name") or "").strip().lower() in ("robots", "googlebot"):
                 yield "robots", node
-        elif kind := _link_kind(attributes.get("rel"), "hreflang" in attributes, attributes.get("type")):
+        elif kind := _link_kind(attributes):
             yield kind, node
 
 
-def _link_kind(rel: str | None, has_hreflang: bool, media_type: str | None) -> str | None:
-    relations = (rel or "").lower().split()
-    if "canonical" in relations:
+def _link_kind(link: Mapping[str, str | None]) -> str | None:
+    if is_canonical(link):
         return "canonical"
-    is_feed = "rss" in (media_type or "") or "atom" in (media_type or "")
-    return "hreflang" if "alternate" in relations and has_hreflang and not is_feed else None
+    relations, media_type = (link.get("rel") or "").lower().split(), link.get("type") or ""
+    is_feed = "rss" in media_type or "atom" in media_type
+    return "hreflang" if "alternate" in relations and "hreflang" in link and not is_feed else None
 
 
 def _add_link(content: Content, kind: str, code: str | None, url: str | None) -> None:

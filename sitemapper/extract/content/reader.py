@@ -13,6 +13,6 @@ def read_content(document: Document, headers: Mapping[str, list[str]]) -> Conten
     from sitemapper.extract.content.main_text import read_main_text  # a plain crawl starts without numpy
 
     content = Content(text=read_main_text(document))
-    read_head(document, headers.get("link", []), content)
+    read_head(document, headers, content)
     read_elements(document, content)
     return content
