@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
+from sitemapper.migration.spelling import any_spelling_regex
 from sitemapper.model import urls
 
 PERMANENT, TEMPORARY = 301, 302
-MAX_ADDRESS_LENGTH = 2000  # leaves room for escapes in the 4,096 bytes that nginx allows a word
+MAX_ADDRESS_LENGTH, MAX_REGEX_LENGTH = 2000, 4000  # nginx allows a word 4,096 bytes, escapes included
 
 
 class Redirect(NamedTuple):
@@ -64,7 +65,10 @@ class RedirectPlan:
             return "servers refuse this path before they read any rule"
         if redirect.target.endswith("?"):
             return "servers drop the ? that ends its target"
-        if max(len(redirect.source), len(redirect.target)) > MAX_ADDRESS_LENGTH:
+        if (
+            max(len(redirect.source), len(redirect.target)) > MAX_ADDRESS_LENGTH
+            or len(any_spelling_regex(redirect.source)) > MAX_REGEX_LENGTH
+        ):
             return "it is too long for a rule"
         return None
 

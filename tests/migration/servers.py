@@ -31,19 +31,23 @@ def nginx(rules, root="empty"):
 
 
 @contextmanager
-def apache(rules):
+def apache(rules, root=None):
     program = _daemon("apache2", "httpd")
     folder, port = _folder("apache", rules)
     modules = next(filter(os.path.isdir, _APACHE_MODULES))
     loads = "".join(
-        f"LoadModule {name}_module {modules}/mod_{name}.so\n" for name in ("mpm_prefork", "authz_core", "rewrite")
+        f"LoadModule {name}_module {modules}/mod_{name}.so\n"
+        for name in ("mpm_prefork", "authz_core", "rewrite", "dir")
     )
     (folder / "main.conf").write_text(f"""{loads}
         ServerName 127.0.0.1
         Listen 127.0.0.1:{port}
         PidFile {folder}/pid
         ErrorLog {folder}/errors
-        DocumentRoot {folder}
+        DocumentRoot {root or folder}
+        <Directory {root or folder}>
+            AllowOverride All
+        </Directory>
         <VirtualHost *>
             Include {folder}/rules.conf
         </VirtualHost>""")

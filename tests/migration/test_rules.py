@@ -1,4 +1,7 @@
 import random
+import tempfile
+from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,7 @@ from sitemapper.exporters.redirects.nginx import nginx_rules
 from sitemapper.migration.patterns import find_patterns
 from sitemapper.migration.redirects import Redirect, RedirectPlan, UnmatchedUrl
 from sitemapper.model import urls
+from tests.migration.netlify import netlify_answers
 from tests.migration.servers import answer, apache, nginx
 
 NAMES = ["mocha", "geisha", "java", "kona", "yemen", "caf%C3%A9", "two%20words", "sidamo"]
@@ -127,6 +131,65 @@ def test_statuses_and_far_targets(running):
         assert answer(port, "/x") == (301, "/.//y")
 
 
+@pytest.fixture
+def root():
+    """Apache's user cannot enter pytest's folder."""
+    with tempfile.TemporaryDirectory() as name:
+        (root := Path(name)).chmod(0o755)
+        for file in ("about.html", "docs/home.html", "missing.html"):
+            (root / file).parent.mkdir(exist_ok=True)
+            (root / file).write_text(file)
+        yield root
+
+
+def fetch(port, path):
+    connection = HTTPConnection("127.0.0.1", port, timeout=10)
+    connection.request("GET", path, headers={"Host": "site.test"})
+    with connection.getresponse() as response:
+        found = response.status, response.getheader("Location") or response.read().decode()
+    connection.close()
+    return found
+
+
+SERVED_FROM_OLD_PATHS = {"/about.html": "/about", "/docs/home.html": "/docs/", "/missing.html": "/"}
+
+
+def assert_only_visitors_are_redirected(port):
+    assert fetch(port, "/about") == (200, "about.html")
+    assert fetch(port, "/docs/") == (200, "docs/home.html")
+    assert fetch(port, "/nothing") == (404, "missing.html")
+    assert {old: answer(port, old)[1] for old in SERVED_FROM_OLD_PATHS} == SERVED_FROM_OLD_PATHS
+
+
+@pytest.mark.parametrize("in_htaccess", [True, False])
+def test_apaches_own_rewrites_make_no_loop(root, in_htaccess):
+    clean = "RewriteEngine On\nRewriteRule ^/?about$ /about.html\n"
+    (root / ".htaccess").write_text("DirectoryIndex home.html\nErrorDocument 404 /missing.html\n" + clean * in_htaccess)
+    with apache(clean * (not in_htaccess) + apache_rules(plan_of(SERVED_FROM_OLD_PATHS)), root) as port:
+        assert_only_visitors_are_redirected(port)
+
+
+def test_nginxs_own_rewrites_make_no_loop(root):
+    own = "index home.html; error_page 404 /missing.html; location = /about { try_files $uri /about.html; }"
+    with nginx(own + nginx_rules(plan_of(SERVED_FROM_OLD_PATHS)), root) as port:
+        assert_only_visitors_are_redirected(port)
+
+
+def test_nginx_sends_paths_and_leaves_the_sites_own_redirects_alone():
+    files = nginx_rules(plan_of(POSTS | {"/a": "/b"})) + nginx_rules(plan_of({"/?p=1": "/one"}))
+    with nginx(files + "location = /own { return 301 /b; }") as port:
+        assert fetch(port, "/a?x=1") == (301, "/b?x=1")
+        assert fetch(port, "/?p=1") == (301, "/one")
+        assert fetch(port, "/2023/02/kona-20232/") == (301, "/blog/kona-20232/")
+        assert fetch(port, "/own") == (301, f"http://site.test:{port}/b")
+
+
+def test_punctuation_in_a_path_may_be_escaped_or_not(running):
+    with running(plan_of({"/wiki/Java_(island)": "/java", "/a%2Cb": "/ab"})) as port:
+        assert answer(port, "/wiki/Java_%28island%29") == (301, "/java")
+        assert answer(port, "/a,b") == answer(port, "/a%2cb") == (301, "/ab")
+
+
 def test_a_pattern_that_would_catch_a_working_page_is_narrowed():
     patterns = find_patterns(plan_of(POSTS, working=["/2024/02/kept"]))
     assert [pattern.regex for pattern in patterns] == [r"/2023/\d{2}/([^/?&.\x5c\s]+)/", r"/2024/01/([^/?&.\x5c\s]+)/"]
@@ -138,7 +201,7 @@ def test_no_pattern_takes_every_name_at_the_root(form):
 
 
 def test_what_cannot_be_a_rule_is_left_for_review():
-    sources = ["/b", "/#/route", "/100%", "/a%00", "http://other.test/", "/" + "x" * 3000]
+    sources = ["/b", "/#/route", "/100%", "/a%00", "http://other.test/", "/" + "x" * 3000, "/" + "(" * 400]
     plan = plan_of({"/a": "/b"} | dict.fromkeys(sources, "/c"))
     assert list(plan.redirects) == ["/a"]
     assert [doubt.source for doubt in plan.doubts] == sources
@@ -158,3 +221,14 @@ def test_netlify():
     ]
     assert "To review: 4 old URLs" in text
     assert ":a" not in netlify_rules(plan_of(pairs, others=["/news/deleted"]))
+
+
+def test_netlifys_engine_obeys_each_rule_that_is_written():
+    names = [*HOSTILE, *(f"?{name}=1" for name in ("a[b]", "a%5Bb%5D", "a.b", "a+b", "é", "a$", "a(b)", "a_b-c"))]
+    names += [f"?v={value}" for value in ("a%2Bb", "a+b", "a%26b", "a%25", "*", "(", "é", "a/b")]
+    plan = plan_of({address(f"/old{number}/{name}"): f"/to/{number}" for number, name in enumerate(names)} | POSTS)
+    text = netlify_rules(plan)
+    written = [each for each in plan.redirects.values() if f"#   {each.source} ".replace("\\", "%5C") not in text]
+    assert len(written) > len(POSTS) + len(names) / 2
+    [answers] = netlify_answers([(text, [each.source for each in written])])
+    assert dict(zip(written, answers, strict=True)) == {each: (301, each.target) for each in written}

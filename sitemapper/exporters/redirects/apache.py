@@ -1,4 +1,8 @@
-"""Redirect rules for an Apache virtual host."""
+"""Redirect rules for an Apache virtual host.
+
+Each rule tests the request line. A rule for the path would also see the paths that Apache makes itself, in internal
+redirects and subrequests, and would send /about, which is served from /about.html, round a loop.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +11,6 @@ from sitemapper.exporters.redirects import common
 from sitemapper.migration.patterns import Pattern, find_patterns
 from sitemapper.migration.redirects import PERMANENT, Redirect, RedirectPlan
 from sitemapper.model import urls
-
-_REGEX_SYNTAX = re.compile(r"[.^$*+?()\[\]{}|]")
 
 
 def apache_rules(plan: RedirectPlan) -> str:
@@ -30,12 +32,8 @@ def apache_rules(plan: RedirectPlan) -> str:
 
 
 def _single(plan: RedirectPlan, redirect: Redirect) -> Iterator[str]:
-    path = common.decoded_path(plan, redirect.source)
-    if path is None:
-        yield _condition(common.address_regex(plan, redirect.source))
-    regex = "^" + _REGEX_SYNTAX.sub(r"\\\g<0>", path) + "$" if path else "^"
-    carries_query = common.carries_query(redirect.source, redirect.target)
-    yield _rule(regex, _literal(redirect.target), redirect.status, carries_query)
+    yield _condition(common.address_regex(plan, redirect.source))
+    yield _rule(_literal(redirect.target), redirect.status, common.carries_query(redirect.source, redirect.target))
 
 
 def _pattern(pattern: Pattern) -> Iterator[str]:
@@ -43,7 +41,7 @@ def _pattern(pattern: Pattern) -> Iterator[str]:
     yield from (_condition(common.exception_regex(address), "!") for address in pattern.exceptions)
     yield _condition(common.pattern_regex(pattern))
     target = "".join(f"%{part}" if isinstance(part, int) else _literal(part) for part in pattern.target)
-    yield _rule("^", target, PERMANENT, not pattern.has_query and common.carries_query("", target))
+    yield _rule(target, PERMANENT, not pattern.has_query and common.carries_query("", target))
 
 
 def _condition(regex: str, negation: str = "") -> str:
@@ -51,8 +49,8 @@ def _condition(regex: str, negation: str = "") -> str:
     return rf'RewriteCond %{{THE_REQUEST}} "{negation}^\S+ {regex} "'
 
 
-def _rule(regex: str, target: str, status: int, carries_query: bool) -> str:
-    return f'RewriteRule "{regex}" "{target}" [R={status},NE,L{"" if carries_query else ",QSD"}]'
+def _rule(target: str, status: int, carries_query: bool) -> str:
+    return f'RewriteRule ^ "{target}" [R={status},NE,L{"" if carries_query else ",QSD"}]'
 
 
 def _literal(target: str) -> str:

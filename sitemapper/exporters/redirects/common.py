@@ -1,17 +1,14 @@
 """What the writers of redirect rules share."""
 
-import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from sitemapper.migration.patterns import Pattern
 from sitemapper.migration.redirects import Redirect, RedirectPlan, UnmatchedUrl
-from sitemapper.migration.spelling import literal_regex
+from sitemapper.migration.spelling import any_spelling_regex, literal_regex
 from sitemapper.model.text import counted, printable
 
 _ANY_QUERY = r"(?:\?\S*)?"
-# A server decodes these to something else, or reaches an index file by a redirect of its own.
-_UNFIT_FOR_DECODING = re.compile(r"%2F|%3F|%5C|%22|//|/index\.\w+$", re.IGNORECASE)
 
 
 def single_redirects(plan: RedirectPlan, patterns: Iterable[Pattern]) -> tuple[list[Redirect], list[Redirect]]:
@@ -25,16 +22,8 @@ def single_redirects(plan: RedirectPlan, patterns: Iterable[Pattern]) -> tuple[l
     return [each for each in singles if "?" in each.source], [each for each in singles if "?" not in each.source]
 
 
-def decoded_path(plan: RedirectPlan, address: str) -> str | None:
-    """The readable path that a rule can name, or None if the rule must look at the request as it was sent."""
-    path = unquote(address, errors="surrogateescape")
-    return (
-        path if path.isprintable() and plan.owns_its_path(address) and not _UNFIT_FOR_DECODING.search(address) else None
-    )
-
-
 def address_regex(plan: RedirectPlan, address: str) -> str:
-    return literal_regex(address) + (_ANY_QUERY if plan.owns_its_path(address) else "")
+    return any_spelling_regex(address) + _ANY_QUERY if plan.owns_its_path(address) else literal_regex(address)
 
 
 def exception_regex(address: str) -> str:

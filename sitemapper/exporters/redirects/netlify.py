@@ -17,7 +17,9 @@ from sitemapper.model import urls
 
 _Parameters = frozenset[tuple[str, str]]
 _SYNTAX_IN_PATH = re.compile(r"//|/:|\*(?:/|$)")
-_WRITABLE_NAME, _WRITABLE_VALUE = re.compile(r"[\w.\[\]-]+"), re.compile(r"[^\s=#:\ufffd][^\s=#\ufffd]*")
+# Netlify puts a name into a regular expression as it is, and looks for it in the query as that was sent.
+_WRITABLE_QUERY = re.compile(r"[\w.-]+=[^&]*(?:&[\w.-]+=[^&]*)*", re.ASCII)
+_WRITABLE_VALUE = re.compile(r"[^\s=#:\ufffd][^\s=#\ufffd]*")
 
 
 def netlify_rules(plan: RedirectPlan) -> str:
@@ -54,14 +56,14 @@ def _within_its_syntax(plan: RedirectPlan) -> RedirectPlan:
 
 
 def _is_writable(address: str) -> bool:
+    path, has_query, query = address.partition("?")
     parameters = _parameters(address)
     return (
-        not _SYNTAX_IN_PATH.search(urls.without_query(address))
+        not _SYNTAX_IN_PATH.search(path)
         and not urls.STRAY_PERCENT.search(address)
-        and bool(parameters) == ("?" in address)
+        and (not has_query or _WRITABLE_QUERY.fullmatch(query) is not None)
         and len(dict(parameters)) == len(parameters)
-        and all(_WRITABLE_NAME.fullmatch(name) and _WRITABLE_VALUE.fullmatch(value) for name, value in parameters)
-        and all(value.isprintable() for _, value in parameters)
+        and all(_WRITABLE_VALUE.fullmatch(value) and value.isprintable() for _, value in parameters)
     )
 
 
