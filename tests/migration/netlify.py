@@ -18,7 +18,8 @@ const answers = async ([rules, addresses]) => {
     return found && [found.status, found.to];
   });
 };
-Promise.all(JSON.parse(require("fs").readFileSync(0, "utf8")).map(answers)).then(all => console.log(JSON.stringify(all)));
+const cases = JSON.parse(require("fs").readFileSync(0, "utf8"));
+Promise.all(cases.map(answers)).then(all => console.log(JSON.stringify(all)));
 """
 
 

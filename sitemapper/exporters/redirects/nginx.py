@@ -78,7 +78,8 @@ def _patterns(sender: str, patterns: list[Pattern]) -> Iterator[str]:
         parts = (f"${{sitemapper_{part}}}" if isinstance(part, int) else _literal(part) for part in pattern.target)
         target = "".join(parts)
         query = _CARRIED_QUERY if not pattern.has_query and common.carries_query("", target) else ""
-        yield f'if ({subject} ~ "^{_with_named_groups(common.pattern_regex(pattern))}$") {_send(sender, PERMANENT, target + query)}'
+        regex = _with_named_groups(common.pattern_regex(pattern))
+        yield f'if ({subject} ~ "^{regex}$") {_send(sender, PERMANENT, target + query)}'
 
 
 def _with_named_groups(regex: str) -> str:
