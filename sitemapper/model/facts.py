@@ -9,7 +9,7 @@ from sitemapper.model.queued_url import Kind
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 BAD_CERTIFICATE = "invalid certificate"  # how the detail of such a failure begins
-NO_INTERMEDIATE = "its intermediate certificate is missing"  # in that detail, where a browser would fetch it
+INCOMPLETE_CHAIN = f"{BAD_CERTIFICATE}: its chain is incomplete, or its authority is unknown"
 RATE_LIMITS = (429, 430)  # 430 is Shopify's
 
 ASSET_ROLES = frozenset({"stylesheet", "script", "media", "other"})

@@ -8,7 +8,7 @@ from sitemapper.audit.grouping import DEAD_HOST_OR_FOLDER, HOST
 from sitemapper.audit.registry import DEGRADED, ERROR, LOST, WARNING, Fault, document_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.extract.assets import is_loaded_by_the_page
-from sitemapper.model.facts import ASSET_ROLES, NO_INTERMEDIATE, Facts
+from sitemapper.model.facts import ASSET_ROLES, INCOMPLETE_CHAIN, Facts
 
 _STATUS_CODES = "https://www.rfc-editor.org/rfc/rfc9110#section-15"
 _TURNED_AWAY = (400, 401, 403, 999)
@@ -125,7 +125,7 @@ def _failure(site: AuditedSite, target: Target, *, turned_away: bool = False) ->
 
 
 def _may_work_in_a_browser(facts: Facts) -> bool:
-    return facts.status in _TURNED_AWAY or NO_INTERMEDIATE in (facts.detail or "")
+    return facts.status in _TURNED_AWAY or facts.detail == INCOMPLETE_CHAIN
 
 
 def _answered_with_html(site: AuditedSite, target: Target) -> Fault | None:
