@@ -1,26 +1,22 @@
 """Pages' main content without the site's template: its length, its fingerprint, and which pages are alike."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sitemapper.extract.content.template import Template
 from sitemapper.model.main_text import MainText
 
 NEAR = 0.9
-MAX_PAGES_TO_LEARN_FROM = 3000
 
 _SKETCH = 192  # phrases in a fingerprint
 MIN_SAMPLED = 20  # fewer say too little about a text that has more
 _NO_CEILING = 2**32 - 1
-_PROSE = 40  # words: inside `main`, so long a block is content however many pages have it
-_OWN_TEXT = 20  # words: more than a heading and a date
 _HASHES = 120  # in a MinHash signature
 _MULTIPLIERS = np.array([zlib.crc32(b"%d" % n) * 2654435761 % 2**32 | 1 for n in range(_HASHES)], np.uint32)
-
-T = TypeVar("T")
 
 
 class Fingerprint(NamedTuple):
@@ -34,51 +30,16 @@ class Fingerprint(NamedTuple):
         return np.frombuffer(self.sketch, "<u4")
 
 
-def evenly_spaced(pages: Sequence[T]) -> Sequence[T]:
-    """As many pages as it takes to learn a site's template."""
-    return pages[:: len(pages) // MAX_PAGES_TO_LEARN_FROM + 1]
-
-
-class Template:
-    """The blocks of text that a site repeats.
-
-    A block is template if a third of the pages have it (most of them, on a small site). Ten pages are enough for
-    one that looks like a menu, since a section may have its own. But a template surrounds content: text that only
-    some pages have, none of them with much else, is what those pages duplicate.
-    """
-
-    def __init__(self, texts: Iterable[MainText]) -> None:
-        pages = {text.blocks: text.words for text in texts}  # copies of a page count once
-        blocks, counts = np.unique(np.frombuffer(b"".join(pages), "<u4"), return_counts=True)
-        many = max(3, min(len(pages) // 2 + 1, 10))
-        self._in_section = frozenset(blocks[counts >= many].tolist())
-        common = frozenset(blocks[counts >= max(many, len(pages) // 3)].tolist())
-        site_wide = set(blocks[counts >= max(many, len(pages))].tolist())
-        for hashes, words in pages.items():
-            lengths = dict(zip(*(np.frombuffer(part, "<u4").tolist() for part in (hashes, words)), strict=True))
-            shared = common.intersection(lengths)
-            if sum(lengths.values()) - sum(map(lengths.__getitem__, shared)) >= _OWN_TEXT:
-                site_wide |= shared
-        self._site_wide = frozenset(site_wide)
-
-    def fingerprint(self, text: MainText) -> Fingerprint:
-        blocks, words = np.frombuffer(text.blocks, "<u4"), np.frombuffer(text.words, "<u4")
-        described = zip(blocks.tolist(), words.tolist(), text.peripheral, strict=True)
-        is_own = np.array(
-            [
-                block not in (self._in_section if is_peripheral else self._site_wide)
-                or (text.is_marked and length >= _PROSE)
-                for block, length, is_peripheral in described
-            ],
-            bool,
-        )
-        sampled = np.frombuffer(text.phrases, "<u4")
-        phrases = sampled[is_own[np.frombuffer(text.phrase_blocks, "<u2")]]
-        phrases = np.concatenate([phrases[:1], phrases[1:][phrases[1:] != phrases[:-1]]])
-        ceiling = int(sampled[-1]) if text.is_sample else _NO_CEILING
-        if len(phrases) > _SKETCH:
-            phrases, ceiling = phrases[:_SKETCH], int(phrases[_SKETCH - 1])
-        return Fingerprint(int(words[is_own].sum()), zlib.crc32(blocks[is_own].tobytes()), phrases.tobytes(), ceiling)
+def fingerprint_of(text: MainText, template: Template) -> Fingerprint:
+    blocks, words = np.frombuffer(text.blocks, "<u4"), np.frombuffer(text.words, "<u4")
+    is_own = np.array(template.content_of(text), bool) & (words > 0)
+    sampled = np.frombuffer(text.phrases, "<u4")
+    phrases = sampled[is_own[np.frombuffer(text.phrase_blocks, "<u2")]]
+    phrases = np.concatenate([phrases[:1], phrases[1:][phrases[1:] != phrases[:-1]]])
+    ceiling = int(sampled[-1]) if text.is_sample else _NO_CEILING
+    if len(phrases) > _SKETCH:
+        phrases, ceiling = phrases[:_SKETCH], int(phrases[_SKETCH - 1])
+    return Fingerprint(int(words[is_own].sum()), zlib.crc32(blocks[is_own].tobytes()), phrases.tobytes(), ceiling)
 
 
 def likeness(one: Fingerprint, other: Fingerprint) -> float:

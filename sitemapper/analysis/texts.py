@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 def read_fingerprints(run: Run, graph: Graph) -> dict[str, "Fingerprint"]:
     if "content" not in run.options.check:
         return {}
-    from sitemapper.analysis.near_duplicates import Template, evenly_spaced
+    from sitemapper.analysis.near_duplicates import fingerprint_of
+    from sitemapper.extract.content.template import Template, sample_of
 
     pages = in_record_order(node for node in graph.nodes if node.is_html)
     # A page with many canonicalised copies must not make its own text look like the template.
-    template = Template(text for _, text in _texts(run, evenly_spaced([page for page in pages if not page.original])))
-    return {url: template.fingerprint(text) for url, text in _texts(run, pages)}
+    template = Template(text for _, text in _texts(run, sample_of([page for page in pages if not page.original])))
+    return {url: fingerprint_of(text, template) for url, text in _texts(run, pages)}
 
 
 def near_duplicates_among(fingerprints: Mapping[str, "Fingerprint"], least: float = 0.9) -> dict[str, str]:

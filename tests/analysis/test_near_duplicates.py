@@ -1,15 +1,17 @@
 import pytest
 
 from sitemapper.analysis import near_duplicates
-from sitemapper.analysis.near_duplicates import FingerprintIndex, Template, find_near_duplicates, likeness
+from sitemapper.analysis.near_duplicates import FingerprintIndex, find_near_duplicates, fingerprint_of, likeness
 from sitemapper.extract.content.main_text import read_main_text
+from sitemapper.extract.content.template import Template
 from sitemapper.extract.document import Document
 from tests.prose import prose
 
 
 def fingerprints(bodies):
     texts = [read_main_text(Document("http://s.test/", body)) for body in bodies]
-    return [*map(Template(texts).fingerprint, texts)]
+    template = Template(texts)
+    return [fingerprint_of(text, template) for text in texts]
 
 
 def test_a_template_without_landmarks_is_left_out():

@@ -15,8 +15,9 @@ from pathlib import Path
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
-from sitemapper.analysis.near_duplicates import Fingerprint, Template
+from sitemapper.analysis.near_duplicates import Fingerprint, fingerprint_of
 from sitemapper.extract.content import read_content
+from sitemapper.extract.content.template import Template
 from sitemapper.extract.document import Document
 from sitemapper.extract.outline import read_outline
 from sitemapper.migration.features import MatchPage
@@ -70,7 +71,9 @@ def read(site):
         document = Document(url, markup)
         read[url] = document.title(), read_outline(document).h1, read_content(document, {}).text
     template = Template(text for _, _, text in read.values() if text)
-    return [MatchPage(url, title, h1, text and template.fingerprint(text)) for url, (title, h1, text) in read.items()]
+    return [
+        MatchPage(url, title, h1, text and fingerprint_of(text, template)) for url, (title, h1, text) in read.items()
+    ]
 
 
 def tally(old, new, went):

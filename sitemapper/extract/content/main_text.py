@@ -1,121 +1,160 @@
-"""The digest of a page's main text. What one page cannot tell from its template is settled in `analysis`."""
+"""The digest of a page's main text, from which `Template` later tells the content from what the site repeats."""
 
+import re
 from dataclasses import dataclass
 from itertools import chain
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from selectolax.lexbor import LexborNode
 
+from sitemapper.extract.content.article import find_article, find_clutter
+from sitemapper.extract.content.blocks import HEADINGS, Block, PageBlocks, read_blocks
 from sitemapper.extract.content.words import spaced_words
 from sitemapper.extract.document import Document
-from sitemapper.model.main_text import MainText
+from sitemapper.model.main_text import BlockKind, MainText
 
-_MAIN = "[role=main],main"
-_AROUND_CONTENT = "header,footer,aside,[role=banner],[role=contentinfo],[role=complementary]"
-_NEVER_CONTENT = "[hidden]:not([hidden=until-found]),[role=navigation],[role=search]"
-_NEVER_CONTENT_TAGS = frozenset({
-    "script", "style", "noscript", "template", "svg", "iframe", "select", "nav", "dialog", "rt", "rp",
-})  # fmt: skip
-_BLOCKS = frozenset({
-    "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "br", "hr", "ul", "ol", "dl",
-    "table", "caption", "section", "article", "header", "footer", "aside", "blockquote", "figcaption", "summary",
-    "address", "form", "button",
-})  # fmt: skip
-_TELLING_TAGS = {*_NEVER_CONTENT_TAGS, *_BLOCKS, "a"}
-_PERIPHERAL = ",".join(
-    ["li>a:first-child", *(f"[{name}*={hint}]" for name in ("id", "class") for hint in ("nav", "menu", "side", "foot"))]
-)
-# Control characters, which text has no use for, mark where blocks and peripheral elements begin and end.
-_BREAK, _ENTER, _LEAVE = "\x01", "\x02", "\x03"
 MAX_BLOCKS = 2000
 MAX_PHRASES = 512
+MAX_LAYOUT = 24  # elements
+MAX_DEPTH = 255
+_BREAK = "\x01"
+_KINDS = {"pre": BlockKind.CODE} | dict.fromkeys(HEADINGS, BlockKind.HEADING)
+_ITEMS = frozenset({"li", "dt", "dd", "td", "th"})
+_TIMESTAMP = re.compile(rb"(?<![^ ])(?:19|20)\d\d[01]\d[0-3]\d(?: \d{4,6})?(?![^ ])")  # once its punctuation is gone
+_DIGITS = re.compile(r"\d+")
 
 
-@dataclass(slots=True)
-class _Block:
+@dataclass(slots=True, eq=False)
+class _Entry:
+    """A distinct block."""
+
+    hash: int
     words: list[bytes]
-    is_peripheral: bool
+    zone: int
+    kind: BlockKind
+    in_article: bool
+    depth: int
+    number: int
     count: int = 0  # of words, over all its repeats
 
 
 def read_main_text(document: Document) -> MainText | None:
-    mains = [main for main in document.select(_MAIN) if "hidden" not in main.attrs]
-    if not (roots := mains or document.select("body")):
-        return None  # a frameset
-    if len({main.mem_id for main in mains}) > 1:
-        roots = [max(mains, key=lambda main: len(main.text()))]
-    blocks = _split(spaced_words(_marked_text(roots[0].clone(), is_main=bool(mains))))
-    phrases, owners = _phrases(blocks)
-    return MainText(
-        blocks=np.array([crc32(b" ".join(block.words)) for block in blocks], "<u4").tobytes(),
-        words=np.array([block.count for block in blocks], "<u4").tobytes(),
-        peripheral=bytes(block.is_peripheral for block in blocks),
-        phrases=phrases[:MAX_PHRASES].astype("<u4").tobytes(),
-        phrase_blocks=owners[:MAX_PHRASES].astype("<u2").tobytes(),
-        is_sample=len(phrases) > MAX_PHRASES,
-        is_marked=bool(mains),
+    if (page := read_blocks(document)) is None:
+        return None
+    text, _, entries = _digest(document, page)
+    phrases, owners = _phrases(entries)
+    text.phrases = phrases[:MAX_PHRASES].astype("<u4").tobytes()
+    text.phrase_blocks = owners[:MAX_PHRASES].astype("<u2").tobytes()
+    text.is_sample = len(phrases) > MAX_PHRASES
+    return text
+
+
+def read_digested_blocks(document: Document) -> tuple[MainText, list[tuple[Block, int]]]:
+    """The digest without its phrases, and each block with its position there."""
+    text, blocks, _ = _digest(document, read_blocks(document) or PageBlocks(is_marked=False))
+    return text, [(block, entry.number) for block, entry in blocks]
+
+
+def _digest(document: Document, page: PageBlocks) -> tuple[MainText, list[tuple[Block, _Entry]], list[_Entry]]:
+    blocks = _with_entries(page)
+    entries = list(dict.fromkeys(entry for _, entry in blocks))
+    if len(entries) > MAX_BLOCKS:
+        entries = _shortened(entries)
+    text = MainText(
+        blocks=np.array([entry.hash for entry in entries], "<u4").tobytes(),
+        words=np.array([entry.count for entry in entries], "<u4").tobytes(),
+        is_marked=page.is_marked,
+        zones=np.array([entry.zone & 0xFFFF for entry in entries], "<u2").tobytes(),
+        kinds=bytes([entry.kind for entry in entries]),
+        depths=bytes([entry.depth for entry in entries]),
+        in_article=bytes([entry.in_article for entry in entries]),
+        layout=np.array(_layout(document), "<u4").tobytes(),
     )
+    return text, blocks, entries
 
 
-def _marked_text(root: LexborNode, *, is_main: bool) -> str:
-    """Takes `root` apart."""
-    unwanted = root.css(_NEVER_CONTENT)
-    if not is_main:
-        unwanted += [node for node in root.css(_AROUND_CONTENT) if not _is_in_article(node)]
-        for node in root.css(_PERIPHERAL):
-            if node.parent is not None:
-                node.insert_before(_ENTER)
-                node.insert_after(_LEAVE)
-    for node in [node for node in root.traverse() if node.tag in _TELLING_TAGS]:
-        if (tag := node.tag) in _NEVER_CONTENT_TAGS:
-            unwanted.append(node)
-        elif tag != "a" and node.parent is not None:
-            node.insert_before(_BREAK)
-            node.insert_after(_BREAK)
-        elif (following := node.next) is not None and following.tag == "a":
-            node.insert_after(" ")  # a style sheet sets them apart
-    for node in unwanted:
-        if node.parent is not None:
-            node.decompose(recursive=False)
-    return root.text()
+def _with_entries(page: PageBlocks) -> list[tuple[Block, _Entry]]:
+    """The blocks outside forms. Those with the same words in the same kind of place share an entry."""
+    zones, in_form = find_clutter(page)
+    article = find_article(page, [bool(zone or form) for zone, form in zip(zones, in_form, strict=True)])
+    spaced = spaced_words(_BREAK.join([block.text.replace(_BREAK, " ") for block in page.blocks]))
+    distinct: dict[tuple[int, int, BlockKind, bool], _Entry] = {}
+    found, depth = [], MAX_DEPTH
+    for block, piece, zone, form, in_article in zip(
+        page.blocks, spaced.split(_BREAK.encode()), zones, in_form, article, strict=False
+    ):
+        if block.shared_depth < depth:
+            depth = block.shared_depth
+        if form:
+            continue
+        words, kind = piece.split(), _kind(block)
+        key = (_hash(block, words, kind), zone, kind, in_article)
+        if (entry := distinct.get(key)) is None:
+            entry = distinct[key] = _Entry(key[0], words, zone, kind, in_article, depth, len(distinct))
+            depth = MAX_DEPTH
+        entry.count += len(words)
+        found.append((block, entry))
+    return found
 
 
-def _is_in_article(node: LexborNode) -> bool:
-    """There a header or footer belongs to the article, and is no landmark."""
-    parent = node.parent
-    while parent is not None and parent.tag not in ("article", "section"):
-        parent = parent.parent
-    return parent is not None
+def _kind(block: Block) -> BlockKind:
+    box = block.box
+    if kind := _KINDS.get(box.tag):
+        return kind
+    holder = box.parent.tag if box.tag == "p" and box.parent else box.tag
+    if block.linked > 0.75 * len(block.text) and holder not in ("td", "th", "dt"):
+        return BlockKind.LINK
+    return BlockKind.ITEM if holder in _ITEMS else BlockKind.PLAIN
 
 
-def _split(text: bytes) -> list[_Block]:
-    """The distinct blocks. Templates surround the content, so the middle of a very long page is kept as one."""
-    enter, leave = _ENTER.encode(), _LEAVE.encode()
-    has_marks, depth = enter in text, 0
-    distinct: dict[bytes, _Block] = {}
-    for piece in filter(None, map(bytes.strip, text.split(_BREAK.encode()))):
-        is_peripheral = depth > 0
-        if has_marks:
-            is_peripheral |= piece.startswith(enter)
-            depth += piece.count(enter) - piece.count(leave)
-            if not (piece := piece.translate(None, enter + leave).strip()):
+def _hash(block: Block, words: list[bytes], kind: BlockKind) -> int:
+    if not words:  # a sign, or images
+        sources = (node.attributes.get("src") or "" for node in block.nodes if node.tag == "img")
+        return crc32(" ".join([block.text, *(source.rpartition("/")[2] for source in sources)]).encode())
+    text = b" ".join(words)
+    if kind == BlockKind.PLAIN and 2 < len(words) < 12:
+        text = _TIMESTAMP.sub(b"", text)  # "Last changed on 2024-01-31" is the same line on every page
+    return crc32(text, kind == BlockKind.LINK)  # a page's title is not the menu's link to it
+
+
+def _shortened(entries: list[_Entry]) -> list[_Entry]:
+    """Templates surround the content, so the middle of a very long page is kept as one block."""
+    half = MAX_BLOCKS // 2
+    middle = entries[half:-half]
+    words = [word for entry in middle for word in entry.words]
+    depth, count = min(entry.depth for entry in middle), sum(entry.count for entry in middle)
+    joined = _Entry(crc32(b" ".join(words)), words, 0, BlockKind.CODE, True, depth, half, count)
+    for entry in middle:
+        entry.number = half
+    for number, entry in enumerate(entries[-half:], half + 1):
+        entry.number = number
+    return [*entries[:half], joined, *entries[-half:]]
+
+
+def _layout(document: Document) -> list[int]:
+    """Pages made from one template have the same outermost elements, with the same names."""
+    body = document.first("body")
+    paths, found = {0}, [(body, 0)] if body else []
+    for parent, parent_path in found:
+        for node in parent.iter():
+            if node.tag in ("script", "noscript", "style", "link", "svg", "-comment"):
                 continue
-        block = distinct.get(piece) or distinct.setdefault(piece, _Block(piece.split(), is_peripheral))
-        block.count += len(block.words)
-    blocks = list(distinct.values())
-    if middle := blocks[MAX_BLOCKS // 2 : -MAX_BLOCKS // 2]:
-        words = [word for block in middle for word in block.words]
-        blocks[MAX_BLOCKS // 2 : -MAX_BLOCKS // 2] = [_Block(words, False, sum(block.count for block in middle))]
-    return blocks
+            names = (node.attributes.get("class") or node.id or "").split()
+            path = crc32(f"{node.tag} {_DIGITS.sub('', names[0]) if names else ''}".encode(), parent_path)
+            if path not in paths:
+                paths.add(path)
+                found.append((node, path))
+                if len(paths) > MAX_LAYOUT:
+                    return sorted(paths - {0})
+    return sorted(paths - {0})
 
 
-def _phrases(blocks: list[_Block]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+def _phrases(entries: list[_Entry]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """Each word with the next two of its block: the distinct pairs of hash and block, by hash."""
-    lengths = [len(block.words) for block in blocks]
-    words = np.fromiter(map(crc32, chain.from_iterable(block.words for block in blocks)), np.uint64, sum(lengths))
-    owners = np.repeat(np.arange(len(blocks), dtype=np.uint64), lengths)
+    lengths = [len(entry.words) for entry in entries]
+    words = np.fromiter(map(crc32, chain.from_iterable(entry.words for entry in entries)), np.uint64, sum(lengths))
+    owners = np.repeat(np.arange(len(entries), dtype=np.uint64), lengths)
     hashes = words * np.uint64(0x9E3779B97F4A7C15)
     for step, factor in ((1, 0xC2B2AE3D27D4EB4F), (2, 0x165667B19E3779F9)):
         hashes[:-step] += words[step:] * (owners[step:] == owners[:-step]) * np.uint64(factor)

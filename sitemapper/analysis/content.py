@@ -1,0 +1,76 @@
+"""The main content of a crawl's kept pages, as text and as Markdown."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import groupby
+
+from sitemapper.extract.content.blocks import HEADINGS, Block
+from sitemapper.extract.content.main_text import read_digested_blocks
+from sitemapper.extract.content.template import Template, sample_of
+from sitemapper.extract.document import Document
+from sitemapper.extract.markdown.inline import Styles
+from sitemapper.extract.markdown.pieces import joined, to_pieces
+from sitemapper.extract.markdown.sections import Section, to_sections
+
+MAX_SAMPLE = 200  # pages, each of which is parsed once more
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?![a-z])|(?<=[。\uff01\uff1f])")
+
+
+class SiteContent:
+    """`load` gives a kept page by its URL. The template is learned from a sample of `pages`, when first needed.
+
+    Each method that takes a URL returns None for a page that is not kept.
+    """
+
+    def __init__(self, load: Callable[[str], Document | None], pages: Sequence[str]) -> None:
+        self._load, self._sample = load, sample_of(pages, MAX_SAMPLE)
+
+    @cached_property
+    def template(self) -> Template:
+        return Template(read_digested_blocks(page)[0] for page in map(self._load, self._sample) if page)
+
+    def text(self, url: str) -> str | None:
+        """A line for each block."""
+        return self.text_of(document) if (document := self._load(url)) else None
+
+    def text_of(self, document: Document) -> str:
+        return "\n".join(" ".join(block.text.split()) for block in self._blocks(document) if block.text)
+
+    def markdown(self, url: str) -> str | None:
+        if not (document := self._load(url)):
+            return None
+        markdown = joined(list(to_pieces(document, self._blocks(document))))
+        return markdown and f"{markdown}\n"
+
+    def sections(self, url: str) -> list[Section] | None:
+        if not (document := self._load(url)):
+            return None
+        return list(to_sections(url, to_pieces(document, self._blocks(document))))
+
+    def sentences(self, url: str) -> list[tuple[str, list[str]]] | None:
+        """Each sentence outside headings and code blocks, with its stretches that are neither link nor code."""
+        if not (document := self._load(url)):
+            return None
+        styles = Styles()
+        prose = (block for block in self._blocks(document) if block.box.tag not in {"pre", *HEADINGS})
+        return [sentence for block in prose for sentence in _sentences(block, styles)]
+
+    def _blocks(self, document: Document) -> list[Block]:
+        text, blocks = read_digested_blocks(document)
+        is_content = self.template.content_of(text)
+        return [block for block, position in blocks if is_content[position]]
+
+
+def _sentences(block: Block, styles: Styles) -> list[tuple[str, list[str]]]:
+    is_plain = ((style := styles.of(node)).href is None and not style.is_code for node in block.nodes)
+    found: list[tuple[list[str], list[str]]] = [([], [])]
+    for plain, run in groupby(zip(is_plain, block.parts, strict=True), lambda part: part[0]):
+        text = re.sub(r"\s+", " ", "".join(part for _, part in run))
+        for number, stretch in enumerate(_SENTENCE_END.split(text) if plain else [text]):
+            if number:
+                found.append(([], []))
+            found[-1][0].append(stretch)
+            if plain and stretch.strip():
+                found[-1][1].append(stretch.strip())
+    return [(" ".join("".join(whole).split()), stretches) for whole, stretches in found if stretches]
