@@ -12,6 +12,24 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+class Replacement(NamedTuple):
+    """An edit of one link, within one line."""
+
+    file: str
+    offset: int  # in bytes
+    old: bytes
+    new: bytes
+
+
+class Suggestion(NamedTuple):
+    """What a link may have meant."""
+
+    url: str
+    confidence: str  # high: the evidence is strong, and nothing else comes close. Else low.
+    evidence: str
+    edits: tuple[Replacement, ...] = ()  # in a folder, where the link's place and its new spelling are certain
+
+
 @dataclass(slots=True)
 class Occurrence:
     href: str | None  # as written; None in a version 1 crawl
@@ -19,6 +37,21 @@ class Occurrence:
     region: str | None
     line: int | None = None  # in the source's file
     edit: Location | None = None  # under source_dir
+    suggestions: tuple[Suggestion, ...] = ()  # best first
+    target: str | None = None  # the URL that the href resolves to, before any redirect
+
+    @property
+    def suggestion(self) -> str | None:
+        return self.suggestions[0].url if self.suggestions else None
+
+    @property
+    def confidence(self) -> str | None:
+        return self.suggestions[0].confidence if self.suggestions else None
+
+    @property
+    def fixes(self) -> tuple[Replacement, ...]:
+        """The edits that need no one's approval."""
+        return self.suggestions[0].edits if self.confidence == "high" else ()
 
 
 @dataclass(slots=True)
@@ -31,12 +64,9 @@ class Source:
     def text(self) -> str:
         return next((occurrence.text for occurrence in self.occurrences if occurrence.text), "")
 
-    def places(self) -> list[Location]:
-        """Where to look: the lines to edit, or failing that those of the built file."""
-        if self.file is None:
-            return []
-        found = [occurrence.edit or Location(self.file, occurrence.line) for occurrence in self.occurrences]
-        return sorted(dict.fromkeys(found), key=lambda place: place.file == self.file) or [Location(self.file)]
+    def place_of(self, occurrence: Occurrence) -> Location | None:
+        """Where to look: the line to edit, or failing that the one in the built file."""
+        return occurrence.edit or (Location(self.file, occurrence.line) if self.file else None)
 
 
 @dataclass(slots=True)
@@ -47,7 +77,3 @@ class Finding:
     detail: str
     sources: list[Source] = field(default_factory=list)
     file: str | None = None  # of the URL itself, where a folder has one
-
-    def places(self) -> list[Location]:
-        found = dict.fromkeys(place for source in self.sources for place in source.places())
-        return list(found) or ([Location(self.file)] if self.file else [])

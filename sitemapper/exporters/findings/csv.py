@@ -1,21 +1,25 @@
-"""A row for each finding and source."""
+"""A row for each occurrence."""
 
 import csv
 import io
 
-from sitemapper.audit.findings import Location, Source
+from sitemapper.audit.findings import Location, Occurrence, Source
 from sitemapper.audit.result import AuditResult
 from sitemapper.model.text import printable, spreadsheet_safe
+
+COLUMNS = ("rule", "severity", "url", "detail", "source", "text", "href", "file", "line", "suggestion", "confidence")
 
 
 def render(audit: AuditResult) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(("rule", "severity", "url", "detail", "source", "text", "href", "file", "line"))
+    writer.writerow(COLUMNS)
     for finding in audit.findings:
         for source in finding.sources or [Source("", file=finding.file)]:
-            href = next((found.href for found in source.occurrences), None)
-            place = next(iter(source.places()), Location(""))
-            cells = (finding.rule, finding.severity, finding.url, finding.detail, source.url, source.text, href, *place)
-            writer.writerow(spreadsheet_safe(printable(str(cell or ""))) for cell in cells)
+            for found in source.occurrences or [Occurrence(None, "", None)]:
+                cells = (
+                    finding.rule, finding.severity, finding.url, finding.detail, source.url, found.text, found.href,
+                    *(source.place_of(found) or Location("")), found.suggestion, found.confidence,
+                )  # fmt: skip
+                writer.writerow(spreadsheet_safe(printable(str(cell or ""))) for cell in cells)
     return text.getvalue()

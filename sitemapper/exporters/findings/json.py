@@ -30,4 +30,5 @@ def _source(source: Source) -> dict[str, Any]:
 
 def _occurrence(found: Occurrence) -> dict[str, Any]:
     edit = found.edit and {"file": found.edit.file, "line": found.edit.line}
-    return {"href": found.href, "text": found.text, "region": found.region, "line": found.line, "edit": edit}
+    written = {"href": found.href, "text": found.text, "region": found.region, "line": found.line, "edit": edit}
+    return written | {"suggestion": found.suggestion, "confidence": found.confidence}

@@ -1,11 +1,19 @@
 """For a pull request or a job's summary: the top causes, and then each finding."""
 
 import re
-from itertools import groupby
+from itertools import groupby, islice
 
-from sitemapper.audit.findings import Finding, Source
+from sitemapper.audit.findings import Finding
 from sitemapper.audit.result import AuditResult
-from sitemapper.exporters.findings.wording import closing_lines, fixed_lines, written_as
+from sitemapper.exporters.findings.wording import (
+    Mention,
+    advice,
+    closing_lines,
+    count_mentions,
+    fixed_lines,
+    mentions,
+    written_as,
+)
 from sitemapper.model.text import counted, printable
 
 MAX_CAUSES = 20
@@ -20,9 +28,10 @@ def render(audit: AuditResult) -> str:
         lines += ["", f"## {name} ({counted(len(findings), rule.severity)})", "", _text(rule.fix), ""]
         for finding in findings:
             lines.append(f"- {_code(finding.url)}: {_text(finding.detail)}")
-            lines += [f"  - {_source(finding, source)}" for source in finding.sources[:MAX_SOURCES]]
-            if len(finding.sources) > MAX_SOURCES:
-                lines.append(f"  - and {len(finding.sources) - MAX_SOURCES:,} more")
+            shown = list(islice(mentions(finding), MAX_SOURCES))
+            lines += [f"  - {_mention(finding, mention)}" for mention in shown]
+            if more := count_mentions(finding) - sum(mention.times for mention in shown):
+                lines.append(f"  - and {more:,} more")
     return "\n".join(lines) + "\n"
 
 
@@ -36,11 +45,14 @@ def _causes(audit: AuditResult) -> list[str]:
     return lines + (["", f"And {counted(more, 'more cause')}."] if more > 0 else [])
 
 
-def _source(finding: Finding, source: Source) -> str:
-    href = written_as(finding, source)
-    line = f"on {_code(source.url)}" + (f": {_text(source.text)}" if source.text else "")
+def _mention(finding: Finding, mention: Mention) -> str:
+    found = mention.occurrences[0]
+    href = written_as(finding, found)
+    line = f"on {_code(mention.page)}" + (f": {_text(found.text)}" if found.text else "")
     line += f", as {_code(href)}" if href else ""
-    return line + "".join(f" ({_code(str(place))})" for place in source.places()[:1])
+    line += f" ({_code(str(mention.place))})" if mention.place else ""
+    line += f", {mention.times:,} times" if mention.times > 1 else ""
+    return line + (f"; {advice(found)} {_code(found.suggestion)}" if found.suggestion else "")
 
 
 def _text(text: str) -> str:

@@ -1,31 +1,50 @@
-"""SARIF 2.1.0, for code scanning: a result for each finding and each place to mend it."""
+"""SARIF 2.1.0, for code scanning: a result for each finding and each place to fix it."""
 
 import json
 import os
-from collections.abc import Iterator
+import zlib
+from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
-from sitemapper.audit.findings import Finding, Location
+from sitemapper.audit.findings import Location, Replacement
 from sitemapper.audit.registry import AuditRule
 from sitemapper.audit.result import AuditResult
-from sitemapper.exporters.findings.wording import INCOMPLETE, source_lines
+from sitemapper.exporters.findings.places import Place, from_checkout, worst_first
+from sitemapper.exporters.findings.wording import INCOMPLETE
 from sitemapper.model.text import printable
 from sitemapper.model.version import __version__
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
-MAX_PLACES = 10  # of one finding; more are a template's, and the message counts them
+# In SARIF's plain text, brackets make a link and braces a placeholder.
+_ESCAPES = {ord(c): f"\\{c}" for c in "[]"} | {ord(c): 2 * c for c in "{}"}
+# GitHub refuses a whole file with more results, or one of over 10 MB once it is compressed and in Base64.
+MAX_RESULTS = 25_000
+MAX_COMPRESSED_BYTES = 7_000_000
 
 
 def render(audit: AuditResult) -> str:
     indexes = {name: index for index, name in enumerate(audit.rules)}
+    places = worst_first(audit)
+    results = [_result(place, indexes[place.finding.rule]) for place in places[:MAX_RESULTS]]
+    while True:
+        text = _log(audit, results, len(places))
+        if len(text) <= MAX_COMPRESSED_BYTES or len(zlib.compress(text.encode(), 1)) <= MAX_COMPRESSED_BYTES:
+            return text
+        del results[len(results) * 2 // 3 :]
+
+
+def _log(audit: AuditResult, results: list[dict[str, Any]], total: int) -> str:
     notes = [] if audit.complete else [{"level": "error", "message": {"text": INCOMPLETE}}]
+    if len(results) < total:
+        cut = f"Cut to fit GitHub's limits: it has the worst {len(results):,} of {total:,} results. JSON has them all."
+        notes.append({"level": "warning", "message": {"text": cut}})
     driver = {"name": "sitemapper", "version": __version__, "rules": list(map(_rule, audit.rules.values()))}
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": audit.complete, "toolExecutionNotifications": notes}],
-        "results": [result for finding in audit.findings for result in _results(finding, indexes[finding.rule])],
+        "results": results,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -41,25 +60,43 @@ def _rule(rule: AuditRule) -> dict[str, Any]:
     }
 
 
-def _results(finding: Finding, rule_index: int) -> Iterator[dict[str, Any]]:
-    lines = map(printable, [f"{finding.url}: {finding.detail}", *source_lines(finding, MAX_PLACES)])
-    # In SARIF's plain text, brackets make a link and braces a placeholder.
-    text = "\n".join(lines).translate({ord(c): f"\\{c}" for c in "[]"} | {ord(c): 2 * c for c in "{}"})
-    pages = [source.url for source in finding.sources[:MAX_PLACES]] or [finding.url]
-    locations = list(map(_in_file, finding.places()[:MAX_PLACES])) or list(map(_on_the_web, pages))
-    for location in locations:
-        yield {
-            "ruleId": finding.rule,
-            "ruleIndex": rule_index,
-            "level": _LEVELS[finding.severity],
-            "message": {"text": text},
-            "locations": [{"physicalLocation": location}],
-        }
+def _result(place: Place, rule_index: int) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "ruleId": place.finding.rule,
+        "ruleIndex": rule_index,
+        "level": _LEVELS[place.finding.severity],
+        "message": _message(*place.message()),
+        "locations": [{"physicalLocation": _location(place.where)}],
+    }
+    occurrences = (found for mention in place.mentions for found in mention.occurrences)
+    fixes = {edit: found.suggestion for found in occurrences for edit in found.fixes if edit.old != edit.new}
+    if fixes:
+        # Several fixes would be alternatives, so the links of one line share one.
+        changes = [
+            {"artifactLocation": _artifact(file), "replacements": list(map(_replacement, edits))}
+            for file, edits in groupby(sorted(fixes), lambda edit: edit.file)
+        ]
+        description = _message(*(f"Link to {url}" for url in dict.fromkeys(fixes.values())))
+        result["fixes"] = [{"description": description, "artifactChanges": changes}]
+    return result
 
 
-def _in_file(place: Location) -> dict[str, Any]:
-    return {"artifactLocation": {"uri": quote(os.fsencode(place.file))}, "region": {"startLine": place.line or 1}}
+def _message(*lines: str) -> dict[str, str]:
+    return {"text": "\n".join(map(printable, lines)).translate(_ESCAPES)}
 
 
-def _on_the_web(url: str) -> dict[str, Any]:
-    return {"artifactLocation": {"uri": quote(url, "%/:?#&=@+,;$!'()*", errors="replace")}}
+def _location(where: Location | str) -> dict[str, Any]:
+    if isinstance(where, Location):
+        return {"artifactLocation": _artifact(where.file), "region": {"startLine": where.line or 1}}
+    # GitHub refuses a file in which any location has a scheme other than its checkout's.
+    uri = quote(where.split("://", 1)[-1].lstrip("/"), "/%", errors="replace")
+    return {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}}
+
+
+def _artifact(file: str) -> dict[str, str]:
+    return {"uri": quote(os.fsencode(from_checkout(file)))}
+
+
+def _replacement(fix: Replacement) -> dict[str, Any]:
+    region = {"byteOffset": fix.offset, "byteLength": len(fix.old)}
+    return {"deletedRegion": region, "insertedContent": {"text": fix.new.decode(errors="replace")}}

@@ -1,13 +1,31 @@
 """The lines that several formats share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from sitemapper.audit.causes import Cause
-from sitemapper.audit.findings import Finding, Source
+from sitemapper.audit.findings import Finding, Location, Occurrence
 from sitemapper.audit.result import AuditResult
 from sitemapper.model.text import counted, shorten
 
 INCOMPLETE = "The crawl is not complete, so there may be more."
+
+
+class Mention(NamedTuple):
+    """Occurrences on one page that would be shown alike."""
+
+    page: str
+    place: Location | None
+    occurrences: list[Occurrence]
+
+    @property
+    def times(self) -> int:
+        return len(self.occurrences)
+
+    @property
+    def is_in_source(self) -> bool:
+        return self.occurrences[0].edit is not None
 
 
 def by_rule(causes: Iterable[Cause]) -> dict[str, list[Cause]]:
@@ -18,15 +36,37 @@ def by_rule(causes: Iterable[Cause]) -> dict[str, list[Cause]]:
     return groups
 
 
+def mentions(finding: Finding) -> Iterator[Mention]:
+    for source in finding.sources:
+        alike: dict[object, list[Occurrence]] = {}
+        for found in source.occurrences or [Occurrence(None, "", None)]:
+            alike.setdefault((found.href, found.text, source.place_of(found)), []).append(found)
+        for group in sorted(alike.values(), key=lambda group: group[0].edit is None):
+            yield Mention(source.url, source.place_of(group[0]), group)
+
+
+def count_mentions(finding: Finding) -> int:
+    return sum(len(source.occurrences) or 1 for source in finding.sources)
+
+
 def source_lines(finding: Finding, most: int | None = None) -> list[str]:
-    lines = [_source_line(finding, source) for source in finding.sources[:most]]
-    return lines + ([f"and {len(finding.sources) - len(lines):,} more"] if len(finding.sources) > len(lines) else [])
+    return mention_lines(finding, list(islice(mentions(finding), most)), count_mentions(finding))
 
 
-def written_as(finding: Finding, source: Source) -> str | None:
+def mention_lines(finding: Finding, shown: list[Mention], total: int) -> list[str]:
+    more = total - sum(mention.times for mention in shown)
+    return [_mention_line(finding, mention) for mention in shown] + ([f"and {more:,} more"] if more else [])
+
+
+def written_as(finding: Finding, occurrence: Occurrence) -> str | None:
     """The href, where the finding's URL does not give it away, as when it leads there through a redirect."""
-    href = next((found.href for found in source.occurrences if found.href), None)
+    href = occurrence.href
     return href if href and not finding.url.endswith(href.lstrip("./")) and not href.endswith(finding.url) else None
+
+
+def advice(occurrence: Occurrence) -> str:
+    """The word before a suggestion."""
+    return "use" if occurrence.confidence == "high" else "perhaps"
 
 
 def fixed_lines(audit: AuditResult, most: int | None = None) -> list[str]:
@@ -47,7 +87,15 @@ def closing_lines(audit: AuditResult) -> list[str]:
     return lines if audit.complete else [*lines, INCOMPLETE]
 
 
-def _source_line(finding: Finding, source: Source) -> str:
-    href = written_as(finding, source)
-    parts = [f"on {source.url}", source.text and f'"{source.text}"', href and f"as {shorten(href, 200)}"]
-    return "  ".join(filter(None, [*parts, *map(str, source.places()[:1])]))
+def _mention_line(finding: Finding, mention: Mention) -> str:
+    found = mention.occurrences[0]
+    href = written_as(finding, found)
+    parts = [
+        f"on {mention.page}",
+        found.text and f'"{found.text}"',
+        href and f"as {shorten(href, 200)}",
+        mention.place and str(mention.place),
+        f"({mention.times:,} times)" if mention.times > 1 else None,
+        found.suggestion and f"-> {advice(found)} {shorten(found.suggestion, 200)}",
+    ]
+    return "  ".join(filter(None, parts))

@@ -21,6 +21,7 @@ _TYPES = mimetypes.types_map | {
     ".webp": "image/webp", ".woff": "font/woff", ".woff2": "font/woff2", ".ttf": "font/ttf",
 }  # fmt: skip
 _RAW_IN_A_PATH = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped
+_SERVED_BY_THE_HOST = ("/_vercel/", "/.netlify/", "/cdn-cgi/")  # analytics, functions and resized images
 _SLASHES = re.compile("/{2,}")
 
 
@@ -30,6 +31,9 @@ class FileResponse(NamedTuple):
     body: bytes = b""
     is_whole: bool = True  # False where a large file was left unread
     is_rewritten: bool = False  # a rule answered with another URL's file
+
+
+_FROM_ELSEWHERE = FileResponse(200, {"content-type": ["application/octet-stream"]})
 
 
 class StaticHost:
@@ -77,6 +81,8 @@ class StaticHost:
         if not url.startswith(self.origin):
             return _redirect(301, self.origin + path + mark + query)
         file = self._find(name)
+        if not file and path.startswith(_SERVED_BY_THE_HOST):
+            return _FROM_ELSEWHERE
         needs_slash = f"{path}/" == self.base_path or (not file and self.files.index_of(f"{name}/") is not None)
         if rule := self.redirects.match(path, query, file_exists=bool(file or needs_slash)):
             return self._obey(rule, whole, max_bytes)
@@ -127,7 +133,7 @@ class StaticHost:
         if rule.status >= 400:
             return FileResponse(rule.status, {})
         if (name := self._name(target)) is None:  # the host would fetch it from elsewhere
-            return FileResponse(rule.status, {"content-type": ["application/octet-stream"]})
+            return _FROM_ELSEWHERE._replace(status=rule.status)
         file = self._find(name) or self._find(f"{name}/") or self._find(f"{name}.html")
         return self._send(file, whole, max_bytes)._replace(is_rewritten=True) if file else FileResponse(404, {})
 
