@@ -7,6 +7,18 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http.cookies import CookieJar, WrappedRequest
 
+_TO_PRIVATE_USE = {0xDC00 + byte: 0xF700 + byte for byte in range(0x80, 0x100)}
+_FROM_PRIVATE_USE = {private: surrogate for surrogate, private in _TO_PRIVATE_USE.items()}
+
+
+def escape(line: bytes) -> bytes:
+    """Scrapy's jar reads a header as UTF-8 and replaces the bytes that are not, so they get stand-ins."""
+    return line.decode(errors="surrogateescape").translate(_TO_PRIVATE_USE).encode()
+
+
+def unescape(line: bytes) -> bytes:
+    return line.decode().translate(_FROM_PRIVATE_USE).encode(errors="surrogateescape")
+
 
 def has_jars(middleware: CookiesMiddleware) -> bool:
     return bool(middleware.jars)

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from w3lib.encoding import read_bom
+
 from sitemapper.model import urls
 from sitemapper.model.errors import UsageError
 from sitemapper.model.scope import Scope
@@ -25,7 +27,7 @@ class SavedCookie(NamedTuple):
     """A cookie as the response that would have set it."""
 
     url: str
-    set_cookie: str
+    set_cookie: str  # a character for each byte, as headers are read
     has_expired: bool
     domain: str | None  # where its subdomains get it too
 
@@ -52,9 +54,10 @@ def read_cookie_file(path: Path) -> list[SavedCookie]:
     except OSError as error:
         # Not the path: it may be a cookie that was given here by mistake.
         raise UsageError(f"cookies: expected all, start, or a cookies.txt file ({error.strerror})") from None
-    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    encoding, mark = read_bom(data)
+    text = data.removeprefix(mark or b"").decode(encoding or "utf-8", "replace" if mark else "surrogateescape")
     cookies = []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate((each.strip(" \t") for each in re.split(r"\r\n?|\n", text)), 1):
         if fields := _LINE.fullmatch(line):
             cookies.append(_saved(fields))
         elif line and not line.startswith("#") and line.count("\t") != 6:  # with all its tabs, it lacks a name
@@ -70,6 +73,7 @@ def _saved(fields: re.Match[str]) -> SavedCookie:
         line += f"; Domain={domain}"
     if secure:
         line += "; Secure"
+    line = line.encode(errors="surrogateescape").decode("latin-1")
     expires = int(fields["expires"].partition(".")[0] or 0)
     host = f"[{host}]" if host.count(":") > 1 and "[" not in host else host
     return SavedCookie(f"{'https' if secure else 'http'}://{host}/", line, 0 < expires < time.time(), domain)

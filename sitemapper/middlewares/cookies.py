@@ -1,6 +1,8 @@
 """Which cookies last, and where they go: the option `cookies`."""
 
+import re
 from collections.abc import Callable
+from http.cookiejar import Cookie
 from typing import NamedTuple, Self
 
 from scrapy import Request, Spider
@@ -13,8 +15,7 @@ from sitemapper.compat import cookies as jars
 from sitemapper.compat.scrapy import use_bundled_suffix_list
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.middlewares.cookie_file import cookies_for_site
-from sitemapper.middlewares.cookie_hint import CookieHint, is_session_name
-from sitemapper.middlewares.download.meta import QUEUED_URL
+from sitemapper.middlewares.download.meta import OWN_COOKIES, QUEUED_URL
 from sitemapper.middlewares.download.redirects import location
 from sitemapper.model import urls
 from sitemapper.model.errors import UsageError
@@ -27,6 +28,8 @@ _CHAIN_JAR = "sitemapper-chain"
 _LOGINS_BEFORE = "logins_before"  # in Request.meta
 MAX_CHAINS = 10_000
 MAX_COOKIE_CHAIN = 40
+_WORD = re.compile(r"[A-Za-z_-]{0,12}")
+_LOOPBACK = re.compile(r"http://(?:(?:[^/:]+\.)?localhost|127(?:\.\d+){3}|\[::1\])(?:[:/]|$)")
 
 
 class SetCookies(NamedTuple):
@@ -58,8 +61,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
     def __init__(self, options: Options, scope: Scope, debug: bool = False) -> None:
         super().__init__(debug)
         use_bundled_suffix_list()
-        self._scope, self._keeps_all, self._has_session = scope, options.cookies == "all", options.has_session
-        self._hint = CookieHint()
+        self._options, self._scope, self._has_session = options, scope, options.has_session
         self._listeners: list[Callable[[CookieChange], None]] = []
         self._chains: dict[str, list[SetCookies]] = {}  # by the URL that they lead to
         self._last_login: CookieChange | None = None
@@ -83,17 +85,13 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
         entry = request.meta.get(QUEUED_URL)
         self._is_past_start |= entry is not None and not entry.is_start
-        if not (jars.has_jars(self) or request.cookies or self._chains):
+        if not (jars.has_jars(self) or request.cookies or self._chains or request.meta.get(OWN_COOKIES)):
             return
         request.meta[_LOGINS_BEFORE] = self._logins
         if _manages_its_own(request):
             self._add_header(request)
             return
-        jar = self._jar_of(request)
-        if chain := self._chain_to(request):
-            jars.copy_jar(self, jar, _CHAIN_JAR)
-            self._store(chain, jar := _CHAIN_JAR)
-        request.meta["cookiejar"] = jar
+        request.meta["cookiejar"] = self._jar_with(self._jar_of(request), self._own_cookies(request))
         self._add_header(request)
         del request.meta["cookiejar"]
 
@@ -103,8 +101,9 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         if b"Set-Cookie" not in response.headers and not self._chains:
             return response
         if _manages_its_own(request):
-            return super().process_response(request, response)
-        if not self.predates_login(request):
+            if not request.meta.get("dont_merge_cookies"):
+                self._store([SetCookies.of(response)], request.meta["cookiejar"])
+        elif not self.predates_login(request):
             self._keep(request, response)
         return response
 
@@ -122,6 +121,16 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
             if change.is_login:
                 self._last_login, self._logins = change, self._logins + 1
 
+    def cookies_of_page(self, response: Response) -> list[SetCookies]:
+        """What a page and the redirects to it have set that does not last. Its requests carry it as OWN_COOKIES."""
+        request = response.request
+        if not request or self._lasts(request):
+            return []
+        return [*self._own_cookies(request), self._without_renewals(SetCookies.of(response))]
+
+    def cookies_with(self, own: list[SetCookies]) -> list[Cookie]:
+        return jars.cookies_in(self, self._jar_with(None, own))
+
     def open_login_jar(self) -> None:
         jars.copy_jar(self, None, LOGIN_JAR)
 
@@ -132,23 +141,34 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         """Whether it was sent with a session that a login, here or on another worker, has since replaced."""
         return bool(request.meta.get(_LOGINS_BEFORE, self._logins) != self._logins)
 
+    def _lasts(self, request: Request) -> bool:
+        entry = request.meta.get(QUEUED_URL)
+        return self._options.cookies == "all" or (entry.is_start if entry else not self._is_past_start)
+
     def _keep(self, request: Request, response: Response) -> None:
-        received, entry, jar = SetCookies.of(response), request.meta.get(QUEUED_URL), self._jar_of(request)
-        is_of_start = entry.is_start if entry else not self._is_past_start
-        if self._keeps_all or is_of_start:
-            if entry and not is_of_start and entry.url in self._scope:
-                self._hint.notice(entry.url, request, response, received.lines)
+        received, jar = SetCookies.of(response), self._jar_of(request)
+        if self._lasts(request):
             self._announce(CookieChange([received], jar))
-        elif (target := location(response)) and target.startswith(urls.WEB_SCHEMES):
-            chain = [*self._chain_to(request), received][-MAX_COOKIE_CHAIN:]
-            self._announce(CookieChange(chain, only_for=self._scope.normalize(target)))
-        elif self._has_session and jar is None:
+            return
+        if self._has_session and jar is None:
             self._announce(CookieChange([received._replace(lines=self._renewals(received.lines))]))
+            received = self._without_renewals(received)
+        if (own := request.meta.get(OWN_COOKIES)) is not None:
+            own += [received] if received.lines else []
+        elif (target := location(response)) and target.startswith(urls.WEB_SCHEMES):
+            chain = [*self._own_cookies(request), received][-MAX_COOKIE_CHAIN:]
+            self._announce(CookieChange(chain, only_for=self._scope.normalize(target)))
 
     def _renewals(self, lines: list[str]) -> list[str]:
-        """Some sites give a session a new id as it goes, and end the old one."""
-        names = {cookie.name for cookie in jars.cookies_in(self, None) if is_session_name(cookie.name)}
-        return [line for line in lines if line.partition("=")[0].strip() in names]
+        """Some sites give a session a new id as it goes, and end the old one. A word such as `fr` is no id."""
+        names = {cookie.name for cookie in jars.cookies_in(self, None)}
+        pairs = ((line, *line.partition(";")[0].partition("=")) for line in lines)
+        return [line for line, name, _, value in pairs if name.strip() in names and not _WORD.fullmatch(value.strip())]
+
+    def _without_renewals(self, received: SetCookies) -> SetCookies:
+        """They are in the jar, where a later one may have replaced them."""
+        renewals = self._renewals(received.lines) if self._has_session else []
+        return received._replace(lines=[line for line in received.lines if line not in renewals])
 
     def _announce(self, change: CookieChange) -> None:
         if any(response.lines for response in change.responses):
@@ -157,26 +177,43 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
                 listener(change)
 
     def _jar_of(self, request: Request) -> str | None:
-        """The check of an external link must not act as the user, on a host that shares the session."""
-        if not self._has_session or request.url in self._scope or self._scope.trusts(f"{request.url}/"):
+        if not self._has_session or self._options.may_get_credentials(f"{request.url}/", self._scope, wildcards=True):
             return None
-        # What a rendered page asks of its own API does need the session.
-        return _EXTERNAL_JAR if QUEUED_URL in request.meta or request.url.endswith("/robots.txt") else None
+        return _EXTERNAL_JAR
 
-    def _chain_to(self, request: Request) -> list[SetCookies]:
+    def _own_cookies(self, request: Request) -> list[SetCookies]:
         """A page that is also linked to is asked for as a visitor who follows that link would."""
-        entry = request.meta.get(QUEUED_URL)
-        came_by_redirect = entry and (entry.hops or entry.is_cookie_retry or request.url != entry.url)
-        return self._chains.get(entry.url, []) if entry and came_by_redirect else []
+        if not (entry := request.meta.get(QUEUED_URL)):
+            return request.meta.get(OWN_COOKIES) or []
+        came_by_redirect = entry.hops or entry.is_cookie_retry or request.url != entry.url
+        return self._chains.get(entry.url, []) if came_by_redirect else []
+
+    def _jar_with(self, jar: str | None, own: list[SetCookies]) -> str | None:
+        """A jar that holds both, until the next call."""
+        if not any(response.lines for response in own):
+            return jar
+        jars.copy_jar(self, jar, _CHAIN_JAR)
+        self._store(own, _CHAIN_JAR)
+        return _CHAIN_JAR
 
     def _add_header(self, request: Request) -> None:
-        super().process_request(request)
-        if "[" in urls.authority(f"{request.url}/") and not request.meta.get("dont_merge_cookies"):
-            jars.add_cookies_of_ipv6_host(self, request)
+        if request.meta.get("dont_merge_cookies"):
+            return
+        # Browsers count loopback as secure, so that a development server's Secure cookies work.
+        asked = (
+            request.replace(url=request.url.replace("http", "https", 1)) if _LOOPBACK.match(request.url) else request
+        )
+        super().process_request(asked)
+        if "[" in urls.authority(f"{request.url}/"):
+            jars.add_cookies_of_ipv6_host(self, asked)
+        values = asked.headers.getlist("Cookie")
+        request.headers.pop("Cookie", None)
+        if values:
+            request.headers["Cookie"] = [jars.unescape(value) for value in values]
 
     def _store(self, responses: list[SetCookies], jar: str | None) -> None:
         for url, lines in responses:
-            response = Response(url, headers={"Set-Cookie": [line.encode("latin-1", "replace") for line in lines]})
+            response = Response(url, headers={"Set-Cookie": [jars.escape(line.encode("latin-1")) for line in lines]})
             super().process_response(Request(url, meta={"verbatim_url": True, "cookiejar": jar}), response)
 
 

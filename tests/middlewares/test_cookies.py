@@ -31,34 +31,43 @@ def bilingual():
 
 
 @in_reactor
-async def test_a_switch_lasts_by_default_and_earns_one_hint(serve, caplog):
-    site = serve(bilingual())
-    assert "lang=fr" in (await crawl(site))["/later"]["title"]
-    [hint] = [message for message in caplog.messages if "--cookies start" in message]
-    assert hint.startswith(f"{site.url('/switch')} set the cookie lang,") and "fr" not in hint
+async def test_with_all_a_switch_lasts(serve):
+    assert "lang=fr" in (await crawl(serve(bilingual()), cookies="all"))["/later"]["title"]
 
 
 @in_reactor
-async def test_with_start_a_switch_lasts_for_its_redirects(serve, caplog):
-    found = await crawl(serve(bilingual()), cookies="start")
+async def test_by_default_a_switch_lasts_for_its_redirects(serve):
+    found = await crawl(serve(bilingual()))
     assert [found[path]["title"] for path in ("/fr", "/later", "/gate")] == ["lang=fr", "lang=en", "In"]
-    assert "--cookies" not in caplog.text
 
 
 @in_reactor
 async def test_a_resumed_crawl_has_the_start_urls_cookies(serve):
     site = serve({"/": Reply(page("/a"), headers={"Set-Cookie": "lang=en"}), "/a": Reply(delay=60)})
-    await crawl(site, cookies="start", db="site.db", max_time=1)
+    await crawl(site, db="site.db", max_time=1)
     site.pages["/a"] = echo()
-    assert (await crawl(site, cookies="start", db="site.db"))["/a"]["title"] == "lang=en"
+    assert (await crawl(site, db="site.db"))["/a"]["title"] == "lang=en"
 
 
 @in_reactor
-async def test_ids_and_removals_earn_no_hint(serve, caplog):
-    lines = ["PHPSESSID=abc", "csrftoken=x", "__cf_bm=1", "uid=9f8e7d6c5b4a3f2e", "old=deleted; Max-Age=0", "lang=en"]
-    pages = {f"/{n}": Reply(headers={"Set-Cookie": line}) for n, line in enumerate(lines)}
-    await crawl(serve({"/": Reply(page(*pages), headers={"Set-Cookie": "lang=en"}), **pages}))
-    assert "--cookies" not in caplog.text
+async def test_cookies_go_byte_for_byte_and_secure_ones_to_loopback(serve):
+    values = {b"utf8": "José|山田|à".encode(), b"latin1": "Jos\xe9\xa0".encode("latin-1")}
+    Path("cookies.txt").write_bytes(
+        b"".join(b"127.0.0.1\tFALSE\t/\tTRUE\t0\t%b\t%b\n" % each for each in values.items())
+    )
+    site = serve({"/": Reply(page("/a"), headers={"Set-Cookie": "set=\xff1; Secure"}), "/a": page()})
+    await crawl(site, cookies="cookies.txt")
+    sent = next(asked.headers["Cookie"].encode("latin-1") for asked in site.asked if asked.path == "/a")
+    assert dict(pair.split(b"=") for pair in sent.split(b"; ")) == values | {b"set": b"\xff1"}
+
+
+@pytest.mark.parametrize("host, is_sent", [("localhost:1", True), ("[::1]", True), ("127.0.0.1.site.test", False)])
+def test_only_loopback_gets_a_secure_cookie_over_http(host, is_sent):
+    options = Options.parse({"start": (url := f"http://{host}/")})
+    middleware = OfflineCookiesMiddleware(options, options.scope())
+    middleware.process_response(Request(url), Response(url, headers={"Set-Cookie": "s=1; Secure"}))
+    middleware.process_request(request := Request(url))
+    assert ("Cookie" in request.headers) == is_sent
 
 
 @in_reactor
@@ -75,7 +84,8 @@ async def test_a_cookie_file_is_for_the_site_alone(serve):
 @in_reactor
 async def test_a_session_may_get_a_new_id_but_no_new_language(serve):
     Path("cookies.txt").write_text("127.0.0.1 FALSE / FALSE 0 sid 1\n127.0.0.1 FALSE / FALSE 0 lang en\n")
-    steps = {"/a": echo("/b", **{"Set-Cookie": "sid=2"}), "/b": echo("/c", **{"Set-Cookie": "lang=fr"}), "/c": echo()}
+    steps = {"/a": moved("/b", 302, **{"Set-Cookie": "sid=2"}), "/b": echo("/c", **{"Set-Cookie": "lang=fr"})}
+    steps["/c"] = echo()
     found = await crawl(serve({"/": page("/a"), **steps}), cookies="cookies.txt")
     assert set(found["/c"]["title"].split("; ")) == {"sid=2", "lang=en"}
 

@@ -10,7 +10,8 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
-from sitemapper.compat.cookies import cookies_in
+from sitemapper.middlewares.cookies import OfflineCookiesMiddleware
+from sitemapper.middlewares.download.meta import OWN_COOKIES
 from sitemapper.middlewares.render.loops import run_on
 
 _DOTLESS_HOST = re.compile(r"(localhost|\])\.local$")  # as http.cookiejar files localhost and IPv6 addresses
@@ -19,8 +20,10 @@ _DOTLESS_HOST = re.compile(r"(localhost|\])\.local$")  # as http.cookiejar files
 class CookieBridge:
     """For one page. It is made on Scrapy's loop, where the jar lives, and used on the browser's."""
 
-    def __init__(self, middleware: CookiesMiddleware | None) -> None:
-        self._middleware, self._scrapy_loop = middleware, asyncio.get_running_loop()
+    def __init__(self, middleware: CookiesMiddleware | None, response: Response | None = None) -> None:
+        self._middleware = middleware if isinstance(middleware, OfflineCookiesMiddleware) else None
+        self._scrapy_loop = asyncio.get_running_loop()
+        self.own = self._middleware.cookies_of_page(response) if self._middleware and response else []
         self._known: dict[tuple[str, str, str], str] = {}
 
     async def to_browser(self, context: BrowserContext) -> None:
@@ -39,7 +42,7 @@ class CookieBridge:
 
     async def _read_jar(self) -> list[Any]:
         cookies = []
-        for cookie in cookies_in(self._middleware, None) if self._middleware else ():
+        for cookie in self._middleware.cookies_with(self.own) if self._middleware else ():
             domain, value = _DOTLESS_HOST.sub(r"\1", cookie.domain), cookie.value or ""
             self._known[domain, cookie.path, cookie.name] = value
             flags = {"secure": cookie.secure, "httpOnly": cookie.has_nonstandard_attr("HttpOnly")}
@@ -55,4 +58,4 @@ class CookieBridge:
                 line = f"{name}={value}; Path={path}" + f"; Domain={domain}" * domain.startswith(".")
                 url = f"{'https' if cookie['secure'] else 'http'}://{domain.lstrip('.')}/"
                 response = Response(url, headers={"Set-Cookie": line + "; Secure" * cookie["secure"]})
-                middleware.process_response(Request(url), response)
+                middleware.process_response(Request(url, meta={OWN_COOKIES: self.own}), response)
