@@ -1,21 +1,17 @@
-import csv
 from collections.abc import Mapping, Sequence
-from io import BytesIO, StringIO
+from io import BytesIO
 from operator import attrgetter
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 
-from sitemapper.exporters.csv_cells import LINE_END, joined
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.items import RECORD_FIELDS, PageItem
 from sitemapper.model.text import spreadsheet_safe
 
 _PLAIN_FIELDS = tuple(name for name in RECORD_FIELDS if name != "extracted")
 _plain_values = attrgetter(*_PLAIN_FIELDS)
-_LISTS = (list, tuple)
-_DIALECT = ("delimiter", "doublequote", "escapechar", "lineterminator", "quotechar", "quoting", "skipinitialspace")
 
 
 class SafeCsvExporter(CsvItemExporter):
@@ -28,7 +24,6 @@ class SafeCsvExporter(CsvItemExporter):
         self._joiner = options.setdefault("join_multivalued", "\n")
         super().__init__(file, **options)
         self._names, self._all_columns = list(extracted_names), [*_PLAIN_FIELDS, *extracted_names]
-        self._has_default_dialect = _is_default(self.csv_writer.dialect)
         self._writes_whole_records = False
 
     @classmethod
@@ -43,13 +38,12 @@ class SafeCsvExporter(CsvItemExporter):
         extracted = item.extracted or {}
         values = [*_plain_values(item), *(extracted.get(name) for name in self._names)]
         if self._writes_whole_records:  # the stock way looks up each field's serializer, at ten times the cost
-            self.stream.write(joined([self._text(v) if isinstance(v, _LISTS) else v for v in values]) + LINE_END)
+            self.csv_writer.writerow([self._cell(value) for value in values])
             return
         record = dict(zip(self._all_columns, values, strict=True))
         super().export_item(record | {"extracted": item.extracted} if self._wants("extracted") else record)
         chosen = self.fields_to_export
-        has_all_columns = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
-        self._writes_whole_records = has_all_columns and self._has_default_dialect
+        self._writes_whole_records = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)
@@ -58,11 +52,7 @@ class SafeCsvExporter(CsvItemExporter):
     def _wants(self, name: str) -> bool:
         return name in (self.fields_to_export or ())
 
-    def _text(self, values: Sequence[Any]) -> str:
-        return str(self._joiner).join(map(str, values)) if values else ""
-
-
-def _is_default(dialect: object) -> bool:
-    """A feed's `item_export_kwargs` may choose another."""
-    default = csv.writer(StringIO()).dialect
-    return all(getattr(dialect, name) == getattr(default, name) for name in _DIALECT)
+    def _cell(self, value: object) -> object:
+        if isinstance(value, list | tuple):
+            value = self._joiner.join(map(str, value))
+        return spreadsheet_safe(value) if isinstance(value, str) else value

@@ -4,14 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, seed
-from hypothesis import strategies as st
 
 from sitemapper.cli.main import main
 from sitemapper.exporters.csv import SafeCsvExporter
-from sitemapper.exporters.csv_cells import LINE_END, joined
 from sitemapper.items import PageItem
-from sitemapper.model.text import spreadsheet_safe
 from tests.crawling import crawl, in_reactor
 from tests.web import moved, page
 
@@ -36,16 +32,6 @@ def test_the_quick_way_writes_what_the_stock_way_does():
         "a\nb",
         "",
     ]
-
-
-TEXTS = st.text('a/é ,"\r\n\t=+-@\0\x85')
-
-
-@seed(7)
-@given(st.lists(st.none() | st.booleans() | st.integers() | TEXTS | st.dictionaries(TEXTS, TEXTS), min_size=2))
-def test_cells_are_written_as_by_the_csv_module(cells):
-    csv.writer(text := io.StringIO()).writerow([spreadsheet_safe(c) if isinstance(c, str) else c for c in cells])
-    assert joined(cells) + LINE_END == text.getvalue()
 
 
 @pytest.mark.parametrize("dialect", [{"delimiter": ";"}, {"quoting": csv.QUOTE_ALL}, {"lineterminator": "\n"}])
