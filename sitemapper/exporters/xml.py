@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping
 from typing import Any
 from xml.sax.saxutils import escape
@@ -6,6 +7,10 @@ from scrapy.exporters import XmlItemExporter
 
 from sitemapper.items import RECORD_FIELDS, PageItem, record_values
 from sitemapper.model.text import xml_safe
+
+# What every XML parser takes in a name: some still go by the letters of Unicode 2.
+_LETTERS = "A-Za-z_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώЁ-ЌЎ-яё-ќўџא-תء-غف-يぁ-ゔァ-ヺ一-龥가-힣"
+_NOT_IN_A_NAME = re.compile(f"^[^{_LETTERS}]|[^{_LETTERS}0-9.-]")
 
 
 class SafeXmlExporter(XmlItemExporter):
@@ -35,5 +40,10 @@ def _cleaned(value: Any) -> Any:
     if isinstance(value, list):
         return [_cleaned(element) for element in value]
     if isinstance(value, dict):
-        return {name: _cleaned(element) for name, element in value.items()}
+        return {_element_name(str(name)): _cleaned(element) for name, element in value.items()}
     return xml_safe(value) if isinstance(value, str) else "" if value is None else value
+
+
+def _element_name(name: str) -> str:
+    """`og title` is `og_x0020_title`, as in SQL/XML and .NET, so that no two names become one."""
+    return _NOT_IN_A_NAME.sub(lambda found: f"_x{ord(found[0]):04X}_", name)
