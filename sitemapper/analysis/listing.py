@@ -1,17 +1,22 @@
 """What a crawl found for each row of a user's list."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.inputs.lists.cells import Address
-from sitemapper.inputs.lists.reader import UrlList
+from sitemapper.inputs.lists.reader import UrlList, distinct
 from sitemapper.inputs.lists.schemes import is_unreachable, over_http
 from sitemapper.model import urls
 from sitemapper.model.facts import Facts, Visit
+from sitemapper.model.secrets import redact
 
 Cell = str | int | None
+
+# As people type a login: with no scheme before it, or with a slash or a hash in its password.
+_TYPED_LOGIN = re.compile(r"(?:^|(?<=//))\s*(?!mailto:)[^\s/:@]+:(?!//|\d*[/?#])\S{1,200}@(?=[\w\[])")
 
 
 class RowResult(NamedTuple):
@@ -45,14 +50,16 @@ class ListResult:
 
     def header(self) -> list[str]:
         """No two are the same. The added columns keep their names, so that scripts can rely on them."""
-        added = _distinct([*RowResult._fields[:-1], *self._extracted], taken=[])
-        own = [f"input_{name}" if name in added else name for name in self._listed.header]
-        return [*_distinct(own, taken=added), *added]
+        added = distinct([*RowResult._fields[:-1], *self._extracted])
+        own = [f"input_{name}" if name in added else _without_secrets(name) for name in self._listed.header]
+        return [*distinct(own, taken=added), *added]
 
     def rows(self) -> Iterator[list[Cell]]:
+        """With no password, session id or action token, in the user's own cells either."""
         for row, answer in zip(self._listed.rows, self._answers, strict=True):
             extracted = answer.extracted or {}
-            yield [*row.cells, *answer[:-1], *("\n".join(extracted.get(name, ())) for name in self._extracted)]
+            cells = [*row.cells, *answer[:-1], *("\n".join(extracted.get(name, ())) for name in self._extracted)]
+            yield [_without_secrets(cell) if isinstance(cell, str) else cell for cell in cells]
 
     def tally(self) -> str:
         counts = Counter(answer.verdict for answer in self._answers)
@@ -101,9 +108,6 @@ class ListResult:
         return page.record.reason if page else "redirects to no web page"
 
 
-def _distinct(names: list[str], taken: list[str]) -> list[str]:
-    chosen: list[str] = []
-    for name in names:
-        spellings = (name, *(f"{name}_{number}" for number in range(2, len(names) + len(taken) + 2)))
-        chosen.append(next(each for each in spellings if each not in chosen and each not in taken))
-    return chosen
+def _without_secrets(cell: str) -> str:
+    cell = redact(str(cell))
+    return _TYPED_LOGIN.sub("", cell) if "@" in cell else cell

@@ -15,8 +15,6 @@ _HOST = re.compile(
     r"|\d{1,3}(?:\.\d{1,3}){3}(?=[:/]))(?::\d+)?(?=[/?#]|$)",
     re.IGNORECASE,
 )
-_GROUPED_NUMBER = re.compile(r"\d{1,3}(?:[,.'\u2019\s]\d{2,3})*[,.'\u2019\s]\d{3}")
-_PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +60,3 @@ def read_address(cell: str, base: str | None) -> Address:
         return Address(ada_url.normalize_url(cell), scheme_guessed=guessed)
     except ValueError:
         return Address(reason="not a valid URL")
-
-
-def read_count(cell: str) -> float | None:
-    """Clicks are whole, so both 1,234 and 1.234 are over a thousand."""
-    cell = cell.strip(_WRAPPING)
-    if _GROUPED_NUMBER.fullmatch(cell):
-        return float(re.sub(r"\D", "", cell))
-    return float(cell.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(cell) else None

@@ -1,70 +1,82 @@
 """A text file as rows of cells, whatever its encoding and its separator."""
 
-import codecs
 import csv
-import io
 import re
-from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import groupby, islice
+
+from charset_normalizer import from_bytes
 
 from sitemapper.inputs.lists.cells import could_be_address, is_address
 
 Rows = list[list[str]]
 
-_SEPARATORS = "\t;|,"  # the earlier wins a tie, since a decimal comma may look as regular as a separator
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+SEPARATORS = "\t;|,"  # the earlier wins a tie, since a decimal comma may look as regular as a separator
+_UNICODE_OR_WESTERN = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "cp950"]
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
-_SAMPLE_LINES = 500
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+MAX_SAMPLE_LINES, MAX_SAMPLE_LENGTH = 200, 50_000
 
 
 def read_rows(data: bytes, *, is_plain_text: bool) -> Rows:
-    """Raises ValueError where the bytes are no text."""
-    text = re.sub(r"\r+\n?", "\n", _decode(data)).rstrip("\x1a\0")
-    if "\0" in text:
-        raise ValueError("it is no text, CSV or xlsx file")
+    """Only tabs divide a line of plain text, as a URL may hold the others. Raises ValueError for what is no text."""
+    text = _decode(data).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
     if hint := _EXCEL_HINT.match(text):
         return _split(text[hint.end() :], hint[1])
-    sample = "\n".join(text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
-    fits = {separator: _fit(_split(sample, separator), separator, is_plain_text) for separator in _SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    return _split(text, best) if fits[best] else [[_unquoted(line)] for line in text.split("\n")]
+    return _split(text, "\t" if is_plain_text else _separator(text))
 
 
 def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    start = data[:1000]
-    if start.count(0) > len(start) / 4:
-        return data.decode("utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode(_legacy_encoding(data), "replace")
+    # Without a whole word in another script, "für" is as likely to be Chinese.
+    encodings = _UNICODE_OR_WESTERN + (_OTHER_SCRIPTS if re.search(rb"[\x80-\xff]{4}", data) else [])
+    readings = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
+    # Valid UTF-8 wins: URLs look so little like prose that a code page can score better.
+    best = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset or 0 in data[:99], default=None)
+    if best is None or "\0" in str(best).rstrip("\0"):
+        raise ValueError("it is no text, CSV or xlsx file")
+    return str(best)
 
 
-def _legacy_encoding(data: bytes) -> str:
-    """A guesser is unsure of a few accents, but good at whole words in another script."""
-    if re.search(rb"[\x80-\xff]{4}", data):
-        from charset_normalizer import from_bytes
+def _separator(text: str) -> str:
+    """A tab for a single column."""
+    sample = "".join(line[0] for line in islice(_LINE.finditer(text), MAX_SAMPLE_LINES))[:MAX_SAMPLE_LENGTH]
+    divided = {separator: _divided_rows(_split(sample, separator)) for separator in SEPARATORS}
+    if divided["\t"] or not any(divided.values()):  # no URL holds a tab
+        return "\t"
+    possible = [separator for separator, count in divided.items() if count >= 0.9 * max(divided.values())]
+    if len(possible) == 1:
+        return possible[0]
+    from clevercsv import Detector
 
-        windows_pages = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "cp950"]
-        if guess := from_bytes(data, cp_isolation=["cp1252", *windows_pages]).best():
-            return guess.encoding
-    return "cp1252"
+    dialect = Detector().detect(sample, delimiters=possible)
+    return str((dialect and dialect.delimiter) or possible[0])
+
+
+def _divided_rows(rows: Rows) -> int:
+    """How many have a URL and other cells. 0 where the separator is only a character that URLs hold."""
+    with_url = [row for row in rows if any(map(could_be_address, row))]
+    divided = [row for row in with_url if len(row) > 1]
+    if not divided or 2 * sum(any(map(is_address, row[1:])) for row in divided) > len(with_url):
+        return len(divided)
+    # With no header to go by, /map/@51.5,-0.1 reads as well as a URL and a number.
+    above = [row for row in rows[: rows.index(divided[-1])] if row and not any(map(could_be_address, row))]
+    is_table = any(len(row) > 1 for row in above) if above else len(divided) > 0.9 * len(with_url)
+    return len(divided) if is_table else 0
 
 
 def _split(text: str, separator: str) -> Rows:
-    try:
-        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        # A quote that is never closed would swallow all the rows after it.
-        return [_split_line(line, separator) for line in text.split("\n")]
+    with suppress(csv.Error):
+        lines = (line[0] for line in _LINE.finditer(text))
+        return without_blank_runs(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    # A quote that is never closed would swallow all the rows after it.
+    return without_blank_runs(_split_line(line, separator) for line in text.split("\n"))
+
+
+def without_blank_runs(rows: Iterable[list[str]]) -> Rows:
+    """One empty row stands for each run of them. It tells a title from the table below."""
+    return [row for is_filled, run in groupby(rows, any) for row in (run if is_filled else [[]])]
 
 
 def _split_line(line: str, separator: str) -> list[str]:
@@ -72,27 +84,3 @@ def _split_line(line: str, separator: str) -> list[str]:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True), [])
     except csv.Error:
         return line.split(separator)
-
-
-def _unquoted(line: str) -> str:
-    cells = _split_line(line, ",") if line.startswith('"') else []
-    return cells[0] if len(cells) == 1 else line
-
-
-def _fit(rows: Rows, separator: str, is_plain_text: bool) -> float:
-    """How well a separator explains the rows. 0 where it is only a character that some URLs hold."""
-    with_url = [number for number, row in enumerate(rows) if any(map(could_be_address, row))]
-    widths = Counter(len(rows[number]) for number in with_url if len(rows[number]) > 1)
-    if not widths:
-        return 0
-    width, rows_of_that_width = widths.most_common(1)[0]
-    regularity = rows_of_that_width / len(with_url)
-    first_full_row = next(number for number in with_url if len(rows[number]) == width)
-    above = [row for row in rows[:first_full_row] if row and not any(map(could_be_address, row))]
-    if any(len(row) >= width for row in above) and (widths.total() >= len(with_url) / 2 or not is_plain_text):
-        return 1 + regularity + any(len(row) == width for row in above)
-    # With no header to go by, /map/@51.5,-0.1 reads as well as a URL and a number.
-    url_comes_later = any(is_address(cell) for number in with_url for cell in rows[number][1:])
-    if separator == "\t" or (url_comes_later and regularity > 0.5):
-        return regularity
-    return regularity if regularity > 0.9 and not is_plain_text and not above else 0

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
-from sitemapper.inputs.lists.cells import could_be_address, is_address, read_count
-from sitemapper.inputs.lists.delimited import Rows
+from sitemapper.inputs.lists.cells import could_be_address, is_address
+from sitemapper.inputs.lists.delimited import SEPARATORS, Rows
+from sitemapper.inputs.lists.numbers import is_number
 
 _URL_HEADING = re.compile(
     r"(?:(?:top|landing|old|new|full|source|target|original|final|page|web|die häufigsten|häufigste)[ _-]?)*"
@@ -21,8 +23,38 @@ class UrlColumn:
 
     sheet: str
     index: int
-    header: list[str]  # empty where the table has none
-    rows: Rows
+    table: Rows
+    count: int  # of its URLs
+    is_plain_text: bool
+
+    @cached_property
+    def _header_position(self) -> int | None:
+        position = _named_header(self.table, self.index)
+        return _unnamed_header(self.table, self.index, self.is_plain_text) if position is None else position
+
+    @property
+    def header(self) -> list[str]:
+        """Empty where the table has none."""
+        return [] if self._header_position is None else self.table[self._header_position]
+
+    def rows(self) -> Rows:
+        start = 0 if self._header_position is None else self._header_position + 1
+        return [row for row in self.table[start:] if filled(row)]
+
+    def is_another_dimension_of(self, other: "UrlColumn") -> bool:
+        """Search Console gives the same figures by page and by query, and some people search for a URL."""
+        if self.sheet == other.sheet or self.name == other.name or not self.other_headings():
+            return False
+        return self.other_headings() == other.other_headings() and self.share_of_urls < other.share_of_urls
+
+    def other_headings(self) -> list[str]:
+        return [heading for index, heading in enumerate(self.header) if index != self.index]
+
+    @cached_property
+    def share_of_urls(self) -> tuple[float, bool]:
+        """A usual heading breaks a tie."""
+        cells = [cell_at(row, self.index) for row in self.rows()]
+        return sum(map(is_address, cells)) / max(len(cells), 1), bool(_URL_HEADING.fullmatch(self.name.lower()))
 
     @property
     def name(self) -> str:
@@ -46,11 +78,11 @@ def filled(row: list[str]) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def url_columns(tables: dict[str, Rows], is_plain_text: bool) -> list[tuple[UrlColumn, int]]:
-    """Each column that holds URLs, with how many. Bare host names count only where nothing else does."""
+def url_columns(tables: dict[str, Rows], is_plain_text: bool) -> list[UrlColumn]:
+    """Each column that holds URLs. Bare host names count only where nothing else does."""
     for test in (is_address, could_be_address):
         found = [
-            (UrlColumn(sheet, index, *_split_at_header(rows, index, is_plain_text)), count)
+            UrlColumn(sheet, index, rows, count, is_plain_text)
             for sheet, rows in tables.items()
             for index, count in sorted(_count_by_column(rows, test).items())
         ]
@@ -59,15 +91,14 @@ def url_columns(tables: dict[str, Rows], is_plain_text: bool) -> list[tuple[UrlC
     return []
 
 
+def is_undivided_header(row: list[str]) -> bool:
+    """Such as `URL,Clicks` in one cell."""
+    headings = re.split(f"[{SEPARATORS}]", row[0]) if len(row) == 1 and not could_be_address(row[0]) else []
+    return len(headings) > 1 and any(_URL_HEADING.fullmatch(heading.strip('" ').lower()) for heading in headings)
+
+
 def _count_by_column(rows: Rows, test: Callable[[str], bool]) -> Counter[int]:
-    return Counter(index for row in rows for index, cell in enumerate(row) if test(cell))
-
-
-def _split_at_header(rows: Rows, index: int, is_plain_text: bool) -> tuple[list[str], Rows]:
-    position = _named_header(rows, index)
-    if position is None:
-        position = _unnamed_header(rows, index, is_plain_text)
-    return ([], rows) if position is None else (rows[position], rows[position + 1 :])
+    return Counter(index for row in rows for index, cell in enumerate(row) if cell and test(cell))
 
 
 def _named_header(rows: Rows, index: int) -> int | None:
@@ -97,6 +128,6 @@ def _unnamed_header(rows: Rows, index: int, is_plain_text: bool) -> int | None:
     for position, row in enumerate(rows[:first_url]):
         if not filled(row):
             paragraph += 1
-        elif cell_at(row, index).strip() and all(read_count(cell) is None for cell in row[:2]):
+        elif cell_at(row, index).strip() and not any(map(is_number, row[:2])):
             ranks[position] = (filled(row), paragraph, -position)
     return max(ranks, key=ranks.__getitem__, default=None)

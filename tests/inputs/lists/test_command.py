@@ -70,6 +70,16 @@ def test_each_row_gets_its_answer(serve):
     assert {asked.headers["Key"] for asked in site.asked + other.asked} == {None}  # they are the first URL's
 
 
+def test_no_secret_comes_back(serve):
+    site = serve({"*": page()})
+    cells = [f"http://ada:hunter2@{site.host}/a", f"ada:hunter2@{site.host}/b", f"http://ada:x/hunter2@{site.host}/c"]
+    cells += [site.url("/d;jsessionid=hunter2"), site.url("/e?_wpnonce=hunter2")]
+    Path("in.csv").write_text("url,note\n" + "".join(f"{cell},was ftp://ada:hunter2@old.test/\n" for cell in cells))
+    done = sitemapper("list", "in.csv", "--retries", 0)
+    assert done.stdout.count("was ftp://old.test/") == len(cells)
+    assert "hunter2" not in done.stdout + done.stderr
+
+
 def test_a_list_resumes(serve):
     site = serve({"/a": page(title="A"), "/b": Reply(delay=60)})
     Path("in.txt").write_text("/a\n/b\n")

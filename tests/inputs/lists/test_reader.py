@@ -1,14 +1,17 @@
 import csv
 import io
+import tracemalloc
 import zipfile
 from datetime import datetime
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from sitemapper.inputs.lists import limits
 from sitemapper.inputs.lists.delimited import read_rows
 from sitemapper.inputs.lists.reader import read_list
 from sitemapper.model.errors import UsageError
@@ -114,3 +117,85 @@ def test_a_file_that_cannot_be_used(content, cause):
 def test_any_cells_survive_any_separator(notes, separator):
     table = [["note", "url"], *([note, A] for note in notes)]
     assert read_rows(as_csv(table, separator).encode(), is_plain_text=False) == table
+
+
+@pytest.mark.parametrize("word", ["café", "Größe", "ação", "上位のページ", "Ærø"])
+def test_utf_8_is_never_taken_for_a_code_page(word):
+    table = [["URL", "Note"], [f"{A}?x=%20&y_z=1", word]]
+    assert cells(read(as_csv(table))) == table
+
+
+@pytest.mark.parametrize("word", ["für", "año", "ação", "€5", "é"])
+def test_one_accent_is_not_taken_for_another_script(word):
+    assert cells(read(f"{A}/{word}\n".encode("cp1252"))) == [["url"], [f"{A}/{word}"]]
+
+
+def test_only_tabs_divide_a_txt_file():
+    assert read(f"{A},1\n{A},2\n", "list.txt").urls() == [f"{A},1", f"{A},2"]
+    assert cells(read(as_csv(TABLE, "\t").encode("utf-16"), "list.txt")) == TABLE
+    with pytest.raises(UsageError, match=r"name it \.csv"):
+        read(f"URL,Clicks\n{A},1\n", "list.txt")
+
+
+def zipped(**files):
+    with zipfile.ZipFile("export.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(f"{name}.csv", content)
+    return Path("export.zip")
+
+
+@pytest.mark.parametrize("more", ["", "beans,1\nexample.com/x,1\nexample.com/y,1\n"])
+def test_searches_for_a_url_are_not_the_list(more):
+    path = zipped(Queries=f"Top queries,Clicks\n{A}2,5\n{more}", Pages=f"Top pages,Clicks\n{A},7\n")
+    assert read_list(path).weights() == {A: 7}
+
+
+def test_two_sheets_of_pages_need_a_choice():
+    with pytest.raises(UsageError, match="more than one column"):
+        read_list(zipped(May=f"Page,Clicks\n{A},5\n(not set),1\n", June=f"Page,Clicks\n{A},7\n"))
+
+
+@pytest.mark.parametrize("inline", [True, False])
+def test_escapes_in_a_workbook_are_undone_once(inline):
+    texts = [f"{A}\r\n", f"{A}_x0020_b", f"{A}x005F_c"]
+    with xlsxwriter.Workbook("list.xlsx", {"constant_memory": inline, "strings_to_urls": False}) as book:
+        book.add_worksheet().write_column(0, 0, texts)
+    assert read_list(Path("list.xlsx")).urls() == [text.strip() for text in texts]
+
+
+def test_blank_lines_take_no_memory_and_are_no_rows():
+    path = zipped(Pages=f"url\n{A}\n" + "\r\n" * 15_000_000 + f"{A}2\n")
+    tracemalloc.start()
+    urls, peak = read_list(path).urls(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert urls == [A, f"{A}2"]
+    assert peak < 15_000_000
+
+
+@pytest.mark.parametrize(
+    ("piece", "times", "limit"),
+    [("/\n", 5_000_001, "5,000,000 rows"), ("," * 999 + "\n", 50_100, "50,000,000 cells"), ("a", 2**21, "in a line")],
+    ids=["rows", "cells", "line"],
+)
+def test_a_list_past_a_limit_is_refused_before_it_is_parsed(piece, times, limit, monkeypatch):
+    monkeypatch.setattr("sitemapper.inputs.lists.tables.read_rows", pytest.fail)
+    with pytest.raises(UsageError, match=limit):
+        read_list(zipped(Pages=piece * times))
+
+
+def test_the_limit_on_bytes_is_on_the_unpacked_size(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 5000)
+    with pytest.raises(UsageError, match="5,000 bytes"):
+        read_list(zipped(Pages=f"{A}\n" * 1000))
+
+
+def test_a_sparse_sheet_is_read_or_refused_by_its_extent(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 100_000)
+    for name, rows in {"corner.xlsx": [50_000], "edge.xlsx": range(1, 10)}.items():
+        with xlsxwriter.Workbook(name) as book:
+            (sheet := book.add_worksheet()).write_string(0, 0, A)
+            for row in rows:
+                sheet.write_string(row, 16_383, "x")
+    assert read_list(Path("corner.xlsx")).urls() == [A]
+    with pytest.raises(UsageError, match="100,000 cells"):
+        read_list(Path("edge.xlsx"))
