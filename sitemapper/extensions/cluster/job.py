@@ -3,9 +3,13 @@
 import asyncio
 import json
 import logging
+import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from datetime import timedelta
 from importlib import resources
+from time import monotonic
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -17,6 +21,7 @@ from sitemapper.store.stored_options import StoredOptions
 try:
     import redis
     import redis.asyncio
+    from redis.exceptions import MasterDownError, NoScriptError, TryAgainError
 except ImportError:
     raise UsageError('redis: needs the Redis client; install it with pip install ".[redis]"') from None
 
@@ -24,13 +29,25 @@ logger = logging.getLogger(__name__)
 
 LEASE = 15.0  # seconds of silence after which a worker counts as dead
 KEPT_WHEN_FINISHED = 3600  # seconds, for workers that are still reading the log
+WISH_LASTS = 0.1  # seconds for which the others leave room for a worker that was refused its share of a host
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
 _PARTS = ("tasks", "seen", "log", "cookies", "workers", "fetchers", "finished")
-_PASSING = (redis.ConnectionError, redis.TimeoutError)
+_PROTOCOL = 2  # of the keys and messages
+_PASSING = redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError, MasterDownError, NoScriptError, TryAgainError
+# These have no class in the client, or come wrapped in a script's error.
+_PASSING_REPLY = re.compile(r"\b(?:READONLY|MASTERDOWN|NOREPLICAS|UNBLOCKED|BUSY)\b")
 
 
 def _script(name: str) -> str:
     return resources.files(__package__).joinpath(f"{name}.lua").read_text("utf-8")
+
+
+def _check_eviction(client: redis.Redis) -> None:
+    """Redis would drop a part of the job, unnoticed, when its memory is full."""
+    with suppress(redis.ResponseError):  # an ACL may forbid INFO
+        memory: Any = client.info("memory")
+        if memory.get("maxmemory") and (policy := memory.get("maxmemory_policy", "")).startswith("allkeys"):
+            raise UsageError(f"redis: its maxmemory-policy is {policy}, which can lose pages; set it to noeviction")
 
 
 class Reply(NamedTuple):
@@ -53,23 +70,27 @@ class Job:
         self.address = urlsplit(options.redis).netloc.rpartition("@")[2] or urlsplit(options.redis).path
         self.worker = secrets.token_hex(6)
         self._name = f"sitemapper:{{{options.job}}}"
-        self._waiting = False
+        self._waiting, self.back_since = False, 0.0
         terms = json.loads(stored_options.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
-        terms["format"] = FORMAT_VERSION
+        terms["format"] = [FORMAT_VERSION, _PROTOCOL]
+        terms.pop("scheme_guessed", None)
+        lifetime = int(options.patience) + KEPT_WHEN_FINISHED if options.fetch_only else 0
         try:
             with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:
-                arguments = secrets.token_hex(6), json.dumps(terms), f"{self._name}:"
-                job_id, agreed = client.register_script(_script("join"))([self._name], arguments)
+                _check_eviction(client)
+                arguments = secrets.token_hex(6), json.dumps(terms, sort_keys=True), lifetime
+                job_id, agreed, age = client.register_script(_script("join"))([self._name], arguments)
         except (redis.RedisError, ValueError, TypeError) as error:
             raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
-        if json.loads(agreed).get("format") != FORMAT_VERSION:
+        if json.loads(agreed).get("format") != terms["format"]:
             raise UsageError(
                 f"job: {options.job} was begun by another release; finish it with that, or name another job"
             )
         for name, value in json.loads(agreed).items():
-            if terms.get(name) != value and name != "scheme_guessed":
+            if terms.get(name) != value:
                 raise UsageError(f"job: {options.job} is running with {name}={value}; repeat that, or name another job")
         self.id: str = job_id.decode()
+        self.age = timedelta(seconds=age)
         self._client = redis.asyncio.Redis.from_url(options.redis, **_TIMEOUTS)
         self._scripts = {name: self._client.register_script(_script(name)) for name in ("exchange", "limiter")}
 
@@ -81,11 +102,15 @@ class Job:
         self, host: str, held: int, *, pause: float, wanted: int, limit: int, spacing: float
     ) -> tuple[int, float]:
         """How many more requests may start, and the seconds after which to ask again. Wanting none is a report."""
-        arguments = [self.worker, held, pause * 1000, wanted, limit, spacing * 1000, KEPT_WHEN_FINISHED * 1000]
+        times = spacing * 1000, KEPT_WHEN_FINISHED * 1000, WISH_LASTS * 1000
+        arguments = [self.worker, held, pause * 1000, wanted, limit, *times]
         granted, wait = await self._call("limiter", (f"limiter:{host}", "workers"), arguments)
         return granted, wait / 1000
 
     async def leave(self, *, finished: bool) -> None:
+        await self._until_answered(lambda: self._leave(finished=finished))
+
+    async def _leave(self, *, finished: bool) -> None:
         for part in ("workers", "fetchers"):
             await self._client.zrem(self._key(part), self.worker)
         if finished:
@@ -107,19 +132,25 @@ class Job:
         return f"{self._name}:{self.id}:{part}"
 
     async def _call(self, script: str, parts: Sequence[str], arguments: Sequence[Any]) -> Any:
-        """Waits for as long as Redis is away."""
+        return await self._until_answered(lambda: self._scripts[script](list(map(self._key, parts)), arguments))
+
+    async def _until_answered(self, request: Callable[[], Awaitable[Any]]) -> Any:
+        """Waits for as long as Redis is down or failing over."""
         while True:
             try:
-                reply = await self._scripts[script](list(map(self._key, parts)), arguments)
-            except _PASSING:
+                reply = await request()
+            except redis.RedisError as error:
+                if not (isinstance(error, _PASSING) or _PASSING_REPLY.search(str(error))):
+                    raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
                 if not self._waiting:
                     self._waiting = True
-                    logger.warning("Redis at %s does not answer; waiting for it", self.address)
+                    logger.warning("Redis at %s is down or failing over; waiting for it", self.address)
+                # An open connection stays with a demoted primary, though its name leads to the new one.
+                with suppress(redis.RedisError):
+                    await self._client.connection_pool.disconnect(inuse_connections=False)
                 await asyncio.sleep(0.5)
-            except redis.RedisError as error:
-                raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
             else:
                 if self._waiting:
-                    self._waiting = False
+                    self._waiting, self.back_since = False, monotonic()
                     logger.info("Redis is back")
                 return reply

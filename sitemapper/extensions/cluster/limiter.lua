@@ -1,15 +1,15 @@
 -- A host's limits, across all workers. A worker states how many requests it has open, so a repeated
 -- call changes nothing, and a dead worker's seats are free once its lease ends.
 -- Returns how many of the wanted requests may start, and the milliseconds after which to ask for more.
-local gate, workers = KEYS[1], KEYS[2]
+local limiter, workers = KEYS[1], KEYS[2]
 local me, open, pause, wanted = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
-local limit, spacing, lifetime = tonumber(ARGV[5]), tonumber(ARGV[6]), ARGV[7]
+local limit, spacing, lifetime, wish_lasts = tonumber(ARGV[5]), tonumber(ARGV[6]), ARGV[7], tonumber(ARGV[8])
 -- A worker that has its share polls slowly: it also asks whenever one of its own requests ends.
-local POLL, SLOW_POLL, WISH_LASTS = 5, 50, 100
+local POLL, SLOW_POLL = 5, 50
 local time = redis.call("TIME")
 local now = time[1] * 1000 + time[2] / 1000
 
-local state, fields = {}, redis.call("HGETALL", gate)
+local state, fields = {}, redis.call("HGETALL", limiter)
 for i = 1, #fields, 2 do
   state[fields[i]] = tonumber(fields[i + 1])
 end
@@ -42,9 +42,9 @@ if wanted > 0 then -- else it only gives seats back
   end
   -- A worker that has its share does not keep the others from theirs.
   local is_short = granted < wanted and open < share
-  redis.call("HSET", gate, "wish:" .. me, is_short and now + WISH_LASTS or 0)
+  redis.call("HSET", limiter, "wish:" .. me, is_short and now + wish_lasts or 0)
 end
 
-redis.call("HSET", gate, "open:" .. me, open, "last_start", last_start, "not_before", not_before)
-redis.call("PEXPIRE", gate, lifetime)
+redis.call("HSET", limiter, "open:" .. me, open, "last_start", last_start, "not_before", not_before)
+redis.call("PEXPIRE", limiter, lifetime)
 return { granted, wait }

@@ -2,11 +2,17 @@
 
 import zlib
 from hashlib import blake2b
+from typing import NamedTuple
 
 import msgspec
 
 from sitemapper.model.facts import Reference, Visit
-from sitemapper.model.queued_url import QueuedUrl
+from sitemapper.model.queued_url import Kind, QueuedUrl
+
+
+def identity(url: str, kind: Kind) -> str:
+    """A task's short name in Redis."""
+    return blake2b(f"{kind:d} {url}".encode(), digest_size=12).hexdigest()
 
 
 class Task(msgspec.Struct, array_like=True):
@@ -18,9 +24,15 @@ class Task(msgspec.Struct, array_like=True):
     working_page: str | None  # of the entry's origin, to probe in an outage
 
     def offer(self) -> tuple[str, str]:
-        """Its member of the seen-set, and itself."""
-        identity = f"{self.entry.kind:d} {self.entry.is_cookie_retry:d} {self.entry.url}"
-        return blake2b(identity.encode(), digest_size=12).hexdigest(), msgspec.json.encode(self).decode()
+        return identity(*self.entry.key), msgspec.json.encode(self).decode()
+
+
+class Unsent(NamedTuple):
+    """An entry for the log."""
+
+    task_id: str  # empty where it answers no task
+    identity: str
+    packed: bytes
 
 
 class VisitMessage(msgspec.Struct, array_like=True):

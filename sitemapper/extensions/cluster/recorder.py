@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sitemapper.extensions.cluster.job import Job
 from sitemapper.extensions.cluster.limiter import SharedLimiter
-from sitemapper.extensions.cluster.messages import VisitMessage
+from sitemapper.extensions.cluster.messages import Unsent, VisitMessage, identity
 from sitemapper.model.facts import Reference, Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import Options
@@ -22,7 +22,7 @@ class SharedRecorder:
         self._has_news = asyncio.Event()
         self._tasks: dict[tuple[str, Kind], tuple[str, QueuedUrl]] = {}  # with their ids
         self._unstarted: deque[QueuedUrl] = deque()
-        self._done: list[tuple[str, bytes]] = []
+        self._done: list[Unsent] = []
 
     def make_limiter(self, host: str) -> SharedLimiter:
         limits = self._options.concurrency, self._options.delay
@@ -34,7 +34,7 @@ class SharedRecorder:
 
     def submit(self, visit: Visit, references: list[Reference]) -> None:
         if task := self._tasks.pop((visit.url, visit.kind), None):
-            self._done.append((task[0], VisitMessage(visit, references).pack()))
+            self._done.append(Unsent(task[0], identity(visit.url, visit.kind), VisitMessage(visit, references).pack()))
             self._has_news.set()
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
@@ -63,7 +63,7 @@ class SharedRecorder:
                     self._has_news.clear()
                     await self._has_news.wait()
 
-    def unsent(self) -> list[tuple[str, bytes]]:
+    def unsent(self) -> list[Unsent]:
         return self._done.copy()
 
     def sent(self, count: int) -> None:

@@ -34,12 +34,8 @@ class Worker:
 
     def __init__(self, crawler: Crawler, context: CrawlContext) -> None:
         assert isinstance(context.recorder, SharedRecorder)
-        self._crawler, self._shared, self._local, self._job = (
-            crawler,
-            context.recorder,
-            context.local,
-            context.recorder.job,
-        )
+        self._crawler, self._local = crawler, context.local
+        self._shared, self._job = context.recorder, context.recorder.job
         self._options, self._outcome, self._in_flight = context.options, context.outcome, context.hosts.in_flight
         self._cookies = SharedCookies(crawler, self._job.id)
         self._claimed: list[Any] = []  # tasks that wait until this worker has caught up with the log
@@ -57,14 +53,15 @@ class Worker:
         return cls(crawler, CrawlContext.of(crawler))
 
     def engine_started(self) -> None:
-        logger.info("Working on job %s, through Redis at %s", self._options.job, self._job.address)
+        age = f", begun {self._job.age} ago" if self._job.age.total_seconds() > LEASE else ""
+        logger.info("Working on job %s%s, through Redis at %s", self._options.job, age, self._job.address)
         self._loop = asyncio.create_task(self._work())
 
     async def spider_closed(self) -> None:
         """Hand unfinished tasks back, so that the others need not wait for the lease to end."""
         if self._loop:
             self._loop.cancel()
-        with suppress(Exception):  # where Redis is away, the lease sees to it
+        with suppress(Exception):  # where Redis is down, the lease sees to it
             async with asyncio.timeout(_TIME_TO_LEAVE):
                 await self._exchange([], leaving=True)
                 await self._job.leave(finished=False)
@@ -94,14 +91,15 @@ class Worker:
         """One turn. True where the job is over."""
         self._has_stalled()
         reply = await self._take_turn([], _POLL)
-        if reply.collectors:
-            self._collector_seen = monotonic()
-        elif not reply.is_finished and monotonic() - self._collector_seen > self._options.patience:
+        # While Redis was down, no collector could show itself.
+        self._collector_seen = monotonic() if reply.collectors else max(self._collector_seen, self._job.back_since)
+        waited = monotonic() - self._collector_seen
+        if not (reply.collectors or reply.is_finished) and waited > self._options.patience:
             raise CrawlError(f"no worker collects job {self._options.job}; start one without fetch_only")
         return bool(reply.is_finished)
 
     def _has_stalled(self) -> bool:
-        """Redis may have lost its last writes in a restart. Saying all again is harmless where it has not."""
+        """A restart or failover may have lost the last writes. Repeating them is harmless where it has not."""
         if monotonic() - self._last_progress < _HEARTBEAT:
             return False
         self._last_progress = monotonic()
@@ -132,7 +130,7 @@ class Worker:
             self._last_heartbeat = monotonic()
         held = [*self._shared.task_ids(), *(task.decode() for task, _ in self._claimed)]
         ask = {
-            "done": [task for task, _ in done],
+            "done": [(each.task_id, each.identity) for each in done],
             "cookies": self._cookies.take_unsent(),
             "offers": [self._task_for(entry).offer() for entry in due],
             "holding": held if beats else [],
@@ -144,7 +142,7 @@ class Worker:
             "cookie_cursor": self._cookie_cursor,
             "batch": _LOG_BATCH,
         }
-        reply = await self._job.exchange(ask, [visit for _, visit in done])
+        reply = await self._job.exchange(ask, [each.packed for each in done])
         self._shared.sent(len(done))
         return reply
 

@@ -131,14 +131,17 @@ async def test_seats_are_given_up_when_the_host_asks_for_less(client, answer, co
 
 
 @in_reactor
-async def test_a_busy_worker_leaves_another_its_share(client):
+async def test_a_busy_worker_leaves_another_its_share(client, monkeypatch):
+    monkeypatch.setattr("sitemapper.extensions.cluster.job.WISH_LASTS", 3600)  # however slowly the other asks again
     async with limiters(client, 2, concurrency=4) as [busy, late]:
         await starts_of_a_burst(busy, 4)
+        [key] = client.keys("*limiter*")
         wishes = asyncio.create_task(starts_of_a_burst(late, 2))
         more = asyncio.create_task(starts_of_a_burst(busy, 4))
-        await asyncio.sleep(0.05)
+        while len([name for name in client.hkeys(key) if name.startswith(b"wish:")]) < 2:
+            await asyncio.sleep(0.01)
         busy.leave()
         busy.leave()
-        await asyncio.wait_for(wishes, 10)
+        await wishes
         more.cancel()
         await asyncio.wait([more])
