@@ -3,7 +3,7 @@
 # ruff: noqa: RUF001
 
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -65,13 +65,10 @@ def read_numbers(cells: list[str], usual_mark: str | None) -> list[float | None]
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """That of most cells which can be read in one way only."""
-    marks: Counter[str] = Counter()
-    for cell in cells:
-        if ("." in cell or "," in cell) and not isinstance(cell, StoredNumber):
-            readings = _readings(cell)
-            marks.update(list(readings) if len(readings) == 1 else ())
-    return max(marks, key=marks.__getitem__, default=None)
+    """That of the cells which can be read in one way only, unless they disagree."""
+    marked = (cell for cell in cells if ("." in cell or "," in cell) and not isinstance(cell, StoredNumber))
+    marks = {mark for readings in map(_readings, marked) if len(readings) == 1 for mark in readings}
+    return marks.pop() if len(marks) == 1 else None
 
 
 def traffic_headings(headings: Iterable[str]) -> list[str]:
@@ -94,7 +91,7 @@ def _read_either_way(cell: str, preferred_mark: str | None) -> float | None:
 @lru_cache(maxsize=16_384)
 def _readings(cell: str) -> dict[str, float]:
     """Its value with each decimal mark that fits it."""
-    if not (number := _NUMBER.fullmatch(cell.strip(" \t\r\n\xa0\u200e\u200f'\""))):
+    if not (number := _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).strip(" \t\r\n\u200e\u200f'\""))):
         return {}
     sign = "" if number["sign"] in "+" else "-"
     exponent = int(number["exponent"] or 0) + _EXPONENTS[number["unit"]]

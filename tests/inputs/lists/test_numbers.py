@@ -23,6 +23,7 @@ B = f"{A}2"
         (["12%", "1.234 %"], [0.12, 0.01234]),
         (["-3", "\u22122,5"], [-3, -2.5]),
         (["$1,200.50", "1.2K"], [1200.5, 1200]),
+        (["\uff13\uff0e\uff15", "7"], [3.5, 7]),
         (["n/a", "1.5E+3"], [None, 1500]),
         (["2025-01-02", "1.2.2025"], [None, None]),
     ],
@@ -35,6 +36,7 @@ def test_numbers_as_people_write_them(written, expected):
 def test_other_columns_settle_the_decimal_mark_but_not_for_traffic():
     found = read(f"Page,Clicks,CTR,Position\n{A},1.234,2.5%,1.234\n")
     assert found.numbers() == {A: {"clicks": 1234, "ctr": 0.025, "position": 1.234}}
+    assert read(f"Page;Impressions;CTR;Position\n{A};9.000;2.5%;3,5\n").numbers()[A]["impressions"] == 9000
 
 
 def test_a_workbooks_number_is_what_it_stores():
