@@ -32,7 +32,7 @@ class RowResult(NamedTuple):
     extracted: dict[str, list[str]] | None = None
 
     @property
-    def verdict(self) -> str:
+    def outcome(self) -> str:
         if self.final_url is None:
             return "with no URL"
         if self.indexability == "error" or self.reason in ("redirect_loop", "trap"):
@@ -62,9 +62,9 @@ class ListResult:
             yield [_without_secrets(cell) if isinstance(cell, str) else cell for cell in cells]
 
     def tally(self) -> str:
-        counts = Counter(answer.verdict for answer in self._answers)
-        verdicts = ("ok", "redirected", "broken", "not read", "with no URL")
-        return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in verdicts if counts[verdict])
+        counts = Counter(answer.outcome for answer in self._answers)
+        outcomes = ("ok", "redirected", "broken", "not read", "with no URL")
+        return ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in outcomes if counts[outcome])
 
     def _answer(self, address: Address) -> RowResult:
         if not address.url:

@@ -38,7 +38,7 @@ def describe(pages: Sequence[MatchPage]) -> list[Features]:
     """The pages of one site, since what most of their titles share names none of them."""
     parts = [[_name_parts(page.title), _name_parts(page.h1)] for page in pages]
     shared = [_shared_parts([names[kind] for names in parts]) for kind in (0, 1)]
-    return [_traits(page, names, shared) for page, names in zip(pages, parts, strict=True)]
+    return [_features(page, names, shared) for page, names in zip(pages, parts, strict=True)]
 
 
 def _name_parts(name: str | None) -> list[str]:
@@ -51,7 +51,7 @@ def _shared_parts(names: list[list[str]]) -> set[str]:
     return {part for part, count in counts.items() if count >= 3 and count > len(names) / 3}
 
 
-def _traits(page: MatchPage, name_parts: list[list[str]], shared: list[set[str]]) -> Features:
+def _features(page: MatchPage, name_parts: list[list[str]], shared: list[set[str]]) -> Features:
     own = ([part for part in parts if part not in common] for parts, common in zip(name_parts, shared, strict=True))
     names = frozenset(" ".join(parts) for parts in own if parts)
     path, _, rest = urls.local_part(page.url).replace("#", "?").partition("?")

@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 from sitemapper.analysis.near_duplicates import FingerprintIndex, likeness
 from sitemapper.migration.features import Features, MatchPage, WordWeights, describe
 
-_LEAD = 0.12  # in score: with less, two candidates are too close to call
-_TIE = 0.03  # with less, there is no telling which of two old pages was deleted
-_CROWD = 30  # so many pages with one trait are not singled out by it
+MIN_LEAD = 0.12  # in score: with less, two candidates are too close to call
+MAX_TIE = 0.03  # with less, there is no telling which of two old pages was deleted
+MAX_PAGES_PER_FEATURE = 30  # so many pages with one feature are not singled out by it
 
 
 class Match(NamedTuple):
@@ -28,7 +28,7 @@ class _Similarity(NamedTuple):
     name: float
     same_slug: bool
     path: float
-    has_telling_name: bool  # the same name, and more than a word such as "Overview"
+    has_specific_name: bool  # the same name, and more than a word such as "Overview"
     numbers_differ: bool  # as in "Release 4.1" and "Release 4.2"
     folders_differ: bool  # as in /billing/faq and /shipping/faq
 
@@ -37,12 +37,12 @@ class _Similarity(NamedTuple):
         return self.text is not None and self.text < 0.1
 
     @property
-    def substance(self) -> float:
+    def content_score(self) -> float:
         return 2 * (self.text or 0) + self.name
 
     @property
     def score(self) -> float:
-        return self.substance + 0.5 * self.same_slug + 0.5 * self.path
+        return self.content_score + 0.5 * self.same_slug + 0.5 * self.path
 
     @property
     def is_plausible(self) -> bool:
@@ -50,7 +50,7 @@ class _Similarity(NamedTuple):
             return self.same_slug or (self.name >= 0.6 and not self.numbers_differ)
         if self.is_unrelated_text and self.folders_differ and not self.name:
             return False
-        return self.same_slug or self.has_telling_name or self.text >= (0.3 if self.name >= 0.6 else 0.5)
+        return self.same_slug or self.has_specific_name or self.text >= (0.3 if self.name >= 0.6 else 0.5)
 
     @property
     def is_strong(self) -> bool:
@@ -59,18 +59,18 @@ class _Similarity(NamedTuple):
         if self.numbers_differ:
             return self.text is not None and self.text >= 0.95
         if self.text is None:
-            return self.has_telling_name or (self.same_slug and self.name >= 0.4)
+            return self.has_specific_name or (self.same_slug and self.name >= 0.4)
         is_named_alike = self.same_slug or self.name >= 0.6
         return self.text >= (0.3 if self.name == 1 else 0.45 if is_named_alike else 0.7)
 
     def is_much_closer_than(self, other: "_Similarity") -> bool:
         """The same path does not make up for a stub or a tag's listing, beside a page of the very name."""
-        is_namesake = self.name == 1 and self.substance > 1.5 * other.substance
-        return self.is_strong and (is_namesake or self.score > 2 * other.score)
+        has_same_name = self.name == 1 and self.content_score > 1.5 * other.content_score
+        return self.is_strong and (has_same_name or self.score > 2 * other.score)
 
 
 class _Candidate(NamedTuple):
-    """An old page's claim to be a new one."""
+    """A new page that an old one may have become."""
 
     old: int
     new: int
@@ -81,26 +81,30 @@ class _Candidate(NamedTuple):
     stays: bool = False  # its URL already leads there
 
 
-def _bid(old: int, new: int, evidence: _Similarity) -> _Candidate:
-    is_copy = evidence.name == 1 and (evidence.text or 0) >= 0.9
-    return _Candidate(old, new, evidence.score, evidence.is_plausible, evidence.is_strong, is_copy)
+def _as_candidate(old: int, new: int, similarity: _Similarity) -> _Candidate:
+    is_copy = similarity.name == 1 and (similarity.text or 0) >= 0.9
+    return _Candidate(old, new, similarity.score, similarity.is_plausible, similarity.is_strong, is_copy)
 
 
-def _winners(bids: list[_Candidate]) -> Iterator[_Candidate]:
-    """Highest first, each page goes to one bidder. One left without may share a page that it copies, or tied for."""
-    price: dict[int, float] = {}
+def _winners(candidates: list[_Candidate]) -> Iterator[_Candidate]:
+    """Highest first, each new page goes to one old page. A copy or a tie may share it."""
+    top_score: dict[int, float] = {}
     placed: set[int] = set()
-    for bid in bids:
-        if bid.stays:
-            price.setdefault(bid.new, bid.score)
-        elif bid.is_plausible and bid.new not in price and bid.old not in placed:
-            price[bid.new] = bid.score
-            placed.add(bid.old)
-            yield bid
-    for bid in bids:
-        if bid.is_plausible and bid.old not in placed and (bid.is_copy or price[bid.new] - bid.score < _TIE):
-            placed.add(bid.old)
-            yield bid
+    for each in candidates:
+        if each.stays:
+            top_score.setdefault(each.new, each.score)
+        elif each.is_plausible and each.new not in top_score and each.old not in placed:
+            top_score[each.new] = each.score
+            placed.add(each.old)
+            yield each
+    for each in candidates:
+        if (
+            each.is_plausible
+            and each.old not in placed
+            and (each.is_copy or top_score[each.new] - each.score < MAX_TIE)
+        ):
+            placed.add(each.old)
+            yield each
 
 
 def match_pages(old: Sequence[MatchPage], new: Sequence[MatchPage], reached: Mapping[str, str]) -> dict[str, Match]:
@@ -117,61 +121,61 @@ class _Matcher:
     def __init__(self, old: Sequence[MatchPage], new: Sequence[MatchPage]) -> None:
         self._old_pages, self._new_pages = old, new
         self._old, self._new = describe(old), describe(new)
-        self._name_weights = WordWeights([traits.name_words for traits in (*self._old, *self._new)])
-        self._path_weights = WordWeights([traits.path_words for traits in (*self._old, *self._new)])
+        self._name_weights = WordWeights([features.name_words for features in (*self._old, *self._new)])
+        self._path_weights = WordWeights([features.path_words for features in (*self._old, *self._new)])
 
     def matches(self, reached: Mapping[str, str]) -> Iterator[tuple[str, Match]]:
-        bids = sorted(self._bids(reached), key=lambda bid: (-bid.score, bid.old, bid.new))
-        made: defaultdict[int, list[_Candidate]] = defaultdict(list)
-        received: defaultdict[int, list[_Candidate]] = defaultdict(list)
-        for bid in bids:
-            made[bid.old].append(bid)
-            received[bid.new].append(bid)
-            if bid.stays and bid.is_strong:
-                yield self._old_pages[bid.old].url, Match(self._new_pages[bid.new].url, "high")
-        for won in _winners(bids):
-            others = (bid for bid in (*made[won.old][:2], *received[won.new][:2]) if bid is not won)
-            is_sure = won.is_strong and all(won.score - other.score >= _LEAD for other in others)
+        candidates = sorted(self._all_candidates(reached), key=lambda each: (-each.score, each.old, each.new))
+        by_old: defaultdict[int, list[_Candidate]] = defaultdict(list)
+        by_new: defaultdict[int, list[_Candidate]] = defaultdict(list)
+        for each in candidates:
+            by_old[each.old].append(each)
+            by_new[each.new].append(each)
+            if each.stays and each.is_strong:
+                yield self._old_pages[each.old].url, Match(self._new_pages[each.new].url, "high")
+        for won in _winners(candidates):
+            others = (each for each in (*by_old[won.old][:2], *by_new[won.new][:2]) if each is not won)
+            is_sure = won.is_strong and all(won.score - other.score >= MIN_LEAD for other in others)
             yield self._old_pages[won.old].url, Match(self._new_pages[won.new].url, "high" if is_sure else "low")
 
-    def _bids(self, reached: Mapping[str, str]) -> Iterator[_Candidate]:
+    def _all_candidates(self, reached: Mapping[str, str]) -> Iterator[_Candidate]:
         position_of = {page.url: position for position, page in enumerate(self._new_pages)}
         for old, page in enumerate(self._old_pages):
             arrival = position_of.get(reached.get(page.url, ""))
             if arrival is None:
-                yield from (_bid(old, new, evidence) for new, evidence in self._indexable(self._candidates(old)))
+                yield from (_as_candidate(old, new, alike) for new, alike in self._indexable(self._similar_pages(old)))
                 continue
             here = self._compare(old, arrival)
             is_settled = here.is_strong and (here.name == 1 or here.text is not None)
-            found = [] if is_settled else self._indexable(self._candidates(old) | {arrival: here})
-            if any(evidence.is_much_closer_than(here) for _, evidence in found):
-                yield from (_bid(old, new, evidence) for new, evidence in found if new != arrival)
+            found = [] if is_settled else self._indexable(self._similar_pages(old) | {arrival: here})
+            if any(alike.is_much_closer_than(here) for _, alike in found):
+                yield from (_as_candidate(old, new, alike) for new, alike in found if new != arrival)
             else:
                 yield _Candidate(old, arrival, here.score, is_strong=here.is_strong, stays=True)
 
     def _indexable(self, candidates: dict[int, _Similarity]) -> list[tuple[int, _Similarity]]:
         """None at all where the page itself lives on but is not indexable: the next best would be another page."""
-        eligible = [(new, evidence) for new, evidence in candidates.items() if self._new_pages[new].is_indexable]
-        closest = max((evidence.substance for evidence in candidates.values()), default=0.0)
-        return eligible if any(closest - evidence.substance < _LEAD for _, evidence in eligible) else []
+        eligible = [(new, alike) for new, alike in candidates.items() if self._new_pages[new].is_indexable]
+        closest = max((similarity.content_score for similarity in candidates.values()), default=0.0)
+        return eligible if any(closest - alike.content_score < MIN_LEAD for _, alike in eligible) else []
 
-    def _candidates(self, old: int) -> dict[int, _Similarity]:
-        traits = self._old[old]
+    def _similar_pages(self, old: int) -> dict[int, _Similarity]:
+        features = self._old[old]
         positions, index = self._texts
-        texts = {positions[at]: alike for at, alike in index.nearest(traits.text, 3)} if traits.text else {}
-        found = {*texts, *self._sharing_a_name(traits)}
+        texts = {positions[at]: alike for at, alike in index.nearest(features.text, 3)} if features.text else {}
+        found = {*texts, *self._sharing_a_name(features)}
         if max(texts.values(), default=0) < 0.8:  # beside such a text, a few words in common would not matter
-            found.update(self._sharing_words(traits))
+            found.update(self._sharing_words(features))
         return {new: self._compare(old, new, texts.get(new)) for new in found}
 
-    def _sharing_a_name(self, traits: Features) -> Iterator[int]:
-        for key in _whole_keys(traits):
-            pages = self._having.get(key, [])
-            yield from pages if len(pages) <= _CROWD else pages[:2]
+    def _sharing_a_name(self, features: Features) -> Iterator[int]:
+        for key in _whole_keys(features):
+            pages = self._pages_by_key.get(key, [])
+            yield from pages if len(pages) <= MAX_PAGES_PER_FEATURE else pages[:2]
 
-    def _sharing_words(self, traits: Features) -> Iterator[int]:
-        holders = (self._having.get(word, []) for word in sorted(traits.name_words | traits.path_words))
-        votes = Counter(new for pages in holders if len(pages) <= _CROWD for new in pages)
+    def _sharing_words(self, features: Features) -> Iterator[int]:
+        holders = (self._pages_by_key.get(word, []) for word in sorted(features.name_words | features.path_words))
+        votes = Counter(new for pages in holders if len(pages) <= MAX_PAGES_PER_FEATURE for new in pages)
         yield from (new for new, _ in votes.most_common(2))
 
     def _compare(self, old: int, new: int, text: float | None = None) -> _Similarity:
@@ -192,23 +196,23 @@ class _Matcher:
         )
 
     @cached_property
-    def _having(self) -> dict[str, list[int]]:
+    def _pages_by_key(self) -> dict[str, list[int]]:
         pages = defaultdict(list)
-        for new, traits in enumerate(self._new):
-            for key in (*_whole_keys(traits), *(traits.name_words | traits.path_words)):
+        for new, features in enumerate(self._new):
+            for key in (*_whole_keys(features), *(features.name_words | features.path_words)):
                 pages[key].append(new)
         return pages
 
     @cached_property
     def _texts(self) -> tuple[list[int], FingerprintIndex]:
-        texts = {new: traits.text for new, traits in enumerate(self._new) if traits.text}
+        texts = {new: features.text for new, features in enumerate(self._new) if features.text}
         return list(texts), FingerprintIndex(list(texts.values()))
 
 
-def _whole_keys(traits: Features) -> Iterator[str]:
-    yield from (f"name:{name}" for name in traits.names)
-    if traits.slug:
-        yield f"slug:{traits.slug}"
+def _whole_keys(features: Features) -> Iterator[str]:
+    yield from (f"name:{name}" for name in features.names)
+    if features.slug:
+        yield f"slug:{features.slug}"
 
 
 def _has_number(words: frozenset[str]) -> bool:

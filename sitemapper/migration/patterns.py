@@ -48,18 +48,18 @@ class Pattern:
 Adaptation = Callable[[Pattern], Pattern | None]
 
 
-def find_patterns(options: RedirectPlan, adapt: Adaptation = lambda pattern: pattern) -> list[Pattern]:
+def find_patterns(plan: RedirectPlan, adapt: Adaptation = lambda pattern: pattern) -> list[Pattern]:
     """Patterns that catch no working address, and lead each known one to its own target or name it as an exception.
 
     Those with a query come first.
     `adapt` gives a pattern as a server with a simpler syntax would read it, or None if that server cannot.
     """
     shapes: defaultdict[_Shape, list[list[str]]] = defaultdict(list)
-    for redirect in options.redirects.values():
+    for redirect in plan.redirects.values():
         if redirect.status == PERMANENT and redirect.target.startswith("/") and "//" not in redirect.target:
             parts = _SEPARATOR.split(redirect.source)
             shapes[_shape(parts, redirect)].append(parts)
-    search = _Search(options, adapt)
+    search = _Search(plan, adapt)
     groups = sorted(shapes.items(), key=lambda group: ("?" not in group[0].separators, -len(group[1])))
     return [pattern for shape, sources in groups for pattern in search.patterns(shape, sources)]
 
@@ -77,13 +77,13 @@ def _shape(parts: list[str], redirect: Redirect) -> _Shape:
 
 
 class _Search:
-    def __init__(self, options: RedirectPlan, adapt: Adaptation) -> None:
-        self._options, self._adapt = options, adapt
+    def __init__(self, plan: RedirectPlan, adapt: Adaptation) -> None:
+        self._plan, self._adapt = plan, adapt
         self._covered: set[str] = set()
-        self._having: defaultdict[str, list[str]] = defaultdict(list)
-        for address in options.known:
+        self._addresses_by_value: defaultdict[str, list[str]] = defaultdict(list)
+        for address in plan.known:
             for value in set(_SEPARATOR.split(address)[::2]):
-                self._having[value].append(address)
+                self._addresses_by_value[value].append(address)
 
     def patterns(self, shape: _Shape, sources: list[list[str]]) -> Iterator[Pattern]:
         """One pattern for them all, or else what can be found for each value of the first part that varies."""
@@ -111,14 +111,14 @@ class _Search:
         exactly = re.compile(pattern.regex + ("" if pattern.has_query else r"(?:\?.*)?"))
         covers, exceptions = [], []
         for address in filter(nearly.fullmatch, self._candidates(pattern)):
-            if address in self._options.working:
+            if address in self._plan.working:
                 return None
             if (found := exactly.fullmatch(address)) is None:
                 continue
             target = "".join(part if isinstance(part, str) else found[part] for part in pattern.target)
-            if "?" in address and not pattern.has_query and address in self._options.redirects:
+            if "?" in address and not pattern.has_query and address in self._plan.redirects:
                 continue  # a rule that names its query comes first
-            if self._options.redirects.get(address) != Redirect(address, target):
+            if self._plan.redirects.get(address) != Redirect(address, target):
                 exceptions.append(address)
             elif address not in self._covered:
                 covers.append(address)
@@ -129,7 +129,7 @@ class _Search:
 
     def _candidates(self, pattern: Pattern) -> Sequence[str]:
         values = (part for part in pattern.source if isinstance(part, str) and not _SEPARATOR.fullmatch(part))
-        return min((self._having[value] for value in values), key=len, default=self._options.known)
+        return min((self._addresses_by_value[value] for value in values), key=len, default=self._plan.known)
 
 
 def _generalize(shape: _Shape, columns: list[set[str]]) -> Pattern:

@@ -28,7 +28,7 @@ def plan_redirects(diff: Diff) -> RedirectPlan:
         (each for each in decided if isinstance(each, Redirect)),
         working=[*(new.address(now.url) for now in answering), *maybe_working],
         others=[*known, *(old.address(was.url) for was in old.aliases.values())],
-        doubts=(each for each in decided if isinstance(each, UnmatchedUrl)),
+        unmatched=(each for each in decided if isinstance(each, UnmatchedUrl)),
     )
 
 

@@ -39,18 +39,18 @@ class RedirectPlan:
         redirects: Iterable[Redirect],
         working: Iterable[str],
         others: Iterable[str] = (),
-        doubts: Iterable[UnmatchedUrl] = (),
+        unmatched: Iterable[UnmatchedUrl] = (),
     ) -> None:
         wanted = list(redirects)
         self.working = {*working, *(redirect.target for redirect in wanted if redirect.target.startswith("/"))}
         self.redirects: dict[str, Redirect] = {}
-        self.doubts = list(doubts)
+        self.unmatched = list(unmatched)
         for redirect in wanted:
             if reason := self._obstacle(redirect):
-                self.doubts.append(UnmatchedUrl(redirect.source, reason, redirect.target))
+                self.unmatched.append(UnmatchedUrl(redirect.source, reason, redirect.target))
             else:
                 self.redirects[redirect.source] = redirect
-        known = {*self.working, *others, *self.redirects, *(doubt.source for doubt in self.doubts)}
+        known = {*self.working, *others, *self.redirects, *(url.source for url in self.unmatched)}
         self.known = sorted(address for address in known if address.startswith("/") and "#" not in address)
 
     def _obstacle(self, redirect: Redirect) -> str | None:

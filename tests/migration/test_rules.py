@@ -60,7 +60,7 @@ def test_hostile_spellings_stay_text(running):
     pairs |= {f"/from/{number}.html": address(f"/new/{name}") for number, name in enumerate(HOSTILE)}
     pairs |= {address(f"/both{number}/{name}"): address(f"/new/{name}") for number, name in enumerate(HOSTILE)}
     plan = plan_of(pairs, working=["/old/a/b", "/old/aXb", "/old/q", "/old/q?x=11", "/old/a", "/old/a%3Bb"])
-    plan.doubts.append(UnmatchedUrl("/doubt?x=\\", "line\nbreak", "/guess\\"))
+    plan.unmatched.append(UnmatchedUrl("/url?x=\\", "line\nbreak", "/guess\\"))
     assert len(plan.redirects) == 3 * len(HOSTILE)
     with running(plan) as port:
         assert_obeyed(port, plan)
@@ -204,7 +204,7 @@ def test_what_cannot_be_a_rule_is_left_for_review():
     sources = ["/b", "/#/route", "/100%", "/a%00", "http://other.test/", "/" + "x" * 3000, "/" + "(" * 400]
     plan = plan_of({"/a": "/b"} | dict.fromkeys(sources, "/c"))
     assert list(plan.redirects) == ["/a"]
-    assert [doubt.source for doubt in plan.doubts] == sources
+    assert [url.source for url in plan.unmatched] == sources
 
 
 def test_netlify():

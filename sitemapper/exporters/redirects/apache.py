@@ -28,7 +28,7 @@ def apache_rules(plan: RedirectPlan) -> str:
     lines += (line for redirect in with_query for line in _single(plan, redirect))
     lines += (line for pattern in patterns for line in _pattern(pattern))
     lines += ("", *(line for redirect in without for line in _single(plan, redirect)))
-    return common.as_file([*lines, *common.review_comments(plan.doubts)])
+    return common.as_file([*lines, *common.review_comments(plan.unmatched)])
 
 
 def _single(plan: RedirectPlan, redirect: Redirect) -> Iterator[str]:

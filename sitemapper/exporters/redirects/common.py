@@ -54,12 +54,12 @@ def comment(text: str) -> str:
     return "# " + printable(text).replace("\\", "%5C")[:1000]
 
 
-def review_comments(doubts: list[UnmatchedUrl]) -> Iterator[str]:
-    if doubts:
-        yield from ("", comment(f"To review: {counted(len(doubts), 'old URL')} with no rule."))
-    for doubt in doubts:
-        guess = f" -> {doubt.suggestion}" if doubt.suggestion else ""
-        yield comment(f"  {doubt.source}{guess}  ({doubt.reason})")
+def review_comments(unmatched: list[UnmatchedUrl]) -> Iterator[str]:
+    if unmatched:
+        yield from ("", comment(f"To review: {counted(len(unmatched), 'old URL')} with no rule."))
+    for url in unmatched:
+        guess = f" -> {url.suggestion}" if url.suggestion else ""
+        yield comment(f"  {url.source}{guess}  ({url.reason})")
 
 
 def as_file(lines: Iterable[str]) -> str:

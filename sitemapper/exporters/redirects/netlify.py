@@ -33,7 +33,7 @@ def netlify_rules(plan: RedirectPlan) -> str:
     ]
     for pattern in patterns:
         lines += ["", common.pattern_comment(pattern), _pattern(pattern)]
-    return common.as_file([*lines, *common.review_comments(plan.doubts)])
+    return common.as_file([*lines, *common.review_comments(plan.unmatched)])
 
 
 def _within_its_syntax(plan: RedirectPlan) -> RedirectPlan:
@@ -41,18 +41,18 @@ def _within_its_syntax(plan: RedirectPlan) -> RedirectPlan:
     for address in filter(plan.working.__contains__, plan.known):
         working_at[_path(address)].append(address)
     firsts: dict[tuple[str, _Parameters], Redirect] = {}
-    kept, doubts = [], list(plan.doubts)
+    kept, unmatched = [], list(plan.unmatched)
     for redirect in plan.redirects.values():
         path, parameters = _path(redirect.source), _parameters(redirect.source)
         first = firsts.setdefault((path, parameters), redirect)
         caught = (address for address in working_at[path] if parameters <= _parameters(address))
         if not _is_writable(redirect.source):
-            doubts.append(UnmatchedUrl(redirect.source, "Netlify has no way to write it", redirect.target))
+            unmatched.append(UnmatchedUrl(redirect.source, "Netlify has no way to write it", redirect.target))
         elif rival := (first.source if first.target != redirect.target else next(caught, None)):
-            doubts.append(UnmatchedUrl(redirect.source, f"Netlify cannot tell it from {rival}", redirect.target))
+            unmatched.append(UnmatchedUrl(redirect.source, f"Netlify cannot tell it from {rival}", redirect.target))
         else:
             kept.append(redirect)
-    return RedirectPlan(kept, plan.working, plan.known, doubts)
+    return RedirectPlan(kept, plan.working, plan.known, unmatched)
 
 
 def _is_writable(address: str) -> bool:

@@ -32,12 +32,11 @@ def nginx_rules(plan: RedirectPlan) -> str:
             "# Redirects for nginx. Include this file in the site's `server` block.",
             *_senders(sender, {redirect.status for redirect in plan.redirects.values()}),
             *(_SET_DOLLAR if any("$" in redirect.target for redirect in plan.redirects.values()) else ()),
-            "",
             *(_single(plan, sender, redirect) for redirect in with_query),
             *_patterns(sender, patterns),
             "",
             *(_single(plan, sender, redirect) for redirect in without),
-            *common.review_comments(plan.doubts),
+            *common.review_comments(plan.unmatched),
         ]
     )
 

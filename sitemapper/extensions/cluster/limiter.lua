@@ -1,5 +1,5 @@
 -- A host's limits, across all workers. A worker states how many requests it has open, so a repeated
--- call changes nothing, and a dead worker's seats are free once its lease ends.
+-- call changes nothing, and a dead worker's slots are free once its lease ends.
 -- Returns how many of the wanted requests may start, and the milliseconds after which to ask for more.
 local limiter, workers = KEYS[1], KEYS[2]
 local me, open, pause, wanted = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -16,7 +16,7 @@ end
 local not_before = math.max(state.not_before or 0, pause > 0 and now + pause or 0)
 local last_start, granted, wait = state.last_start or 0, 0, 0
 
-if wanted > 0 then -- else it only gives seats back
+if wanted > 0 then -- else it only gives slots back
   local taken, sharers, others_wait = open, 1, false
   for _, worker in ipairs(redis.call("ZRANGEBYSCORE", workers, now, "+inf")) do
     local theirs, wishes = state["open:" .. worker] or 0, (state["wish:" .. worker] or 0) > now

@@ -11,7 +11,7 @@ from sitemapper.model.errors import CrawlError
 
 _UNKNOWN = -1
 MAX_SLEEP = 0.25
-_HANDOVER = 0.002  # how long a free seat waits for this worker's next request
+_HANDOVER = 0.002  # how long a free slot waits for this worker's next request
 
 
 class SharedLimiter(HostLimiter):
@@ -20,12 +20,12 @@ class SharedLimiter(HostLimiter):
     def __init__(self, concurrency: int, delay: float, *, job: Job, host: str, fail: Callable[[str], None]) -> None:
         super().__init__(concurrency, delay)
         self._job, self._host, self._fail = job, host, fail
-        self._open = self._granted = self._reported = 0  # granted seats are for those next in the queue
+        self._open = self._granted = self._reported = 0  # granted slots are for those next in the queue
         self._unreported_pause = 0.0  # its end
-        self._calls = asyncio.Lock()  # in order, since each states the number of seats held
+        self._calls = asyncio.Lock()  # in order, since each states the number of slots held
         self._waiters = 0
         self._freed = asyncio.Event()
-        self._ask_again_at = 0.0  # or as soon as a seat is freed
+        self._ask_again_at = 0.0  # or as soon as a slot is freed
         self._reporter: asyncio.Task[None] | None = None
 
     async def enter(self) -> None:
@@ -85,7 +85,7 @@ class SharedLimiter(HostLimiter):
             self._reporter = asyncio.create_task(self._report())
 
     async def _report(self) -> None:
-        """Give seats back, where no next request will tell Redis of them."""
+        """Give slots back, where no next request will tell Redis of them."""
         await asyncio.sleep(0 if self._unreported_pause else _HANDOVER)
         try:
             async with self._calls:

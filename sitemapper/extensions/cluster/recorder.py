@@ -14,7 +14,7 @@ from sitemapper.options import Options
 
 
 class SharedRecorder:
-    """It only keeps the books. The Worker extension exchanges them with Redis."""
+    """Holds tasks and visits, which the Worker extension exchanges with Redis."""
 
     def __init__(self, job: Job, options: Options, fail: Callable[[str], None]) -> None:
         self.job, self._options, self._fail = job, options, fail

@@ -23,10 +23,10 @@ from sitemapper.model.queued_url import Kind, QueuedUrl
 logger = logging.getLogger(__name__)
 
 _POLL, _SLOW_POLL = 0.02, 0.15
-_PLENTY = 400  # more than fetchers do for one host in a slow poll
+MIN_BACKLOG = 400  # more than fetchers do for one host in a slow poll
 _HEARTBEAT = 2.0
 _LOG_BATCH = 200
-_TIME_TO_LEAVE = 3
+_LEAVE_TIMEOUT = 3
 
 
 class Worker:
@@ -62,7 +62,7 @@ class Worker:
         if self._loop:
             self._loop.cancel()
         with suppress(Exception):  # where Redis is down, the lease sees to it
-            async with asyncio.timeout(_TIME_TO_LEAVE):
+            async with asyncio.timeout(_LEAVE_TIMEOUT):
                 await self._exchange([], leaving=True)
                 await self._job.leave(finished=False)
         await self._job.close()
@@ -83,7 +83,7 @@ class Worker:
         if self._local.is_drained():
             return True
         offered = self._local.taken()
-        poll = _SLOW_POLL if _every_host_has_plenty(offered) else _POLL
+        poll = _SLOW_POLL if _every_host_has_a_backlog(offered) else _POLL
         await self._take_turn(offered if self._has_stalled() else due, poll)
         return False
 
@@ -114,10 +114,10 @@ class Worker:
         if max(len(reply.visits), len(reply.cookies)) < _LOG_BATCH:  # caught up, so its scope and cookies are current
             self._start_claimed()
             if not (reply.visits and self._shared.taken()):  # what it has applied may have made more tasks due
-                await self._rest(poll)
+                await self._wait_for_work(poll)
         return reply
 
-    async def _rest(self, poll: float) -> None:
+    async def _wait_for_work(self, poll: float) -> None:
         """An exchange of many visits costs little more than one of one. `poll` is for a worker that fetches nothing."""
         held = len(self._shared.taken())
         enough = max(self._options.concurrency // 2, 1) if held >= self._capacity() else 1
@@ -125,17 +125,17 @@ class Worker:
 
     async def _exchange(self, due: list[QueuedUrl], *, leaving: bool = False) -> Reply:
         done = self._shared.unsent()
-        beats = leaving or monotonic() - self._last_heartbeat > _HEARTBEAT
-        if beats:
+        is_heartbeat = leaving or monotonic() - self._last_heartbeat > _HEARTBEAT
+        if is_heartbeat:
             self._last_heartbeat = monotonic()
         held = [*self._shared.task_ids(), *(task.decode() for task, _ in self._claimed)]
         ask = {
             "done": [(each.task_id, each.identity) for each in done],
             "cookies": self._cookies.take_unsent(),
             "offers": [self._task_for(entry).offer() for entry in due],
-            "holding": held if beats else [],
+            "holding": held if is_heartbeat else [],
             "idle": int(LEASE * 1000) if leaving else 0,
-            "rescue": beats,
+            "rescue": is_heartbeat,
             "room": 0 if leaving or self._in_flight.stopping else self._capacity() - len(held),
             "fetch_only": self._options.fetch_only,
             "log_cursor": self._log_cursor,
@@ -185,6 +185,6 @@ class Worker:
             self._health[urls.origin(task.working_page)].works(task.working_page)
 
 
-def _every_host_has_plenty(offered: list[QueuedUrl]) -> bool:
+def _every_host_has_a_backlog(offered: list[QueuedUrl]) -> bool:
     """Then no fetcher is waiting for more to be offered."""
-    return min(Counter(entry.host_queue for entry in offered).values(), default=0) >= _PLENTY
+    return min(Counter(entry.host_queue for entry in offered).values(), default=0) >= MIN_BACKLOG

@@ -35,15 +35,15 @@ async def limiters(client, count, concurrency, delay=0):
         await job.close()
 
 
-async def all_seats_are_given_back(client):
+async def all_slots_are_given_back(client):
     [key] = client.keys("*limiter*")
-    while any(int(seats) for name, seats in client.hgetall(key).items() if name.startswith(b"open:")):
+    while any(int(slots) for name, slots in client.hgetall(key).items() if name.startswith(b"open:")):
         await asyncio.sleep(0.01)
 
 
 @pytest.mark.parametrize("seed", range(3))
 @in_reactor
-async def test_the_limit_holds_and_no_seat_is_lost_though_requests_are_cancelled(client, seed):
+async def test_the_limit_holds_and_no_slot_is_lost_though_requests_are_cancelled(client, seed):
     chance, open_now, counts = random.Random(seed), [], []
 
     async def request(limiter):
@@ -62,7 +62,7 @@ async def test_the_limit_holds_and_no_seat_is_lost_though_requests_are_cancelled
         for doomed in chance.sample(requests, 100):
             asyncio.get_running_loop().call_later(chance.uniform(0, 0.4), doomed.cancel)
         await asyncio.wait(requests)
-        await all_seats_are_given_back(client)
+        await all_slots_are_given_back(client)
     assert len(counts) >= 300
     assert max(counts) == 5
 
@@ -77,7 +77,7 @@ async def test_a_burst_is_admitted_with_few_calls(client):
 
 
 @in_reactor
-async def test_a_pause_holds_for_seats_already_granted_and_for_other_workers(client):
+async def test_a_pause_holds_for_slots_already_granted_and_for_other_workers(client):
     async def request(limiter):
         await limiter.enter()
         starts.append(monotonic())
@@ -90,7 +90,7 @@ async def test_a_pause_holds_for_seats_already_granted_and_for_other_workers(cli
         burst = asyncio.gather(*(request(first) for _ in range(6)))
         while len(starts) < 2:
             await asyncio.sleep(0.01)
-        await all_seats_are_given_back(client)
+        await all_slots_are_given_back(client)
         await asyncio.gather(burst, request(second))
     assert len(starts) == 7
     assert min(starts[2:]) - starts[1] > 0.45
@@ -115,7 +115,7 @@ async def test_a_burst_keeps_the_delay(client):
 @pytest.mark.parametrize("answer", [lambda limiter: limiter.pause(0.05), lambda limiter: limiter.refused(monotonic())])
 @pytest.mark.parametrize("comes_while_asking", [True, False])
 @in_reactor
-async def test_seats_are_given_up_when_the_host_asks_for_less(client, answer, comes_while_asking):
+async def test_slots_are_given_up_when_the_host_asks_for_less(client, answer, comes_while_asking):
     async def request():
         await limiter.enter()
         starts.append(monotonic())

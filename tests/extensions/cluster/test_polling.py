@@ -1,4 +1,4 @@
-from sitemapper.extensions.cluster.worker import _PLENTY, _every_host_has_plenty
+from sitemapper.extensions.cluster.worker import MIN_BACKLOG, _every_host_has_a_backlog
 from sitemapper.model.queued_url import Kind, QueuedUrl, State
 
 
@@ -7,7 +7,7 @@ def offered(host, count):
 
 
 def test_one_hosts_backlog_does_not_make_the_collector_slow_for_another():
-    backlog = offered("slow.test", 2 * _PLENTY)
-    assert _every_host_has_plenty(backlog)
-    assert not _every_host_has_plenty(backlog + offered("quick.test", 1))
-    assert not _every_host_has_plenty([])
+    backlog = offered("slow.test", 2 * MIN_BACKLOG)
+    assert _every_host_has_a_backlog(backlog)
+    assert not _every_host_has_a_backlog(backlog + offered("quick.test", 1))
+    assert not _every_host_has_a_backlog([])
