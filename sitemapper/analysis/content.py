@@ -63,9 +63,9 @@ class SiteContent:
 
 
 def _sentences(block: Block, styles: Styles) -> list[tuple[str, list[str]]]:
-    is_plain = ((style := styles.of(node)).href is None and not style.is_code for node in block.nodes)
+    parts = [(styles.of(node), text) for text, node in block.leaves()]
     found: list[tuple[list[str], list[str]]] = [([], [])]
-    for plain, run in groupby(zip(is_plain, block.parts, strict=True), lambda part: part[0]):
+    for plain, run in groupby(parts, lambda part: part[0].href is None and not part[0].is_code):
         text = re.sub(r"\s+", " ", "".join(part for _, part in run))
         for number, stretch in enumerate(_SENTENCE_END.split(text) if plain else [text]):
             if number:

@@ -1,16 +1,9 @@
 """A page's text in digest. Crawl files store these fields by name, so one may be added but never renamed."""
 
-from enum import IntEnum
-
 from msgspec import Struct
 
-
-class BlockKind(IntEnum):
-    PLAIN = 0
-    HEADING = 1
-    ITEM = 2  # of a list or a table of data
-    CODE = 3
-    LINK = 4  # and little else
+# Kinds of block. An item is of a list or a table, and a link is a block with little else in it.
+PLAIN, HEADING, ITEM, CODE, LINK = range(5)
 
 
 class MainText(Struct, omit_defaults=True):
@@ -28,7 +21,7 @@ class MainText(Struct, omit_defaults=True):
     is_sample: bool = False  # the page has more phrases than these
     is_marked: bool = False  # the page has a `main` landmark, and this is its text
     zones: bytes = b""  # uint16: the number of the menu, sidebar or other clutter that it sits in, or 0
-    kinds: bytes = b""  # uint8: a BlockKind
+    kinds: bytes = b""  # uint8: one of those above
     depths: bytes = b""  # uint8: of the innermost element that also holds the block before
     in_article: bytes = b""  # bool: it is content, as far as this page alone can tell
     layout: bytes = b""  # uint32: hashes of the paths to the page's outermost elements

@@ -73,7 +73,9 @@ def find_article(page: PageBlocks, is_clutter: list[bool]) -> list[bool]:
     wrappers = [box for box in reversed(page.boxes) if box.tag in _WRAPPERS or box.parent is None]  # outer ones first
     best = max(wrappers, key=lambda box: sums[box.end] - sums[box.start], default=None)
     if best is None or sums[best.end] - sums[best.start] < MIN_ARTICLE:
-        return kept
+        # In a discussion, all the prose may be named as comments are.
+        is_misnamed = not any(kept) or sum(max(_value(block), 0) for block in blocks) >= 5 * MIN_ARTICLE
+        return find_article(page, [False] * len(blocks)) if is_misnamed and not all(kept) else kept
     best = _narrowed(best, wrappers, blocks, values)
     kept = [False] * best.start + kept[best.start : best.end] + [False] * (len(blocks) - best.end)
     for at in _interruptions(page, best, kept):

@@ -1,8 +1,9 @@
 """A page as runs of text within nested boxes, less what its markup alone shows to be no content."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
+from msgspec import Struct, field
 from selectolax.lexbor import LexborNode
 
 from sitemapper.extract.document import Document
@@ -17,6 +18,7 @@ _NEVER_CONTENT = frozenset({
     "script", "style", "noscript", "template", "svg", "iframe", "nav", "dialog", "rt", "rp", "annotation", "title",
     "select", "textarea", "input", "datalist", "video", "audio", "canvas", "noembed", "noframes", "-comment",
 })  # fmt: skip
+_TELLING = (_BOXES | _NEVER_CONTENT | {"a", "br", "img", "button"}) - {"-comment"}
 _NEVER_CONTENT_ROLES = frozenset({"navigation", "search", "dialog"})
 _NEVER_CONTENT_CLASS = re.compile(r"(?:comment-respond|breadcrumbs?|linenos|rouge-gutter)(?!\S)")
 _AROUND_CONTENT = frozenset({"header", "footer", "aside", "banner", "contentinfo", "complementary"})  # tags and roles
@@ -26,8 +28,7 @@ _PERMALINK = re.compile(
 _LINE_NUMBER = re.compile(r"(?:linenos?|line-number|ln|lnt)(?!\S)")
 
 
-@dataclass(slots=True, eq=False)
-class Box:
+class Box(Struct, eq=False, gc=False):
     """A block-level element. It holds `blocks[start:end]`."""
 
     node: LexborNode
@@ -39,8 +40,7 @@ class Box:
     end: int = 0
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Struct, eq=False, gc=False):
     """Text and images with no box's edge or line break among them."""
 
     box: Box
@@ -51,9 +51,16 @@ class Block:
     shared_depth: int  # of the innermost box that also holds the block before
     continues: bool  # only a single line break parts it from the block before
 
+    def leaves(self) -> Iterator[tuple[str, LexborNode]]:
+        """Each text node with its text, and each image."""
+        for part, node in zip(self.parts, self.nodes, strict=True):
+            if not node.is_element_node or not part.strip():
+                yield part, node
+            else:
+                yield from ((text, leaf) for leaf in node.traverse(include_text=True) if (text := leaf.text_content))
 
-@dataclass(slots=True)
-class PageBlocks:
+
+class PageBlocks(Struct):
     is_marked: bool  # the page has a `main` landmark, and these are its blocks
     blocks: list[Block] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # those that hold a block, each after those within it
@@ -70,88 +77,119 @@ def read_blocks(document: Document) -> PageBlocks | None:
     return page
 
 
+def _survey(root: LexborNode) -> tuple[set[int], set[int], dict[int, int]]:
+    """By `mem_id`: the elements to leave out, those to walk through, and the length of the links in each other one.
+
+    Most paragraphs hold nothing to walk through, and the parser gives their text many times faster than a walk does.
+    """
+    hidden = [node for node in root.css("[hidden],[role],[aria-hidden]") if _is_hidden(node)]
+    left_out = {node.mem_id for node in hidden}
+    mixed: set[int] = set()
+    linked: dict[int, int] = {}
+    for node in hidden + [node for node in root.traverse() if node.tag in _TELLING]:
+        above = node.parent
+        if node.tag == "a" and above is not None and not (hidden and node.mem_id in left_out):
+            text = node.text().strip()
+            if _PERMALINK.fullmatch(text) and _is_permalink(node, text):
+                left_out.add(node.mem_id)
+            elif above.tag in _BOXES and ((previous := node.prev) is None or previous.tag != "a"):
+                linked[above.mem_id] = linked.get(above.mem_id, 0) + (len(text) if "href" in node.attrs else 0)
+                continue
+        while above is not None and (identity := above.mem_id) not in mixed:
+            mixed.add(identity)
+            above = above.parent
+    return left_out, mixed, linked
+
+
 def _walk(root: LexborNode, page: PageBlocks) -> None:
-    """One loop with no recursion, since it meets every node of every page, however deep."""
+    """One loop with no recursion, however deep the page."""
+    left_out, mixed, links_in = _survey(root)
     blocks, box = page.blocks, Box(root, "body", {}, None, 0, 0)
     parts: list[str] = []
     nodes: list[LexborNode] = []
     linked = shared_depth = 0
     continues = False
 
-    def end_block(*, by_line_break: bool = False) -> None:
-        nonlocal parts, nodes, linked, shared_depth, continues
+    def end_block() -> None:
+        nonlocal parts, nodes, linked, shared_depth
         blocks.append(Block(box, "".join(parts).strip(), linked, parts, nodes, shared_depth, continues))
-        parts, nodes, linked, shared_depth, continues = [], [], 0, box.depth, by_line_break
+        parts, nodes, linked, shared_depth = [], [], 0, box.depth
+
+    def end_box() -> None:
+        nonlocal box, shared_depth, continues
+        if parts:
+            end_block()
+        box.end, continues = len(blocks), False
+        if box.end > box.start:
+            page.boxes.append(box)
+        box = box.parent or box
+        if box.depth < shared_depth:
+            shared_depth = box.depth
 
     stack = [(root.iter(include_text=True), True, False)]  # children left, whether of a box, whether in a link
     while stack:
         children, is_box, in_link = stack[-1]
         for node in children:
-            if (text := node.text_content) is not None:
-                if parts or text.strip():
-                    parts.append(text)
-                    nodes.append(node)
-                    if in_link:
-                        linked += len(text.strip())
+            tag, is_link, identity = node.tag, in_link, 0
+            if tag == "-text":
+                text = node.text_content or ""
+                if not parts and text.isspace():
+                    continue
+            elif (identity := node.mem_id) in left_out or tag in _NEVER_CONTENT:
                 continue
-            if (tag := node.tag or "") in _NEVER_CONTENT:
-                continue
-            attributes = node.attributes
-            if attributes and _is_left_out(tag, attributes):
-                continue
-            if tag in _BOXES:
+            elif tag in _BOXES:
+                attributes = node.attributes
+                if (names := attributes.get("class")) and _NEVER_CONTENT_CLASS.match(names):
+                    continue
                 if not page.is_marked and _is_around_content(tag, attributes, box):
                     continue
                 if parts:
                     end_block()
                 box, continues = Box(node, tag, attributes, box, box.depth + 1, len(blocks)), False
-                if tag != "pre":
+                if identity in mixed and tag != "pre":
                     stack.append((node.iter(include_text=True), True, in_link))
                     break
-                if (code := node.text()).strip():
-                    parts, nodes = [code if "\n" in code and not code.lstrip()[0].isdigit() else code_of(node)], [node]
-                stack.append((iter(()), True, in_link))
-                break
-            if tag == "br":
-                if parts:
-                    end_block(by_line_break=True)
-                else:
-                    continues = False
-            elif tag == "img":
-                parts.append("")
+                if (text := code_of(node) if identity in mixed else node.text()).strip():
+                    parts, nodes, linked = [text], [node], len(text) if in_link else links_in.get(identity, 0)
+                end_box()
+                continue
+            elif tag == "br":
+                if is_first := bool(parts):
+                    end_block()
+                continues = is_first
+                continue
+            elif tag == "button" and box.tag not in HEADINGS and "aria-expanded" not in node.attrs:
+                continue  # but an accordion's is a title
+            else:
+                if tag == "a":
+                    is_link = in_link or "href" in node.attrs
+                    if parts and (previous := node.prev) is not None and previous.tag == "a":
+                        parts.append(" ")  # a style sheet sets them apart
+                        nodes.append(node)
+                if identity in mixed:
+                    stack.append((node.iter(include_text=True), False, is_link))
+                    break
+                text = node.text()
+            if tag == "img" or (text and (parts or not text.isspace())):
+                parts.append(text)
                 nodes.append(node)
-            elif tag == "a":
-                if "#" in (attributes.get("href") or "") and _is_permalink(node):
-                    continue
-                if parts and (previous := node.prev) is not None and previous.tag == "a":
-                    parts.append(" ")  # a style sheet sets them apart
-                    nodes.append(node)
-                stack.append((node.iter(include_text=True), False, in_link or "href" in attributes))
-                break
-            elif tag != "button" or box.tag in HEADINGS or "aria-expanded" in attributes:  # an accordion's is a title
-                stack.append((node.iter(include_text=True), False, in_link))
-                break
+                if is_link:
+                    linked += len(text.strip())
         else:
             stack.pop()
             if is_box:
-                if parts:
-                    end_block()
-                box.end, continues = len(blocks), False
-                if box.end > box.start:
-                    page.boxes.append(box)
-                box = box.parent or box
-                if box.depth < shared_depth:
-                    shared_depth = box.depth
+                end_box()
 
 
-def _is_left_out(tag: str, attributes: dict[str, str | None]) -> bool:
+def _is_hidden(node: LexborNode) -> bool:
+    """A tab that is not the open one is content. A dialog may hide the whole page from screen readers."""
+    attributes = node.attributes
     if "hidden" in attributes:
         return attributes["hidden"] != "until-found" and attributes.get("role") != "tabpanel"
-    if "role" in attributes and attributes["role"] in _NEVER_CONTENT_ROLES:
+    if attributes.get("role") in _NEVER_CONTENT_ROLES:
         return True
-    if tag in _BOXES:
-        return bool((names := attributes.get("class")) and _NEVER_CONTENT_CLASS.match(names))
-    return "aria-hidden" in attributes and attributes["aria-hidden"] == "true" and tag != "img"
+    is_sign = attributes.get("aria-hidden") == "true" and node.tag in ("span", "i", "a")
+    return is_sign and node.css_first("img,p,div") is None
 
 
 def _is_around_content(tag: str, attributes: dict[str, str | None], parent: Box) -> bool:
@@ -163,23 +201,19 @@ def _is_around_content(tag: str, attributes: dict[str, str | None], parent: Box)
     return parent.parent is None
 
 
-def _is_permalink(link: LexborNode) -> bool:
-    text = link.text()
-    return bool(_PERMALINK.fullmatch(text)) and (bool(text.strip()) or link.css_first("img") is None)
+def _is_permalink(link: LexborNode, text: str) -> bool:
+    return "#" in (link.attributes.get("href") or "") and (bool(text) or link.css_first("img") is None)
 
 
 def code_of(pre: LexborNode) -> str:
-    """What a visitor would copy. Highlighters add line numbers and buttons, and may end lines with elements."""
+    """What a visitor would copy. Highlighters add line numbers and buttons, and may make each line an element."""
     parts: list[str] = []
-    pending: list[LexborNode | None] = [pre]  # None is the end of a line's element
+    pending = [pre]
     while pending:
         node = pending.pop()
-        if node is None or node.tag == "div":
-            if parts and not parts[-1].endswith("\n"):
-                parts.append("\n")
-            if node is None:
-                continue
-            pending.append(None)
+        follows_line = node.tag == "div" and node.prev is not None and node.prev.tag == "div"
+        if follows_line and parts and not parts[-1].endswith("\n"):
+            parts.append("\n")
         if text := "\n" if node.tag == "br" else node.text_content:
             parts.append(text)
         elif node is pre or (node.is_element_node and not _is_code_clutter(node)):

@@ -1,38 +1,37 @@
 """The digest of a page's main text, from which `Template` later tells the content from what the site repeats."""
 
 import re
-from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from zlib import crc32
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from sitemapper.extract.content.article import find_article, find_clutter
 from sitemapper.extract.content.blocks import HEADINGS, Block, PageBlocks, read_blocks
 from sitemapper.extract.content.words import spaced_words
 from sitemapper.extract.document import Document
-from sitemapper.model.main_text import BlockKind, MainText
+from sitemapper.model.main_text import CODE, HEADING, ITEM, LINK, PLAIN, MainText
 
 MAX_BLOCKS = 2000
 MAX_PHRASES = 512
 MAX_LAYOUT = 24  # elements
 MAX_DEPTH = 255
 _BREAK = "\x01"
-_KINDS = {"pre": BlockKind.CODE} | dict.fromkeys(HEADINGS, BlockKind.HEADING)
+_KINDS = {"pre": CODE} | dict.fromkeys(HEADINGS, HEADING)
 _ITEMS = frozenset({"li", "dt", "dd", "td", "th"})
 _TIMESTAMP = re.compile(rb"(?<![^ ])(?:19|20)\d\d[01]\d[0-3]\d(?: \d{4,6})?(?![^ ])")  # once its punctuation is gone
 _DIGITS = re.compile(r"\d+")
 
 
-@dataclass(slots=True, eq=False)
-class _Entry:
+class _Entry(Struct, eq=False, gc=False):
     """A distinct block."""
 
     hash: int
     words: list[bytes]
     zone: int
-    kind: BlockKind
+    kind: int
     in_article: bool
     depth: int
     number: int
@@ -79,7 +78,7 @@ def _with_entries(page: PageBlocks) -> list[tuple[Block, _Entry]]:
     zones, in_form = find_clutter(page)
     article = find_article(page, [bool(zone or form) for zone, form in zip(zones, in_form, strict=True)])
     spaced = spaced_words(_BREAK.join([block.text.replace(_BREAK, " ") for block in page.blocks]))
-    distinct: dict[tuple[int, int, BlockKind, bool], _Entry] = {}
+    distinct: dict[tuple[int, int, int, bool], _Entry] = {}
     found, depth = [], MAX_DEPTH
     for block, piece, zone, form, in_article in zip(
         page.blocks, spaced.split(_BREAK.encode()), zones, in_form, article, strict=False
@@ -88,7 +87,7 @@ def _with_entries(page: PageBlocks) -> list[tuple[Block, _Entry]]:
             depth = block.shared_depth
         if form:
             continue
-        words, kind = piece.split(), _kind(block)
+        words, kind, zone = piece.split(), _kind(block), 0 if in_article else zone
         key = (_hash(block, words, kind), zone, kind, in_article)
         if (entry := distinct.get(key)) is None:
             entry = distinct[key] = _Entry(key[0], words, zone, kind, in_article, depth, len(distinct))
@@ -98,24 +97,24 @@ def _with_entries(page: PageBlocks) -> list[tuple[Block, _Entry]]:
     return found
 
 
-def _kind(block: Block) -> BlockKind:
+def _kind(block: Block) -> int:
     box = block.box
     if kind := _KINDS.get(box.tag):
         return kind
     holder = box.parent.tag if box.tag == "p" and box.parent else box.tag
     if block.linked > 0.75 * len(block.text) and holder not in ("td", "th", "dt"):
-        return BlockKind.LINK
-    return BlockKind.ITEM if holder in _ITEMS else BlockKind.PLAIN
+        return LINK
+    return ITEM if holder in _ITEMS else PLAIN
 
 
-def _hash(block: Block, words: list[bytes], kind: BlockKind) -> int:
+def _hash(block: Block, words: list[bytes], kind: int) -> int:
     if not words:  # a sign, or images
         sources = (node.attributes.get("src") or "" for node in block.nodes if node.tag == "img")
         return crc32(" ".join([block.text, *(source.rpartition("/")[2] for source in sources)]).encode())
     text = b" ".join(words)
-    if kind == BlockKind.PLAIN and 2 < len(words) < 12:
+    if kind == PLAIN and 2 < len(words) < 12 and "-" in block.text:
         text = _TIMESTAMP.sub(b"", text)  # "Last changed on 2024-01-31" is the same line on every page
-    return crc32(text, kind == BlockKind.LINK)  # a page's title is not the menu's link to it
+    return crc32(text, kind == LINK)  # a page's title is not the menu's link to it
 
 
 def _shortened(entries: list[_Entry]) -> list[_Entry]:
@@ -124,7 +123,7 @@ def _shortened(entries: list[_Entry]) -> list[_Entry]:
     middle = entries[half:-half]
     words = [word for entry in middle for word in entry.words]
     depth, count = min(entry.depth for entry in middle), sum(entry.count for entry in middle)
-    joined = _Entry(crc32(b" ".join(words)), words, 0, BlockKind.CODE, True, depth, half, count)
+    joined = _Entry(crc32(b" ".join(words)), words, 0, CODE, True, depth, half, count)
     for entry in middle:
         entry.number = half
     for number, entry in enumerate(entries[-half:], half + 1):
@@ -137,14 +136,15 @@ def _layout(document: Document) -> list[int]:
     body = document.first("body")
     paths, found = {0}, [(body, 0)] if body else []
     for parent, parent_path in found:
-        for node in parent.iter():
+        for node in islice(parent.iter(), 2 * MAX_LAYOUT):
             if node.tag in ("script", "noscript", "style", "link", "svg", "-comment"):
                 continue
             names = (node.attributes.get("class") or node.id or "").split()
             path = crc32(f"{node.tag} {_DIGITS.sub('', names[0]) if names else ''}".encode(), parent_path)
             if path not in paths:
                 paths.add(path)
-                found.append((node, path))
+                if node.tag not in ("main", "article"):  # what is in there varies
+                    found.append((node, path))
                 if len(paths) > MAX_LAYOUT:
                     return sorted(paths - {0})
     return sorted(paths - {0})

@@ -1,13 +1,13 @@
 """Telling a page's content from its site's template. Word counts, near-duplicates, search and Markdown all go by it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, takewhile
 from typing import TypeVar
 
 import numpy as np
 
-from sitemapper.model.main_text import BlockKind, MainText
+from sitemapper.model.main_text import CODE, HEADING, ITEM, LINK, PLAIN, MainText
 
 MAX_SAMPLE = 3000  # pages
 MIN_PAGES = 3  # what two pages share is no template
@@ -25,7 +25,8 @@ class Template:
     """The blocks that a site repeats. The nearer a block is to a page's own text, the more pages must have it.
 
     Outside the element that holds the page's own text, ten pages are enough (most of them, on a small site), since a
-    section may have its own template. Before or after that text it takes a third of the pages, and amid it nearly all.
+    section may have its own template. So it is for a block that only ever begins or ends pages. Any other takes a
+    third of the pages where it comes before or after the page's own text, and nearly all where it is amid it.
     Code stays, as do the headings, list items and cells that go with the page's own text.
     """
 
@@ -39,8 +40,12 @@ class Template:
         self._in_section = everywhere | _around_own_text(self._repeated, pages)
         self._site_wide = everywhere | _around_own_text(common, pages)
         self._nearly_everywhere = {block for block in self._site_wide if counts[block] >= 0.8 * len(pages)}
+        at_edges = Counter(block for text in pages for block in self._edges(text))
+        self._at_edges = {block for block in self._in_section if at_edges[block] >= 0.9 * counts[block]}
+        self._at_edges |= self._site_wide
+        self._own_headings = {block for text in pages for block in self._headings_of_own_text(text)}
         layouts = Counter(path for text in pages for path in _numbers(text.layout))
-        self._layout = {path for path, count in layouts.items() if count >= MIN_PAGES}
+        self._layout = {path for path, count in layouts.items() if count >= many}
 
     def content_of(self, text: MainText) -> list[bool]:
         """For each block of the digest, whether it is content."""
@@ -58,9 +63,28 @@ class Template:
                 kept[at] |= not zones[at]
         return kept
 
+    def _edges(self, text: MainText) -> set[int]:
+        """The repeated blocks with which the page begins and ends."""
+        blocks = [
+            block for block, zone in zip(_numbers(text.blocks), _numbers(text.zones, "<u2"), strict=False) if not zone
+        ]
+        is_repeated = self._repeated.__contains__
+        return {*takewhile(is_repeated, blocks), *takewhile(is_repeated, reversed(blocks))}
+
+    def _headings_of_own_text(self, text: MainText) -> Iterator[int]:
+        blocks, kinds = _numbers(text.blocks), text.kinds
+        for at, kind in enumerate(kinds[:-1]):
+            if (
+                kind == HEADING
+                and kinds[at + 1] == PLAIN
+                and blocks[at] in self._repeated
+                and blocks[at + 1] not in self._repeated
+            ):
+                yield blocks[at]
+
     def _is_shared_by(self, text: MainText, blocks: list[int]) -> bool:
         layout = _numbers(text.layout)
-        has_layout = 2 * len(self._layout.intersection(layout)) > len(layout)
+        has_layout = 3 * len(self._layout.intersection(layout)) > len(layout)
         return has_layout or not self._nearly_everywhere.isdisjoint(blocks)
 
     def _by_structure(self, text: MainText, blocks: list[int]) -> list[bool]:
@@ -69,23 +93,28 @@ class Template:
         kept = [zone not in in_template for zone in zones]
         repeats = [at for at, block in enumerate(blocks) if block in self._in_section and kept[at]]
         for at in repeats:
-            kept[at] = kinds[at] == BlockKind.CODE
+            kept[at] = kinds[at] == CODE
         is_own = kept.copy()
         own = [at for at in compress(range(len(blocks)), kept) if not zones[at]]
-        own = [at for at in own if kinds[at] != BlockKind.LINK] or own
+        own = [at for at in own if kinds[at] != LINK] or own
         inside = _element_around(own[0], own[-1], text.depths) if own else range(0)
         for at in reversed(repeats):
             if kept[at] or zones[at] or at not in inside:
                 continue
             kind, is_amid = kinds[at], own[0] < at < own[-1]
-            heads_content = kind == BlockKind.HEADING and at + 1 in inside and kept[at + 1]
-            if heads_content or (kind == BlockKind.ITEM and any(is_own[_run_around(at, kinds)])):
+            if kind == HEADING and at + 1 in inside and kept[at + 1]:
+                is_site_name = at < own[0] and (kinds[at + 1] == HEADING or not text.is_marked)
+                kept[at] = not (is_site_name and blocks[at] in self._at_edges)
+            elif kind == ITEM and any(is_own[_run_around(at, kinds)]):
                 kept[at] = True
-            elif kind == BlockKind.LINK:
+            elif kind == LINK:
                 links = is_own[_run_around(at, kinds)]
                 kept[at] = 2 * sum(links) >= len(links) or (is_amid and blocks[at] not in self._site_wide)
             else:
-                kept[at] = blocks[at] not in (self._nearly_everywhere if is_amid else self._site_wide)
+                is_under_heading = at > own[0] and blocks[at - 1] in self._own_headings  # "Returns": "None"
+                kept[at] = is_under_heading or blocks[at] not in (
+                    self._nearly_everywhere if is_amid else self._at_edges
+                )
         return kept
 
     def _template_zones(self, blocks: list[int], zones: list[int]) -> set[int]:

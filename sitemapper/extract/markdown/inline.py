@@ -13,12 +13,19 @@ from sitemapper.extract.document import Document
 from sitemapper.model.text import printable
 from sitemapper.model.urls import without_login
 
-_EMPHASIS = {"b": "strong", "strong": "strong", "i": "em", "em": "em", "del": "del", "s": "del", "strike": "del"}
+_EMPHASIS = {"b": "strong", "strong": "strong", "i": "em", "em": "em", "del": "del", "s": "del", "sup": "sup"}
 _CODE = frozenset({"code", "tt", "kbd", "samp"})
+_EXPONENT = re.compile(r"[-\u2212]?\d")
 _SPACE = re.compile(r"\s+")
 _MARKUP_IN_ALT = re.compile(r"[\s<>\[\]`\\|*]+")
 _CONTACT = re.compile(r"(?:mailto|tel):", re.IGNORECASE)
 _IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")  # where it loads lazily, `src` is a placeholder
+
+# The converter escapes these wrongly, so each passes through it as a noncharacter.
+BANG, OPENING_BRACKET, CLOSING_BRACKET, PIPE = "\ufdd0\ufdd1\ufdd2\ufdd3"
+STAND_INS = {BANG: "\\!", OPENING_BRACKET: "[", CLOSING_BRACKET: "]", PIPE: "\\|"}
+SEPARATOR = "\ufdd4"
+_NO_TEXT = re.compile("[\ufdd0-\ufdef\ue000-\uf8ff]")  # the private use area holds icon fonts
 
 
 class Style(NamedTuple):
@@ -55,22 +62,31 @@ class InlineHtml:
         self._document, self._styles = document, Styles()
 
     def of(self, block: Block) -> str:
-        parts = [(self._styles.of(node), text, node) for text, node in zip(block.parts, block.nodes, strict=True)]
+        parts = [(self._styles.of(node), text, node) for text, node in block.leaves()]
         pieces = []
         for href, run in groupby(parts, lambda part: part[0].href):
             inner = self._formatted(list(run))
             is_permalink = block.box.tag in HEADINGS and (href or "").startswith("#")
             url = None if is_permalink or not inner.strip() else self._url(href)
             pieces.append(_wrapped(inner, f'<a href="{url}">', "</a>") if url else inner)
-        return "".join(pieces).strip()
+        return "".join(pieces).strip().replace("!<a ", f"{BANG}<a ")  # or the link would be an image
 
     def _formatted(self, parts: list[tuple[Style, str, LexborNode]]) -> str:
-        pieces = []
+        runs = []
         for tag, run in groupby(parts, lambda part: "code" if part[0].is_code and part[1] else part[0].emphasis):
             inner = "".join(escape(text, quote=False) if text else self._image(node) for _, text, node in run)
-            inner = printable(_SPACE.sub(" ", inner))
-            is_marked = tag == "code" or (tag and any(map(str.isalnum, inner)))
-            pieces.append(_wrapped(inner, f"<{tag}>", f"</{tag}>") if is_marked else inner)
+            runs.append((tag, printable(_SPACE.sub(" ", _NO_TEXT.sub("", inner)))))
+        pieces, texts = [], ["", *(inner for _, inner in runs), ""]
+        for (tag, inner), before, after in zip(runs, texts, texts[2:], strict=False):
+            if tag == "code":
+                inner = inner.replace("[", OPENING_BRACKET).replace("]", CLOSING_BRACKET)
+                pieces.append(_wrapped(inner, "<code>", "</code>"))
+            elif tag == "sup":
+                pieces.append(f"^{inner}" if before[-1:].isalnum() and _EXPONENT.match(inner) else inner)
+            elif tag and _can_emphasise(before[-1:], inner, after[:1]):
+                pieces.append(_wrapped(inner, f"<{tag}>", f"</{tag}>"))
+            else:
+                pieces.append(inner)
         return "".join(pieces)
 
     def _image(self, node: LexborNode) -> str:
@@ -94,3 +110,10 @@ def _wrapped(inner: str, opening: str, closing: str) -> str:
     if not (core := inner.strip(" ")):
         return inner
     return f"{' ' * inner.startswith(' ')}{opening}{core}{closing}{' ' * inner.endswith(' ')}"
+
+
+def _can_emphasise(before: str, inner: str, after: str) -> bool:
+    """Markdown shows the asterisks of `**Note:**this`, where they part a sign from a letter outside."""
+    edges = ((before, inner[:1]), (after, inner[-1:]))
+    is_stuck = any(outside.isalnum() and not (edge.isalnum() or edge == " ") for outside, edge in edges)
+    return not is_stuck and any(map(str.isalnum, inner))

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, starmap
 from typing import NamedTuple
 
 from html_to_markdown import ConversionOptions, convert
 
 from sitemapper.extract.content.blocks import HEADINGS, Block, Box, code_of
 from sitemapper.extract.document import Document
-from sitemapper.extract.markdown.inline import InlineHtml
+from sitemapper.extract.markdown.inline import SEPARATOR, STAND_INS, InlineHtml
 from sitemapper.extract.markdown.tables import data_tables, table_html
 
 MAX_NESTING = 8  # of lists and quotations
@@ -26,9 +26,10 @@ _OPTIONS = ConversionOptions(
 # The library escapes every sign that could be markup somewhere. After a word these cannot, and "x\-ray" is unreadable.
 _NEEDLESS_ESCAPE = re.compile(
     r"(?P<kept>(?P<ticks>`+).*?(?<!`)(?P=ticks)(?!`)|^[ >\d.-]*\\.)"
-    r"|\\(?P<sign>[-+=.]|(?<=[^\W_]\\)_(?=[^\W_])|&(?![\w\\#]+;))|\\.",
+    r"|\\(?P<sign>[-+=.)]|(?<=[^\W_]\\)_(?=[^\W_])|&(?![\w\\#]+;))|\\.",
     re.MULTILINE,
 )
+_BULLET = re.compile(r"(?:-|\d+\.) ")
 _LANGUAGE = re.compile(r"(?<!\S)(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?|sourceCode )([\w+#.-]{1,30})")
 _NO_LANGUAGE = frozenset({"default", "none", "plaintext", "wrap", "wrapper", "container"})
 
@@ -64,18 +65,22 @@ class _Converter:
         self._lengths: Counter[Box | None] = Counter()  # of their lists, so far
 
     def pieces(self) -> Iterator[Piece]:
+        runs = [(box, list(run)) for box, run in groupby(self._blocks, self._outermost)]
         previous_list = None
-        for box, run in groupby(self._blocks, self._outermost):
-            blocks, this_list = list(run), None
-            if box.tag == "pre":
-                yield Piece(_fenced(box))
-            elif box.tag in HEADINGS:
-                if text := _convert(f"<{box.tag}>{' '.join(map(self._inline.of, blocks))}</{box.tag}>"):
-                    yield Piece(text, blocks)
-            elif text := _convert(self._table(box, blocks) if box in self._tables else self._nested(blocks)):
-                this_list = box.parent if box.tag == "li" and text[0] in "-0123456789" else None
-                yield Piece(text, joint="\n" if this_list and this_list is previous_list else "\n\n")
+        for (box, blocks), converted in zip(runs, _convert(starmap(self._html, runs)), strict=False):
+            if not (text := _fenced(box) if box.tag == "pre" else converted):
+                continue
+            this_list = box.parent if box.tag == "li" and _BULLET.match(text) else None
+            joint = "\n" if this_list and this_list is previous_list else "\n\n"
+            yield Piece(text, blocks if box.tag in HEADINGS else (), joint)
             previous_list = this_list
+
+    def _html(self, box: Box, blocks: list[Block]) -> str:
+        if box.tag == "pre":
+            return ""
+        if box.tag in HEADINGS:
+            return f"<{box.tag}>{' '.join(map(self._inline.of, blocks))}</{box.tag}>"
+        return self._table(box, blocks) if box in self._tables else self._nested(blocks)
 
     def _outermost(self, block: Block) -> Box:
         place = self._place(block.box)
@@ -153,9 +158,13 @@ def _list_tag(item: Box) -> str:
     return "ol" if item.parent and item.parent.tag == "ol" else "ul"
 
 
-def _convert(html: str) -> str:
-    markdown = (convert(html, _OPTIONS).content or "").strip("\n")
-    return _NEEDLESS_ESCAPE.sub(lambda found: found["sign"] or found[0], markdown)
+def _convert(fragments: Iterable[str]) -> list[str]:
+    """In one call, since each costs as much as many paragraphs."""
+    markdown = convert(f"<p>{SEPARATOR}</p>".join(fragments), _OPTIONS).content or ""
+    markdown = _NEEDLESS_ESCAPE.sub(lambda found: found["sign"] or found[0], markdown)
+    for stand_in, text in STAND_INS.items():
+        markdown = markdown.replace(stand_in, text)
+    return [piece.strip("\n") for piece in markdown.split(SEPARATOR)]
 
 
 def _fenced(pre: Box) -> str:

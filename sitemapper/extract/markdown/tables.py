@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from selectolax.lexbor import LexborNode
 
 from sitemapper.extract.content.blocks import HEADINGS, Block, Box
+from sitemapper.extract.markdown.inline import PIPE
 
 MAX_CELL_BLOCKS = 20
 MAX_PADDING = 10  # places in the grid for each real cell
@@ -78,4 +79,4 @@ def table_html(grid: Grid, cells: Mapping[int, list[str]]) -> str:
         f"<tr>{''.join(f'<td>{text}</td>' if number else f'<th>{text}</th>' for text in row)}</tr>"
         for number, row in enumerate(filter(any, rows))
     ]
-    return f"<table>{''.join(html)}</table>"
+    return f"<table>{''.join(html)}</table>".replace("|", PIPE)
