@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from sitemapper.analysis.gaps import Gaps
 from sitemapper.analysis.graph import Graph, Node, in_record_order
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.ranking import PageRanking
 from sitemapper.analysis.record import record_of, stored_records
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
-from sitemapper.analysis.totals import Totals
 from sitemapper.items import PageItem
 from sitemapper.model.facts import PUBLIC_ROLES, Facts, Targets, Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl, State
@@ -20,6 +21,28 @@ if TYPE_CHECKING:
     from sitemapper.analysis.near_duplicates import Fingerprint
 
 LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
+
+
+@dataclass(frozen=True)
+class Totals:
+    outcomes: dict[str, int]
+    skipped: dict[str, int]  # by reason
+    complete: bool  # nothing was left out by max_pages, max_time or an interruption
+
+    @property
+    def requested(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
+    def saw_everything(self) -> bool:
+        """Whether a URL's absence means anything."""
+        return self.complete and "max_depth" not in self.skipped
+
+    def describe_outcomes(self) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in self.outcomes.items())
+
+    def describe_skipped(self) -> str:
+        return ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
 
 
 class CrawlResult:
@@ -87,13 +110,16 @@ class CrawlResult:
         skipped = Counter(node.reason or "" for node in nodes if node.outcome == "skipped")
         skipped.update(self._unrequested)
         ordered = {name: outcomes[name] for name in ("ok", "redirect", "http_error", "failed") if outcomes[name]}
-        return Totals(ordered, dict(sorted((+skipped).items())), self.is_complete)
+        return Totals(ordered, dict(sorted((+skipped).items())), not self.gaps.cut)
 
     @cached_property
-    def is_complete(self) -> bool:
-        """As in the totals, with no need of the graph."""
-        was_cut = "max_pages" in self._unrequested or "unfinished" in self._unrequested
-        return not (was_cut or any(self.run.visits.pages_whose_rule_failed()))
+    def gaps(self) -> Gaps:
+        cuts = {
+            "max_pages": "max_pages" in self._unrequested,
+            "max_time" if self.run.is_paused else "an interruption": "unfinished" in self._unrequested,
+            "a rule of the spider that raised": self.run.visits.pages_whose_rule_failed(),
+        }
+        return Gaps(self.run, lambda: self._outcomes, next((name for name, holds in cuts.items() if holds), None))
 
     @cached_property
     def ranking(self) -> PageRanking:
@@ -151,7 +177,7 @@ class CrawlResult:
 
     def _record(self, node: Node, visit: Visit, listed: bool) -> PageItem:
         graph = self.graph
-        record = record_of(visit, graph.merged_into)
+        record = record_of(visit, graph.merged_into, is_blocked=node.is_blocked)
         record.reason, record.in_sitemap = node.reason or record.reason, listed
         record.depth, record.parent = node.depth, node.parent.url if node.parent else None
         record.inlinks, record.references = node.inlinks, node.references

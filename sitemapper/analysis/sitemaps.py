@@ -14,14 +14,15 @@ def unread_sitemaps(run: Run) -> Iterator[tuple[str, str]]:
     for kind in (Kind.ROBOTS, Kind.SITEMAP):
         for visit in run.visits.of_kind(kind):
             named.update(visit.facts.sitemaps)
-            if visit.facts.outcome not in ("ok", "redirect"):
+            is_for_sitemaps = kind == Kind.SITEMAP or run.options.sitemaps == "auto"
+            if visit.facts.outcome not in ("ok", "redirect") and (is_for_sitemaps or visit.facts.is_transient):
                 failed.append(visit)
     for visit in failed:
         facts = visit.facts
         is_forbidden = facts.reason == "robots" and not facts.robots_failed
         # A /sitemap.xml that was only guessed may well not exist.
         was_asked_for = visit.url in named or run.options.sitemaps != "auto" or visit.kind == Kind.ROBOTS
-        is_down = facts.is_transient and facts.status != 403  # which is how some hosts say 404
+        is_down = facts.is_transient and (facts.status != 403 or facts.is_challenge)  # which is how some hosts say 404
         if facts.outcome == "failed" or is_down or (was_asked_for and not is_forbidden):
             yield visit.url, f"could not be read{' whole' * bool(facts.listed)} ({facts.describe()})"
     for entry in run.queue.entries(kind=Kind.SITEMAP):
@@ -31,7 +32,8 @@ def unread_sitemaps(run: Run) -> Iterator[tuple[str, str]]:
 
 def sitemaps_left_out(run: Run) -> Iterator[tuple[str, str]]:
     """Those that the scope or robots.txt kept from being read, each with which."""
-    for kind in (Kind.ROBOTS, Kind.SITEMAP):
+    reads_robots = run.options.sitemaps == "auto" and not run.options.is_listing
+    for kind in (Kind.ROBOTS, Kind.SITEMAP) if reads_robots else (Kind.SITEMAP,):
         for visit in run.visits.of_kind(kind):
             facts = visit.facts
             for url in [*facts.sitemaps, *filter(None, [facts.redirect_to])]:

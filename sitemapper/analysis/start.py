@@ -1,5 +1,6 @@
 """Whether the start URL gave a page and, if not, what to try."""
 
+from sitemapper.inputs.lists.schemes import is_unreachable
 from sitemapper.model import urls
 from sitemapper.model.facts import BAD_CERTIFICATE, Facts
 from sitemapper.model.queued_url import State
@@ -24,7 +25,9 @@ def start_problem(run: Run) -> str | None:
     if last.outcome == "ok" or hops[-1].targets.links:
         return None
     if not last.redirect_to:
-        return f"{url} gave no page ({last.describe()}). {_advice(last)}".strip()
+        stays_on_https = run.options.scheme_guessed and run.options.has_credentials and is_unreachable(last)
+        advice = "Credentials go over http only if you write http://." if stays_on_https else _advice(last)
+        return f"{url} gave no page ({last.describe()}). {advice}".strip()
     target = shorten(last.redirect_to, 200)
     if last.redirect_to not in run.scope:
         widen = f", or add hosts={urls.authority(target)}" if target.startswith(urls.WEB_SCHEMES) else ""

@@ -37,8 +37,6 @@ def _warnings(result: CrawlResult) -> Iterable[str]:
     run = result.run
     for url, why in islice(chain(unread_sitemaps(run), sitemaps_left_out(run)), MAX_NAMED):
         yield f"The sitemap {shorten(url, 200)} {why}"
-    if any(hop.facts.empty_shell for hop in run.start_hops()):
-        yield "The start page is empty until its scripts run; try render=auto (--render auto)"
     failed = (run.visits.get(node.url, node.kind) for node in result.graph.nodes if node.reason == "tls")
     if any(visit and BAD_CERTIFICATE in (visit.facts.detail or "") and visit.url in run.scope for visit in failed):
         yield "Some URLs have an invalid certificate; insecure=true (--insecure) accepts it"

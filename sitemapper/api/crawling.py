@@ -28,7 +28,7 @@ def crawl(start: str | os.PathLike[str], *, quiet: bool = False, **options: Any)
         result = Path(folder, "result")
         status, said = _run({"start": os.fspath(start), "options": given, "quiet": quiet, "result": str(result)})
         if status == Exit.DONE:
-            return Site(db, int(result.read_text()))
+            return Site(db, int(result.read_text()), given.get("source_dir"))
     cause = (
         " ".join(line for line in said if not line.startswith("To resume")) or f"the crawl ended with status {status}"
     )
@@ -37,8 +37,12 @@ def crawl(start: str | os.PathLike[str], *, quiet: bool = False, **options: Any)
 
 def _run(task: dict[str, Any]) -> tuple[int, list[str]]:
     """The exit status, and the last lines of the log. The options go through a pipe, since some are secrets."""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "PYTHONIOENCODING": "utf-8"}
-    command, said = [sys.executable, "-m", "sitemapper.api.child"], deque[str](maxlen=2)
+    # Not the current folder, where a file such as queue.py would take the place of a module.
+    paths = [path for path in map(str, sys.path) if Path(path).resolve() != Path.cwd()]
+    if Path(__file__).parents[2] == Path.cwd():  # a clone that is not installed
+        paths.append(str(Path.cwd()))
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "PYTHONIOENCODING": "utf-8"}
+    command, said = [sys.executable, "-P", "-m", "sitemapper.api.child"], deque[str](maxlen=2)
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(command, stdin=pipe, stderr=pipe, env=env, encoding="utf-8", errors="replace")

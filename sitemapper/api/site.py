@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from sitemapper.analysis.result import CrawlResult
-from sitemapper.api.exporting import destinations, export_map
+from sitemapper.api.exporting import export_map
 from sitemapper.audit.result import run_audit
 from sitemapper.exporters.findings.json import as_dict
 from sitemapper.items import RECORD_FIELDS, record_values
+from sitemapper.model.errors import CrawlError
 from sitemapper.options import formats
 from sitemapper.store.database import explain
+from sitemapper.store.publisher import Publisher
 from sitemapper.store.reading import choose_run, read_runs
 
 
@@ -24,8 +26,8 @@ def load(path: str | PathLike[str], crawl: int | None = None) -> "Site":
 class Site:
     """One crawl. It works on a private copy, so the file is free to be crawled into again, or deleted."""
 
-    def __init__(self, path: Path, crawl: int | None = None) -> None:
-        self._path = path
+    def __init__(self, path: Path, crawl: int | None = None, source_dir: str | None = None) -> None:
+        self._path, self._source_dirs = path, [Path(source_dir).expanduser().absolute()] if source_dir else []
         with ExitStack() as stack:
             self._result = CrawlResult(choose_run(stack.enter_context(read_runs(path, copy=True)), crawl))
             weakref.finalize(self, stack.pop_all().close)
@@ -53,14 +55,17 @@ class Site:
     def findings(self) -> Iterator[dict[str, Any]]:
         """As in the JSON of `check`, or of `audit` where the crawl's checks include `content`."""
         with self._reading():
-            yield from map(as_dict, run_audit(self._result).findings)
+            yield from map(as_dict, run_audit(self._result, source_dirs=self._source_dirs).findings)
 
-    def export(self, *outputs: str | PathLike[str], skipped: bool = False) -> None:
+    def export(self, *outputs: str | PathLike[str], skipped: bool = False, force: bool = False) -> None:
         """Each is `FILE` or `FILE:format`."""
+        publisher = Publisher([formats.parse_output(fspath(output)) for output in outputs], force=force)
+        publisher.protect(self._path)
         with self._reading():
-            export_map(
-                self._result, destinations([formats.split(fspath(o)) for o in outputs], self._path), skipped=skipped
-            )
+            export_map(self._result, publisher, skipped=skipped)
+        publisher.publish()
+        for name, why in publisher.held.items():
+            raise CrawlError(f"{name} was not written: {why}")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -44,10 +44,6 @@ class _Engine:
         for page in site.result.pages():
             if page.facts.outcome in ("ok", "failed"):
                 self._check(page)
-        if any(node.original for node in site.graph.nodes):
-            for findings in self._findings.values():
-                for finding in findings.values():
-                    self._drop_copies(finding)
         return self._findings
 
     def _check(self, page: Page) -> None:
@@ -61,19 +57,6 @@ class _Engine:
         for rule in self._rules[Subject.PAGE] if self._site.is_for_search(page.node) else ():
             if detail := rule.find(page, **rule.thresholds):
                 self._add(rule, Fault(page.url, detail), None)
-
-    def _drop_copies(self, finding: Finding) -> None:
-        """A page and its canonicalised copies are one source: the page itself, or else the first copy."""
-        if len(finding.sources) < 2:
-            return
-        chosen: dict[str, Source] = {}
-        for source in finding.sources:
-            node = self._site.graph.get(source.url)
-            if node and node.original and node.original.url != finding.url:
-                chosen.setdefault(node.original.url, source)
-            else:
-                chosen[source.url] = source
-        finding.sources = list(chosen.values())
 
     def _check_targets(self, page: Page, found: list[str], *, is_asset: bool) -> None:
         judged, faulty = self._judged[is_asset], self._faulty[is_asset]
@@ -101,7 +84,9 @@ class _Engine:
 
     def _add(self, rule: AuditRule, fault: Fault, source: str | None, references: Sequence[Reference] = ()) -> None:
         """A page's faults are added together, so its source is the finding's last."""
-        occurrences = [Occurrence(r.href or None, r.text, r.region or None) for r in references if not r.ignored]
+        occurrences = [
+            Occurrence(r.href or None, r.text, r.region or None, target=r.target) for r in references if not r.ignored
+        ]
         if references and not occurrences:
             return
         findings = self._findings[rule.name]

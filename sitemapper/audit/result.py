@@ -1,6 +1,6 @@
 """The findings that a user asked to see: less those ignored, and those in the baseline."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.baseline import Baseline, Known
-from sitemapper.audit.baseline_match import BaselineMatch, baseline_of
 from sitemapper.audit.causes import Cause, find_causes
 from sitemapper.audit.choice import Ignored
+from sitemapper.audit.comparison import Comparison, baseline_of, key_of
 from sitemapper.audit.engine import find_faults
 from sitemapper.audit.findings import Finding
 from sitemapper.audit.locations import Locator
@@ -19,13 +19,15 @@ from sitemapper.audit.rules import all_rules
 from sitemapper.model import urls
 from sitemapper.model.errors import CrawlError
 
+_OF_UNREAD_PAGES = ("unread", "unverified")
+
 
 @dataclass(frozen=True)
 class AuditResult:
     findings: list[Finding]
     causes: list[Cause]
     rules: dict[str, AuditRule]  # those that were applied
-    complete: bool
+    complete: bool  # it was not cut short, and the site refused no page but those that the user has accepted
     pages: int
     skipped: dict[str, int]  # by reason
     make_baseline: Callable[[], Baseline]
@@ -63,12 +65,12 @@ def run_audit(
     ignored: Ignored | None = None,
     baseline: Baseline | None = None,
     fail_on: str = "error",
-    source_dir: Path | None = None,
+    source_dirs: Sequence[Path] = (),
     max_placed: int | None = None,
 ) -> AuditResult:
     """The one way from a map to findings.
 
-    `asked` narrows the crawl's own checks. In a folder, only `most_placed` sources of a finding get files and lines.
+    `asked` narrows the crawl's own checks. In a folder, only `max_placed` sources of a finding get files and lines.
     """
     run, totals, ignored = result.run, result.totals, ignored or Ignored()
     rules = default_rules(result) if rules is None else list(rules)
@@ -78,13 +80,16 @@ def run_audit(
     new = wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
     fixed = None
     if baseline is not None:
-        match = BaselineMatch(result, baseline, found)
+        match = Comparison(result, baseline, {key_of(run, finding) for finding in found})
         new = list(filter(None, map(match.new_part, wanted)))
-        fixed = sorted(key for key in match.gone if key[0] in applied and totals.saw_everything)
+        fixed = sorted(
+            k for k in match.gone if k[0] in applied and match.is_fixed(applied[k[0]], k[1], baseline.entries[k])
+        )
+    is_refused = any(finding.url in result.gaps.refused for finding in new if finding.rule in _OF_UNREAD_PAGES)
     causes, origin = find_causes(result, new), ""
     if run.options.folder:
         with suppress(CrawlError):  # a crawl file may outlive its folder
-            Locator(run, source_dir).fill_in(new, max_placed)
+            Locator(run, source_dirs[0] if source_dirs else None).fill_in(new, max_placed)
         origin = urls.origin(run.start)
         _leave_out(origin, new)
     judges_content = not all(rule.in_check for rule in applied.values())
@@ -93,7 +98,7 @@ def run_audit(
         findings=new,
         causes=causes,
         rules=applied,
-        complete=totals.complete,
+        complete=not (result.gaps.cut or result.gaps.is_shell or is_refused),
         pages=totals.requested,
         skipped=totals.skipped,
         make_baseline=partial(baseline_of, result, wanted),

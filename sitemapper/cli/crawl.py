@@ -7,6 +7,7 @@ examples:
 """
 
 import argparse
+from dataclasses import replace
 
 from sitemapper.cli import flags
 from sitemapper.model.errors import Exit
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     from sitemapper.api.running import crawl_site
-    from sitemapper.cli.job import job_of
+    from sitemapper.cli.job import job_of, publisher_of
 
-    return crawl_site(job_of(arguments.url, arguments, outputs=flags.outputs(arguments), indent=arguments.indent))
+    job = job_of(arguments.url, arguments, publisher_of(arguments))
+    return crawl_site(replace(job, feeds=flags.outputs(arguments), indent=arguments.indent)).finish()

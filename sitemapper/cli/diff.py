@@ -8,24 +8,26 @@ examples:
 """
 
 import argparse
+import logging
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sitemapper.cli import flags
 from sitemapper.model.errors import Exit, UsageError
-from sitemapper.model.text import counted
+from sitemapper.model.text import counted, printable
 from sitemapper.options import read_option
+from sitemapper.options.formats import REDIRECT_RULES, Output, parse_output
 
 if TYPE_CHECKING:
     from sitemapper.analysis.result import CrawlResult
-    from sitemapper.api.exporting import Destination
     from sitemapper.inputs.lists.reader import UrlList
     from sitemapper.migration.comparison import Diff
+    from sitemapper.store.publisher import Publisher
 
-_RULE_FORMATS = ("nginx", "apache", "netlify", "csv")
-_PRINTED_FORMATS = ("text", "json", *_RULE_FORMATS)
-_FORMAT_BY_NAME = {".json": "json", ".csv": "csv", ".xlsx": "xlsx", "_redirects": "netlify"}
+logger = logging.getLogger(__name__)
+
+_PRINTED_FORMATS = ("text", "json", *REDIRECT_RULES)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,45 +46,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.cli.reading import names_crawl_file, open_map
+    from sitemapper.cli.job import names_crawl_file, open_result, publisher_of, warn_unused_on_crawl_file
     from sitemapper.migration.comparison import Diff
 
-    outputs = _outputs(arguments)
+    publisher = publisher_of(arguments, _outputs(arguments))
+    publisher.protect(arguments.old, arguments.new)
     old_id, new_id = _two_of_one_file(arguments) if arguments.new is None else (arguments.crawl, None)
-    with open_map(arguments.old, old_id, copy=bool(arguments.db)) as old:
+    with open_result(arguments.old, old_id, copy=bool(arguments.db)) as old:
         listed = _read_list(arguments, old)
-        if arguments.new is None or names_crawl_file(arguments.new):
-            with open_map(arguments.new or arguments.old, new_id) as new:
-                diff: Diff | None = Diff(old, new, listed.weights() if listed else None)
-        else:
-            diff = _check_migration(old, listed, arguments)
-    return _report(diff, outputs, arguments) if diff else Exit.FAILED
+        if arguments.new is not None and not names_crawl_file(arguments.new):
+            return _check_migration(old, listed, arguments, publisher)
+        warn_unused_on_crawl_file(arguments, ("urls", "url_column", "force"))
+        with open_result(arguments.new or arguments.old, new_id) as new:
+            diff = Diff(old, new, listed.weights() if listed else None)
+            return publisher.publish(_report(diff, publisher, arguments))
 
 
-def _outputs(arguments: argparse.Namespace) -> "list[Destination]":
+def _outputs(arguments: argparse.Namespace) -> list[Output]:
     """A file whose name shows no format takes that of --format, and then text is printed."""
-    from sitemapper.api.exporting import destinations
-
-    printed, chosen = arguments.format, []
-    for output in arguments.output:
-        name, _, suffix = output.rpartition(":")
-        if name and suffix.isalnum():
-            if suffix not in (*_PRINTED_FORMATS, "xlsx"):
-                raise UsageError(f"{output}: unknown format; use one of {', '.join(_PRINTED_FORMATS)}, xlsx")
-            chosen.append((name, suffix))
-        elif by_name := _FORMAT_BY_NAME.get(Path(output).suffix.lower() or Path(output).name):
-            chosen.append((output, by_name))
-        elif arguments.format != "text" or output == "-" or output.lower().endswith(".txt"):
+    asked, printed, chosen = arguments.format, arguments.format, []
+    for name in arguments.output:
+        fallback = asked if asked != "text" or name == "-" else None
+        chosen.append(output := parse_output(name, (*_PRINTED_FORMATS, "xlsx"), fallback, {".txt": asked}))
+        if output == (name, asked) and not name.lower().endswith((".json", ".csv", "_redirects")):
             printed = "text"
-            chosen.append((output, arguments.format))
-        else:
-            raise UsageError(f"{output}: its name shows no format; add one, as in {output}:nginx")
-    crawl_files = {
-        Path(name).resolve() for name in (arguments.old, arguments.new, arguments.db) if name and "://" not in name
-    }
-    if clash := next((name for name, _ in chosen if Path(name).resolve() in crawl_files), None):
-        raise UsageError(f"{clash}: the output would replace the crawl file")
-    return destinations(chosen if "-" in dict(chosen) else [*chosen, ("-", printed)])
+    return chosen if any(output.name == "-" for output in chosen) else [*chosen, Output("-", printed)]
 
 
 def _two_of_one_file(arguments: argparse.Namespace) -> tuple[int, int]:
@@ -102,8 +90,10 @@ def _read_list(arguments: argparse.Namespace, old: "CrawlResult") -> "UrlList | 
     return read_list(Path(arguments.urls).expanduser(), arguments.url_column, old.run.start) if arguments.urls else None
 
 
-def _check_migration(old: "CrawlResult", listed: "UrlList | None", arguments: argparse.Namespace) -> "Diff | None":
-    from sitemapper.api.running import crawl_site, is_folder
+def _check_migration(
+    old: "CrawlResult", listed: "UrlList | None", arguments: argparse.Namespace, publisher: "Publisher"
+) -> Exit:
+    from sitemapper.api.running import crawl_and_then, is_folder
     from sitemapper.cli.job import job_of
     from sitemapper.migration.comparison import Diff
     from sitemapper.migration.old_urls import old_paths
@@ -117,37 +107,29 @@ def _check_migration(old: "CrawlResult", listed: "UrlList | None", arguments: ar
     if arguments.hosts and urls.authority(old.run.start) == arguments.new.split("://")[-1].partition("/")[0].lower():
         # A change of domain. Paths would be asked of the host that the start redirects to.
         hrefs = [urls.Resolver(old.run.start).resolve(href) or href for href in hrefs]
-    mode = CrawlMode(asked_old_paths=True, more_urls=hrefs)
-    diffs: list[Diff] = []
-
-    def on_map(result: "CrawlResult") -> None:
-        diffs.append(Diff(old, result))
-
-    crawl_site(job_of(arguments.new, arguments, mode=mode), on_map)
-    return diffs[0] if diffs else None
+    job = job_of(arguments.new, arguments, publisher, CrawlMode(asked_old_paths=True, more_urls=hrefs, is_check=True))
+    return crawl_and_then(job, lambda new, _: _report(Diff(old, new), publisher, arguments))
 
 
-def _report(diff: "Diff", outputs: "list[Destination]", arguments: argparse.Namespace) -> Exit:
-    from sitemapper.api.exporting import fail
-    from sitemapper.cli.reading import note
+def _report(diff: "Diff", publisher: "Publisher", arguments: argparse.Namespace) -> Exit:
     from sitemapper.exporters.diff import DiffWriter, caveats
-    from sitemapper.store.publisher import OutputFile
 
-    writer, notes = DiffWriter(diff), caveats(diff)
-    for path, chosen in outputs:
-        if path and path.is_file() and chosen in _RULE_FORMATS and not diff.new.saw_everything:
-            notes.append(f"{path} is left as it was, as rules from an incomplete crawl may lack some of its own.")
-            continue
-        file = OutputFile(path, fail)
-        file.write(writer.render(chosen))
-        file.publish()
+    writer, notes, gaps = DiffWriter(diff), caveats(diff), diff.new.result.gaps
+    for output in publisher.outputs:
+        publisher.open(output).write(content := writer.render(output.format))
+        if output.format in REDIRECT_RULES and output.path and output.path.is_file() and diff.may_lack_pages:
+            lost = set(output.path.read_bytes().splitlines()) - set(content.splitlines())
+            if rules := [line for line in lost if line.strip() and not line.startswith(b"#")]:
+                publisher.hold(output, gaps.would_lose(counted(len(rules), "line")))
     if diff.not_asked_for:
         notes.append(f"To ask for them: {_command_that_asks(diff, arguments)}")
     for line in notes:
-        note(line)
+        logger.warning("%s", printable(line))
+    if gaps.is_shell:
+        return Exit.FAILED
     if diff.lost or (arguments.fail_on == "warning" and diff.has_problems):
         return Exit.FINDINGS
-    return Exit.DONE if diff.new.saw_everything else Exit.FAILED
+    return Exit.DONE if publisher.force or (diff.new.saw_everything and not gaps.refused) else Exit.FAILED
 
 
 def _command_that_asks(diff: "Diff", arguments: argparse.Namespace) -> str:

@@ -7,42 +7,45 @@ examples:
 """
 
 import argparse
-from pathlib import Path
+import logging
+from functools import partial
 
 from sitemapper.cli import flags
 from sitemapper.model.errors import Exit
 from sitemapper.options import read_option
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="CRAWL.db", help="a crawl file, finished or not")
     flags.add_output_flags(parser)
     flags.add_crawl_choice(parser)
-    parser.add_argument("--include", action="append", metavar="REGEX", help="write only URLs that match; repeatable")
-    parser.add_argument("--exclude", action="append", metavar="REGEX", help="leave out URLs that match; repeatable")
-    flags.add_option(parser, "skipped")
-    flags.add_option(parser, "all_edges")
+    # Under other names than the crawl's options, so that a config file's do not fill them in.
+    add = partial(parser.add_argument, action="append", default=[], metavar="REGEX")
+    add("--include", dest="only", help="write only URLs that match; repeatable")
+    add("--exclude", dest="without", help="leave out URLs that match; repeatable")
+    for name in ("skipped", "all_edges", "force"):
+        flags.add_option(parser, name)
     parser.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.api.exporting import destinations, export_map, url_filter
-    from sitemapper.cli.reading import note, open_map
+    from sitemapper.api.exporting import export_map, url_filter
+    from sitemapper.cli.job import open_result, publisher_of
 
-    outputs = destinations(flags.outputs(arguments), Path(arguments.file))
-    include, exclude = (read_option(name, getattr(arguments, name) or []) for name in ("include", "exclude"))
-    with open_map(arguments.file, arguments.crawl) as result:
+    publisher = publisher_of(arguments, flags.outputs(arguments))
+    publisher.protect(arguments.file)
+    include, exclude = read_option("include", arguments.only), read_option("exclude", arguments.without)
+    with open_result(arguments.file, arguments.crawl) as result:
         export_map(
             result,
-            outputs,
+            publisher,
             skipped=bool(arguments.skipped),
             all_edges=bool(arguments.all_edges),
             indent=arguments.indent,
             wanted=url_filter(result.run.scope, include, exclude) if include or exclude else None,
         )
-        if not result.is_complete:
-            note(f"The map is partial. Skipped: {result.totals.describe_skipped()}")
-    for path, _ in outputs:
-        if path and not arguments.quiet:
-            note(f"Wrote {path}")
-    return Exit.DONE
+        if result.gaps.cut:
+            logger.warning("The map is partial. Skipped: %s", result.totals.describe_skipped())
+    return publisher.publish()

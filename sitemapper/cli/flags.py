@@ -2,19 +2,17 @@
 
 import argparse
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
-from sitemapper.options import SPECS, Options, formats
-
-
-def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
+from sitemapper.options import SPECS, Options, flag_of, formats
 
 
 def add_option(parser: Any, name: str) -> None:
     spec, default = SPECS[name], getattr(Options, name)
     unit = "s" if spec.metavar == "TIME" else ""
     text = f"{spec.help} (default: {default}{unit})" if default else spec.help
+    text += "; repeatable" * spec.repeats
     if spec.metavar is None:
         parser.add_argument(flag_of(name), action="store_const", const="true", help=text)
     else:
@@ -23,10 +21,10 @@ def add_option(parser: Any, name: str) -> None:
 
 
 def add_crawl_flags(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
-    group = parser.add_argument_group("crawl options (a TIME is seconds, or 500ms, 5s, 10m, 2h)")
-    for name in SPECS:
+    group = cache(parser.add_argument_group)
+    for name, spec in SPECS.items():
         if name != "start" and name not in leave_out:
-            add_option(group, name)
+            add_option(group(spec.group), name)
     log = parser.add_argument_group("log and Scrapy")
     volume = log.add_mutually_exclusive_group()
     volume.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
@@ -55,9 +53,5 @@ def add_crawl_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--crawl", type=int, metavar="ID", help="which of a crawl file's crawls (default: the last)")
 
 
-def outputs(arguments: argparse.Namespace) -> list[tuple[str, str]]:
-    return [formats.split("-:txt" if output == "-" else output) for output in arguments.output or ["-"]]
-
-
-def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in SPECS if (value := getattr(arguments, name, None)) is not None}
+def outputs(arguments: argparse.Namespace) -> list[formats.Output]:
+    return [formats.parse_output("-:txt" if output == "-" else output) for output in arguments.output or ["-"]]

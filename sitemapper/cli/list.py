@@ -10,17 +10,17 @@ import argparse
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sitemapper.cli import flags
-from sitemapper.model.errors import CrawlError, Exit, UsageError
+from sitemapper.model import urls
+from sitemapper.model.errors import Exit, UsageError
 from sitemapper.model.text import counted
-from sitemapper.options import formats, read_option
+from sitemapper.options import Options, read_option
+from sitemapper.options.formats import parse_output
 
 if TYPE_CHECKING:
-    from sitemapper.analysis.listing import ListResult
     from sitemapper.analysis.result import CrawlResult
-    from sitemapper.api.exporting import Destination
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _FORMATS = ("csv", "xlsx", "json", "jsonl")
 # These choose among links or add to a map, and a list has neither.
 _NOT_FOR_LISTS = (
     "max_depth", "max_pages", "sitemaps", "check", "skipped", "all_edges", "urls", "nofollow", "clean_urls",
-    "source_dir", "external_cache", "external_cache_age",
+    "source_dir", "external_cache", "external_cache_age", "markdown", "force",
 )  # fmt: skip
 
 
@@ -49,52 +49,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     from sitemapper.analysis.listing import ListResult
-    from sitemapper.api.running import crawl_site
-    from sitemapper.cli.job import job_of
+    from sitemapper.api.running import crawl_and_then
+    from sitemapper.cli.job import job_of, publisher_of
+    from sitemapper.exporters.table import WRITERS
     from sitemapper.inputs.lists.reader import read_list
     from sitemapper.store.stored_options import CrawlMode
 
-    job, path = job_of("", arguments), Path(arguments.file)
-    options = {name: value for name, value in job.options.items() if name not in _NOT_FOR_LISTS}
-    column, base = (options.pop(name, None) for name in ("url_column", "base_url"))
-    outputs = _destinations(arguments.output or ["-"], path, options.get("db"))
-    listed = read_list(path, column and str(column), base and read_option("base_url", base))
+    outputs = [parse_output("-:csv" if name == "-" else name, _FORMATS) for name in arguments.output or ["-"]]
+    publisher, path = publisher_of(arguments, outputs), Path(arguments.file)
+    publisher.protect(path)
+    base = arguments.base_url and read_option("base_url", arguments.base_url)
+    listed = read_list(path, arguments.url_column and str(arguments.url_column), base)
     if not (hrefs := listed.hrefs()):
         raise UsageError(f"{path}: no row has a URL to request; the first is {listed.rows[0].address.reason}")
-    mode = CrawlMode(is_listing=True, more_urls=hrefs)
-    job = replace(job, start=listed.urls()[0], options=options, mode=mode)
+    job = job_of("", arguments, publisher, CrawlMode(is_listing=True, more_urls=hrefs))
+    options = {name: value for name, value in job.options.items() if name not in ("url_column", "base_url")}
 
-    def write(result: "CrawlResult") -> None:
-        _write(ListResult(listed, result), len(listed.rows), outputs)
+    def write(result: "CrawlResult", status: Exit) -> Exit:
+        listing = ListResult(listed, result)
+        for output in outputs:
+            WRITERS[output.format](publisher.open(output), listing.header(), listing.rows())
+        logger.info("%s: %s", counted(len(listed.rows), "row"), listing.tally())
+        return status
 
-    return crawl_site(job, write)
-
-
-def _destinations(names: list[str], source: Path, db: str | None) -> "list[Destination]":
-    from sitemapper.api.exporting import destinations
-
-    try:
-        outputs = [formats.split("-:csv" if name == "-" else name, _FORMATS) for name in names]
-    except UsageError:
-        raise UsageError(f"-o: a list is written as {', '.join(_FORMATS)}; use that extension, or OUT:format") from None
-    if any(Path(name).resolve() == source.resolve() for name, _ in outputs):
-        raise UsageError(f"{source}: the output would replace the list")
-    return destinations(outputs, Path(db) if db else None)
+    return crawl_and_then(replace(job, start=_start(listed.urls(), options), options=options), write)
 
 
-def _write(listing: "ListResult", count: int, outputs: "list[Destination]") -> None:
-    from sitemapper.api.exporting import fail
-    from sitemapper.exporters.table import WRITERS
-    from sitemapper.store.publisher import OutputFile
-
-    files = [OutputFile(path, fail) for path, _ in outputs]
-    for file, (_, chosen) in zip(files, outputs, strict=True):
-        try:
-            WRITERS[chosen](file, listing.header(), listing.rows())
-        except OSError as error:
-            raise CrawlError(f"{file.name}: cannot write it: {error.strerror}") from None
-    logger.info("%s: %s", counted(count, "row"), listing.tally())
-    for file in files:
-        file.publish()
-        if file.path:
-            logger.info("Wrote %s", file.name)
+def _start(listed: list[str], given: dict[str, Any]) -> str:
+    """The start's host gets the credentials, so it must be the list's only host, or one that the user named."""
+    options = Options.parse({**given, "start": listed[0]})
+    hosts = list(dict.fromkeys(urls.authority(url).removeprefix("www.") for url in listed))
+    if not options.has_credentials or len(hosts) == 1:
+        return listed[0]
+    if named := next((url for url in listed if urls.authority(url) in options.hosts), None):
+        return named
+    raise UsageError(
+        f"hosts: the list has several hosts, such as {hosts[0]} and {hosts[1]}; name those that get the credentials"
+    )

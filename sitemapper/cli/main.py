@@ -1,20 +1,21 @@
 import argparse
 import gc
+import logging
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from sitemapper.cli import audit, check, crawl, diff, export
 from sitemapper.cli import list as list_command
-from sitemapper.cli.config import add_config_flag, apply_config
-from sitemapper.cli.flags import flag_of
 from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.model.text import printable
 from sitemapper.model.version import __version__
-from sitemapper.options import SPECS
+from sitemapper.options import SPECS, flag_of
+from sitemapper.options.config import DEFAULT_FILE, load_config
 
-_EXIT_STATUS = "exit status: 0 done, 1 check, audit or diff found errors, 2 a wrong option, 3 failed or interrupted"
+_EXIT_STATUS = "exit status: 0 done, 1 errors were found, 2 a wrong option, 3 failed, interrupted or not read whole"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,12 +35,13 @@ def build_parser() -> argparse.ArgumentParser:
             module.__name__.rpartition(".")[2],
             help=summary,
             description=summary,
-            epilog=f"{examples}\n{_EXIT_STATUS}",
+            epilog=f"{examples}\nA TIME is seconds, or 500ms, 5s, 10m, 2h.\n{_EXIT_STATUS}",
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=32),
             allow_abbrev=False,
         )
         module.add_arguments(command)
-        add_config_flag(command)
+        text = f"options by name, and [rules.NAME] tables (default: {DEFAULT_FILE}, if it is there)"
+        command.add_argument("--config", dest="config_file", type=Path, metavar="FILE", help=text)
         command.set_defaults(run=module.run)
     return parser
 
@@ -51,7 +53,9 @@ def main(words: Sequence[str] | None = None) -> int:
         arguments, unknown = build_parser().parse_known_args(_join_stdout_outputs(words or sys.argv[1:]))
         if unknown:  # only the first, and without its value, since a mistyped flag may carry a secret
             raise UsageError(f"{unknown[0].partition('=')[0][:40]}: unknown argument; see `sitemapper COMMAND --help`")
-        apply_config(arguments)
+        level = getattr(arguments, "loglevel", None) or ("WARNING" if getattr(arguments, "quiet", False) else "INFO")
+        logging.basicConfig(format="%(message)s", level=level)  # until Scrapy takes the log over, if it does
+        _apply_config(arguments)
         return int(arguments.run(arguments))
     except SitemapperError as error:
         name, colon, rest = str(error).partition(":")
@@ -61,6 +65,18 @@ def main(words: Sequence[str] | None = None) -> int:
         return error.exit_status
     except KeyboardInterrupt:
         return Exit.FAILED
+
+
+def _apply_config(arguments: argparse.Namespace) -> None:
+    """The file fills in what no flag gave. A command takes only the options that it has flags for."""
+    arguments.config = config = load_config(arguments.config_file)
+    if config.rules:
+        from sitemapper.audit.choice import choose_rules
+
+        choose_rules(config)  # refuses an unknown name, whichever command meets it first
+    arguments.from_config = [name for name in config.options if getattr(arguments, name, False) is None]
+    for name in arguments.from_config:
+        setattr(arguments, name, config.options[name])
 
 
 def _join_stdout_outputs(words: Sequence[str]) -> list[str]:

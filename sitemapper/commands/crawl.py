@@ -13,7 +13,8 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler, CrawlerProcessBase
 
 from sitemapper.frontier.context import CrawlContext
-from sitemapper.model.errors import Exit, SitemapperError
+from sitemapper.frontier.lifecycle import Crawl
+from sitemapper.model.errors import CrawlError, SitemapperError
 from sitemapper.model.text import printable
 from sitemapper.options import formats
 from sitemapper.spiders.site import SiteSpider
@@ -27,7 +28,7 @@ class Command(crawl.Command):
         known = list(self.settings.getwithbase("FEED_EXPORTERS"))
         try:
             for outputs in (opts.output or [], opts.overwrite_output or []):
-                outputs[:] = [":".join(formats.split(output, known)) for output in outputs]
+                outputs[:] = [":".join(formats.parse_output(output, known)) for output in outputs]
         except SitemapperError as error:
             print(printable(str(error)), file=sys.stderr)
             sys.exit(error.exit_status)
@@ -40,13 +41,13 @@ class Command(crawl.Command):
             super().run(args, opts)
             return
         try:
-            self.exitcode = run_crawl(process, process.create_crawler(args[0]), opts.spargs)
+            self.exitcode = run_crawl(process, process.create_crawler(args[0]), opts.spargs).finish()
         except SitemapperError as error:
             logger.error("%s", printable(str(error)))
             self.exitcode = error.exit_status
 
 
-def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> Exit:
+def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> Crawl:
     """Run to the end. Raises what kept the crawl from starting."""
     errors: list[BaseException | None] = []
     started = process.crawl(crawler, **arguments)
@@ -58,8 +59,9 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
     gc.freeze()
     gc.set_threshold(20_000)
     process.start()
-    if context := CrawlContext.find(crawler):
-        context.file.give_up()  # it is still open only if the crawl never got going
-    if errors and errors[0]:
-        raise errors[0]
-    return context.outcome.exit_status if context else Exit.FAILED
+    context, error = CrawlContext.find(crawler), errors[0] if errors else None
+    if context and not error:
+        return context.crawl
+    if context:
+        context.file.give_up()
+    raise error or CrawlError("Stopped before the crawl began")

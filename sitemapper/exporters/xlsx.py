@@ -53,7 +53,20 @@ def write_workbook(
         book.add_sheet("Causes", causes, _causes(audit))
         findings = ["cause", "severity", "rule", "url", "detail", "sources", "first source"]
         book.add_sheet("Findings", findings, _findings(audit))
-        sources = ["cause", "rule", "url", "source", "href", "text", "region", "file", "line", "edit"]
+        sources = [
+            "cause",
+            "rule",
+            "url",
+            "source",
+            "href",
+            "text",
+            "region",
+            "file",
+            "line",
+            "edit",
+            "suggestion",
+            "confidence",
+        ]
         book.add_sheet("Sources", sources, _sources(audit))
         book.add_sheet("Pages", [*_PAGE_FIELDS, *extracted], (_page(record, extracted) for record in records()))
         links = (list(link.values()) for record in records() for link in result.links_of(record.url))
@@ -110,7 +123,8 @@ def _sources(audit: AuditResult) -> Rows:
         for source in finding.sources:
             row: list[Cell] = [number, finding.rule, finding.url, source.url]
             for at in source.occurrences:
-                yield [*row, at.href, at.text, at.region, source.file, at.line, str(at.edit) if at.edit else None]
+                place: list[Cell] = [source.file, at.line, str(at.edit) if at.edit else None]
+                yield [*row, at.href, at.text, at.region, *place, at.suggestion, at.confidence]
             if not source.occurrences:
                 yield [*row, None, None, None, source.file]
 

@@ -1,4 +1,4 @@
-"""Commits as the crawl goes, stops it promptly, and settles how it ended."""
+"""Commits as the crawl goes, stops it promptly, and finishes it."""
 
 import asyncio
 from time import monotonic
@@ -6,17 +6,12 @@ from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.extensions.feedexport import FeedExporter
-from twisted.python.failure import Failure
+from scrapy.extensions.closespider import CloseSpider
 
-from sitemapper.analysis.result import CrawlResult
 from sitemapper.compat import scrapy as compat
+from sitemapper.extensions.feeds.exporter import StrictFeedExporter
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import Cancelled
-from sitemapper.frontier.lifecycle import finish_crawl, log_beginning
-from sitemapper.model.errors import SitemapperError
-
-map_ready = object()  # a signal, sent with `site_map` before the crawl file is closed
 
 _TICK = 0.1
 
@@ -37,7 +32,7 @@ class Lifecycle:
         return cls(crawler)
 
     def engine_started(self) -> None:
-        log_beginning(self._context.file)
+        self._context.crawl.log_beginning()
         self._watcher = asyncio.create_task(self._watch())
 
     def feeds_closed(self) -> None:
@@ -46,13 +41,21 @@ class Lifecycle:
     async def spider_closed(self, reason: str) -> None:
         if self._watcher:
             self._watcher.cancel()
+        crawl = self._context.crawl
         try:
-            if self._crawler.get_extension(FeedExporter):
+            if feeds := self._crawler.get_extension(StrictFeedExporter):
                 await self._feeds_closed.wait()
-            context = self._context
-            finish_crawl(context.options, context.file, context.local, context.outcome, reason, self._announce)
+                feeds.check_all_stored()
+            crawl.stop(reason)
+            if feeds:
+                await feeds.upload()
+            if not crawl.mode.publisher:
+                crawl.finish()
+        except BaseException as error:
+            crawl.outcome.fail(f"the crawl could not be finished: {error!r}")
+            crawl.finish()
+            raise
         finally:
-            self._context.file.close(keep=True)
             self._settled.set()
 
     async def engine_stopped(self) -> None:
@@ -75,7 +78,10 @@ class Lifecycle:
                 context.hosts.in_flight.cancel()
                 compat.fail_queued_downloads(self._crawler, Cancelled)
 
-    def _announce(self, result: CrawlResult) -> None:
-        for _, answer in self._crawler.signals.send_catch_log(map_ready, result=result, dont_log=SitemapperError):
-            if isinstance(answer, Failure):
-                answer.raiseException()
+
+class CloseOnNoPages(CloseSpider):
+    """To CLOSESPIDER_TIMEOUT_NO_ITEM and CLOSESPIDER_PAGECOUNT_NO_ITEM, a page that is stored counts as an item."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        CrawlContext.of(crawler).local.listen(lambda visit: compat.count_as_an_item(self))

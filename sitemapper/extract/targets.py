@@ -1,11 +1,15 @@
 """The two steps from a reading to a visit. The pipelines take one each; the folder reader calls both."""
 
 from collections import Counter
+from functools import partial
+
+import msgspec
 
 from sitemapper.extract.unsafe import unsafe_targets
 from sitemapper.model import urls
 from sitemapper.model.facts import Facts, Reading, Reference, Targets
 from sitemapper.model.scope import Scope
+from sitemapper.model.secrets import redact
 
 _LISTS = {
     "invalid": "invalid_links", "stylesheet": "stylesheets", "script": "scripts", "media": "media",
@@ -25,6 +29,22 @@ def normalize(reading: Reading, scope: Scope) -> None:
         facts.canonical = spelling(facts.canonical)
     if facts.outline and facts.outline.up:
         facts.outline.up = spelling(facts.outline.up)
+    _redact(reading, scope)
+
+
+def _redact(reading: Reading, scope: Scope) -> None:
+    """What is kept as the page wrote it must lose its secrets too."""
+    hide = partial(redact, tokens=scope.is_private)
+    marked = [each for each in reading.references if "=" in each.href or "@" in each.href]
+    leaking = [each for each in marked if hide(each.href) != each.href]
+    for each in leaking:
+        each.href, each.text, each.target = hide(each.href), hide(each.text), hide(each.target)
+    facts = reading.facts
+    facts.scripted_links = list(map(scope.normalize, facts.scripted_links))
+    if leaking or scope.is_private:
+        clean = msgspec.json.decode(hide(msgspec.json.encode(facts).decode()), type=Facts)
+        for name in facts.__struct_fields__:
+            setattr(facts, name, getattr(clean, name))
 
 
 def normalize_support_file(facts: Facts, scope: Scope) -> None:
@@ -56,7 +76,9 @@ def fold(reading: Reading, scope: Scope, *, mark_unsafe: bool = False) -> Target
     marked = counts if reading.facts.nofollow else Counter([ln.target for ln in links if ln.rel and ln.is_nofollow])
     targets.nofollow = [url for url, count in marked.items() if count == counts[url]]
     if mark_unsafe:
-        targets.unsafe = unsafe_targets([(link.target, link.text) for link in links])
+        targets.unsafe = unsafe_targets([(link.target, link.text) for link in links], reading.facts.scripted_links)
+        named = {link.target for link in links if link.text}
+        targets.unnamed = [url for url in targets.links if url not in named]
     if reading.facts.anchors is not None:
         targets.fragments = _fragments(reading.references)
     return targets

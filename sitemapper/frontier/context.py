@@ -1,27 +1,18 @@
 """The parts of a running crawl. The add-on builds them, and each component's `from_crawler` picks those it needs."""
 
-from dataclasses import dataclass
-
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from sitemapper.frontier.hosts import Hosts
-from sitemapper.frontier.outcome import CrawlOutcome
-from sitemapper.frontier.recorder import LocalRecorder, Recorder
-from sitemapper.model.scope import Scope
-from sitemapper.options import Options
-from sitemapper.store.crawl_file import CrawlFile
+from sitemapper.frontier.lifecycle import Crawl
+from sitemapper.frontier.recorder import Recorder
 
 
-@dataclass(frozen=True)
 class CrawlContext:
-    options: Options
-    scope: Scope
-    outcome: CrawlOutcome
-    hosts: Hosts
-    file: CrawlFile
-    local: LocalRecorder
-    recorder: Recorder  # `local`, or with workers one that sends each visit through Redis first
+    def __init__(self, crawl: Crawl, hosts: Hosts, shared: Recorder | None = None) -> None:
+        self.crawl, self.options, self.outcome, self.hosts = crawl, crawl.options, crawl.outcome, hosts
+        self.file, self.scope, self.local = crawl.file, crawl.file.run.scope, crawl.recorder
+        self.recorder: Recorder = shared or self.local  # with workers, each visit goes through Redis first
 
     @staticmethod
     def find(crawler: Crawler) -> "CrawlContext | None":

@@ -19,6 +19,7 @@ from sitemapper.model.queued_url import (
     QueuedUrl,
     State,
 )
+from sitemapper.model.secrets import REDACTED
 from sitemapper.model.text import counted, printable, shorten
 from sitemapper.store.run import Run
 
@@ -58,13 +59,15 @@ class LinkDiscovery:
         elif self._options.is_listing:
             if is_unreachable(visit.facts) and source.url in self._without_scheme:
                 yield self._listed(over_http(source.url))
+            elif source.kind == Kind.PAGE and visit.facts.outcome == "ok":
+                yield from self._robots_file(visit.url)
         elif source.kind == Kind.PAGE:
             yield from self._links(source, visit)
             yield from self._unlinked(source, visit)
             yield from self._checks(source, visit)
         elif source.kind == Kind.ASSET:
             yield from self._checks(source, visit)
-        elif source.kind in (Kind.ROBOTS, Kind.SITEMAP):
+        elif source.kind == Kind.SITEMAP or (source.kind == Kind.ROBOTS and self._options.sitemaps == "auto"):
             yield from self._sitemap_entries(source, visit)
 
     def asked_for(self, base: str) -> Iterator[QueuedUrl]:
@@ -79,10 +82,16 @@ class LinkDiscovery:
             count, first = counted(len(outside), "given URL"), printable(shorten(outside[0], 200))
             logger.warning("Not visited, being out of scope: %s, such as %s; hosts can add it", count, first)
 
+    def rechecks(self, hrefs: Iterable[str]) -> Iterator[QueuedUrl]:
+        for found in filter(None, map(urls.Resolver(self._run.start).web_url, hrefs)):
+            if (url := self._scope.normalize(found)) in self._scope and not self._run.queue.get_record(url):
+                refusal = State.EXCLUDED if self._is_excluded(url, Kind.PAGE) else None
+                yield self._entry(url, Kind.RECHECK, UNLINKED_PRIORITY, 0, refusal)
+
     def _listed(self, href: str) -> QueuedUrl:
         """An href that begins with // was given with no scheme."""
         url = self._scope.normalize(f"https:{href}" if href.startswith("//") else href)
-        if href.startswith("//"):
+        if href.startswith("//") and not self._options.has_credentials:
             self._without_scheme.add(url)
         return self._entry(url, Kind.PAGE, PRIORITIES_PER_LEVEL, 0)
 
@@ -105,7 +114,7 @@ class LinkDiscovery:
         deepest = visit.url.count("/") if not bounded and self._keeps_growing(visit) else None
         refusals = dict.fromkeys(visit.targets.nofollow if self._options.nofollow == "obey" else (), State.NOFOLLOW)
         refusals |= dict.fromkeys(visit.targets.unsafe, State.UNSAFE)
-        queued = self._remembered(Kind.PAGE)
+        queued, unnamed = self._remembered(Kind.PAGE), set(visit.targets.unnamed)
         for url, rule in visit.follow.items():
             if (url in queued and refusals.get(url) != State.UNSAFE) or url not in self._scope:
                 continue
@@ -113,6 +122,9 @@ class LinkDiscovery:
                 yield self._entry(url, Kind.PAGE, priority, chain, refusals[url])
             elif endless or (deepest is not None and url.count("/") > deepest):
                 yield self._entry(url, Kind.PAGE, priority, chain, State.TRAP)
+            elif url in unnamed:  # it waits, since another page may call it "Delete"
+                entry = self._entry(url, Kind.PAGE, priority + PRIORITIES_PER_LEVEL // 2, chain, rule=rule)
+                yield entry._replace(state=max(entry.state, State.DEFERRED))
             else:
                 queued.add(url)
                 yield self._entry(url, Kind.PAGE, priority, chain, rule=rule)
@@ -140,10 +152,17 @@ class LinkDiscovery:
                 yield self._entry(self._scope.normalize(url), Kind.PAGE, UNLINKED_PRIORITY, source.chain + 1, refusal)
         if facts.outcome != "ok" and not visit.targets.links:
             return
-        if self._options.sitemaps == "auto" and self._scope.names(visit.url):
-            yield from self._new(Kind.ROBOTS, [f"{urls.origin(visit.url)}/robots.txt"])
+        if self._scope.names(visit.url):
+            yield from self._robots_file(visit.url)
         if source.is_start:
             yield from self._after_landing(visit)
+
+    def _robots_file(self, page: str) -> Iterator[QueuedUrl]:
+        """For its sitemaps and, where it is read anyway, for what it tells search engines."""
+        options = self._options
+        is_read = options.robots == "obey" and urls.local_part(options.base_url or "http://any/") == "/"
+        if is_read or (options.sitemaps == "auto" and not options.is_listing):
+            yield from self._new(Kind.ROBOTS, [f"{urls.origin(page)}/robots.txt"])
 
     def _after_landing(self, start: Visit) -> Iterator[QueuedUrl]:
         """What waits until the start URL has given a page, and so its scheme and host are settled."""
@@ -203,7 +222,7 @@ class LinkDiscovery:
             state = State.TOO_LONG
         elif not is_start and self._is_excluded(url, kind):
             state = State.EXCLUDED
-        elif not is_start and self._options.skips_unsafe and url in self._scope and is_unsafe(url, ""):
+        elif not is_start and self._options.skips_unsafe and self._is_unsafe(url):
             state = State.UNSAFE
         elif refusal:
             state = refusal
@@ -211,6 +230,9 @@ class LinkDiscovery:
             waits = self._run.by_level or priority == UNLINKED_PRIORITY or kind != Kind.PAGE
             state = State.DEFERRED if waits else State.READY
         return QueuedUrl(url, kind, urls.authority(url), state, priority, 0, chain, rule)
+
+    def _is_unsafe(self, url: str) -> bool:
+        return f"={REDACTED}" in url or (url in self._scope and is_unsafe(url, ""))
 
     def _is_excluded(self, url: str, kind: Kind) -> bool:
         if self._exclude and self._any_match(self._exclude, url):

@@ -5,12 +5,13 @@ from sitemapper.frontier.discovery import MAX_REDIRECTS, LinkDiscovery
 from sitemapper.frontier.host_queues import HostQueues
 from sitemapper.inputs.lists.schemes import is_unreachable, over_http
 from sitemapper.model import urls
-from sitemapper.model.facts import Reference, Visit
+from sitemapper.model.facts import Facts, Reference, Targets, Visit
 from sitemapper.model.queued_url import (
     ASSET_PRIORITY,
     EXTERNAL_PRIORITY,
     PRIORITIES_PER_LEVEL,
     RECORD_KINDS,
+    UNLINKED_PRIORITY,
     Kind,
     QueuedUrl,
     State,
@@ -20,14 +21,27 @@ from sitemapper.store.run import Run
 logger = logging.getLogger(__name__)
 
 
+_WITHDRAWN = "the site was down, or the session had ended"
+
+
 class Frontier:
     """Take an entry, request it, record the visit. An entry stays ready in the file until it is recorded.
 
-    `window` is how many URLs of one host may be out at once. `also_visit` gives hrefs to visit like sitemap entries.
+    `window` is how many URLs of one host may be out at once. `also_visit` gives hrefs to visit like sitemap entries,
+    and `recheck` those to ask for at the very end, if nothing has led to them.
     """
 
-    def __init__(self, run: Run, window: int, also_visit: Callable[[], Iterable[str]] = tuple) -> None:
+    def __init__(
+        self,
+        run: Run,
+        window: int,
+        also_visit: Callable[[], Iterable[str]] = tuple,
+        recheck: Callable[[], Iterable[str]] = tuple,
+        *,
+        retries: bool = False,
+    ) -> None:
         self._run, self._queue, self._window, self._also_visit = run, run.queue, window, also_visit
+        self._recheck, self._retries, self._is_outdated = recheck, retries, False
         if run.queue.get(run.start):
             self._begin()
             self._add_what_is_now_wanted()
@@ -44,11 +58,23 @@ class Frontier:
     def record(self, visit: Visit, references: list[Reference]) -> None:
         entry = self._queue.get(visit.url, visit.kind)
         if entry and entry.state == State.DONE:
-            return  # workers may repeat a request, and the first answer counts
+            if entry.is_cookie_retry or not visit.repeated:
+                return  # workers may repeat a request, and the first answer counts
+            self._repeat(entry)  # another worker is ahead, and has asked once more
+            entry = self._queue.get(visit.url, visit.kind)
         self._run.visits.put(visit, references)
         # In any other state another worker is ahead, and `take` will find the visit. An unsafe URL is never taken.
         if entry and entry.state in (State.READY, State.UNSAFE):
             self._complete(entry, visit)
+
+    def withdraw(self, url: str) -> None:
+        """The page's answer has proved to be an outage's. It is asked for again, and what it led to is dropped."""
+        visit = Visit(url, Kind.PAGE, Facts("failed", reason="connect", detail=_WITHDRAWN), Targets())
+        self._is_outdated = True
+        if self.awaits(url):
+            self.record(visit, [])
+        else:
+            self._run.visits.put(visit, [])
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
         """Whether the URL is still without a record."""
@@ -64,7 +90,7 @@ class Frontier:
 
     def _restart(self, *, by_level: bool) -> None:
         self._queue.clear()
-        self._run.by_level = by_level
+        self._run.by_level, self._is_outdated = by_level, False
         self._begin()
         self._add(self._discovery.first())
 
@@ -96,10 +122,12 @@ class Frontier:
     def _complete(self, entry: QueuedUrl, visit: Visit) -> None:
         if entry.is_start and self._moves_start(visit):
             return
-        self._queue.set_state(entry, State.DONE)
+        self._queue.set_state(entry, State.DONE, is_cookie_retry=visit.repeated)
         self._host_queues.finish(entry)
         self._requested += entry.kind == Kind.PAGE and visit.facts.outcome != "skipped"
         self._add(self._discovery.of(entry, visit))
+        # It may show a shorter way to pages that are done, which matters under a limit.
+        self._is_outdated |= self._run.by_level and entry.is_cookie_retry and bool(visit.targets.links)
         if visit.facts.redirect_to and visit.kind == entry.kind:
             self._repeat_after_bounce(visit)
         if self.is_drained():
@@ -112,7 +140,8 @@ class Frontier:
             if urls.authority(facts.redirect_to) == run.scope.www_variant:
                 run.admit_www_variant()
             return False
-        if not (is_unreachable(facts) and run.options.scheme_guessed and visit.url == run.start == run.options.start):
+        may_fall_back = run.options.scheme_guessed and not run.options.has_credentials
+        if not (is_unreachable(facts) and may_fall_back and visit.url == run.start == run.options.start):
             return False
         run.visits.forget(visit.url, Kind.PAGE)
         run.start = over_http(run.start)
@@ -156,29 +185,44 @@ class Frontier:
             return
         entry, first = loop[0]
         if not first.repeated and any(hop.facts.sets_cookie or hop.repeated for _, hop in loop):
-            self._run.visits.forget(entry.url, entry.kind)
-            self._queue.set_state(entry, State.READY, is_cookie_retry=True)
-            self._requested -= entry.kind == Kind.PAGE
-            self._host_queues.wake(entry.host_queue)
+            self._repeat(entry)
+
+    def _repeat(self, entry: QueuedUrl) -> None:
+        self._requested -= entry.kind == Kind.PAGE and self._run.visits.require(*entry.key).facts.outcome != "skipped"
+        self._run.visits.forget(*entry.key)
+        self._queue.set_state(entry, State.READY, is_cookie_retry=True)
+        self._host_queues.wake(entry.host_queue)
 
     def _open_next_stage(self) -> None:
-        """Linked pages come first, then unlinked ones, then assets, then external links.
+        """Linked pages come first, then unlinked ones, assets, external links, and last what is asked for again.
 
         So a URL that is wanted as several kinds is settled as one before its turn as the next.
         """
-        if not self._admit_pages():
+        if self._is_outdated:
+            self._restart(by_level=self._run.by_level)
+        elif not self._admit_pages():
             if not self._run.by_level and self._queue.has_trapped_pages():
                 # Where a trap is cut depends on how it was reached. Going over the stored visits
                 # again, nearest first, makes that independent of the order of the responses.
                 self._restart(by_level=True)
-                return
-            if not self._queue.admit(ASSET_PRIORITY, ASSET_PRIORITY):
-                self._queue.admit(EXTERNAL_PRIORITY, EXTERNAL_PRIORITY)
+            elif not any(self._queue.admit(stage, stage) for stage in (ASSET_PRIORITY, EXTERNAL_PRIORITY)):
+                self._ask_again()
         self._wake_host_queues()
 
+    def _ask_again(self) -> None:
+        """Once for each of the site's passing failures. A start URL that fails ends the crawl at once."""
+        for visit in self._run.visits.transient():
+            entry = self._queue.get(visit.url, visit.kind)
+            assert entry
+            is_due = self._retries and not (entry.is_start or visit.repeated) and visit.url in self._run.scope
+            if is_due or (visit.facts.detail == _WITHDRAWN and not entry.is_cookie_retry):
+                self._repeat(entry)
+        if self.is_drained():
+            self._add(self._discovery.rechecks(self._recheck()))
+
     def _admit_pages(self) -> int:
-        if not self._run.by_level:
-            return self._queue.admit(0, ASSET_PRIORITY - 1)
+        if not self._run.by_level:  # links that have no name come last
+            return self._queue.admit(UNLINKED_PRIORITY, ASSET_PRIORITY - 1) or self._queue.admit(0, UNLINKED_PRIORITY)
         options, priority = self._run.options, self._queue.lowest_deferred_priority()
         if priority is None or priority >= ASSET_PRIORITY:
             return 0

@@ -66,6 +66,11 @@ class LocalRecorder:
         if self._uncommitted >= _VISITS_PER_COMMIT:
             self.commit()
 
+    def withdraw(self, url: str) -> None:
+        if not (self._outcome.failure or self.is_closed):
+            with self.using_file():
+                self._frontier.withdraw(url)
+
     def taken(self) -> list[QueuedUrl]:
         return self._frontier.taken()
 

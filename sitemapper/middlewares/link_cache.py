@@ -16,10 +16,10 @@ from sitemapper.frontier.context import CrawlContext
 from sitemapper.middlewares.download.body import header
 from sitemapper.middlewares.download.meta import IS_PROBE, QUEUED_URL
 from sitemapper.middlewares.download.pages import fault_of, headers_of
-from sitemapper.model.errors import UsageError
+from sitemapper.model.errors import CrawlError, UsageError
 from sitemapper.model.scope import Scope
 from sitemapper.model.text import counted
-from sitemapper.store.publisher import OutputFile, check_writable
+from sitemapper.store.publisher import check_writable, replacing
 
 logger = logging.getLogger(__name__)
 
@@ -93,9 +93,11 @@ class LinkCacheMiddleware:
     def save(self) -> None:
         if self._hits:
             logger.info("%s answered for %s", self._path, counted(self._hits, "external URL"))
-        file = OutputFile(self._path, lambda why: logger.warning("%s", why))  # the findings stand without it
-        file.write(self._cache.dumps())
-        file.publish()
+        try:
+            with replacing(self._path) as file:
+                file.write(self._cache.dumps())
+        except CrawlError as error:  # the findings stand without it
+            logger.warning("%s", error)
 
     def _is_external_check(self, request: Request) -> bool:
         return QUEUED_URL in request.meta and IS_PROBE not in request.meta and request.url not in self._scope

@@ -9,21 +9,20 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from sitemapper.extract.headers import announce_a_challenge
 from sitemapper.extract.robots import MAX_BYTES
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import Cancelled
 from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.failures import NotRequested, facts_of_failure, is_transient
-from sitemapper.middlewares.download.meta import IS_PROBE, WANTS_ROBOTS_FILE
-from sitemapper.middlewares.download.pages import fault_of
-from sitemapper.middlewares.download.redirects import location
-from sitemapper.model import urls
-from sitemapper.model.facts import Facts
+from sitemapper.middlewares.download.meta import IS_PROBE, QUEUED_URL, WANTS_ROBOTS_FILE
+from sitemapper.middlewares.download.pages import fault_of, headers_of
+from sitemapper.middlewares.download.redirects import follow
+from sitemapper.model.facts import RATE_LIMITS, Facts
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +36,7 @@ class _RobotsResult:
     body: bytes = b""
     refusal: Facts | None = None  # for all of the host's URLs
     was_refused: bool = False  # which by the RFC means that there is no file
+    challenge_status: int | None = None  # of a challenge for bots in place of the file, which may name sitemaps
     read_at: float = field(default_factory=monotonic)
 
 
@@ -48,6 +48,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
         context = CrawlContext.of(crawler)
         self._hosts, self._scope = context.hosts, context.scope
+        self._retried: set[str] = set()
         self._answers: dict[str, asyncio.Task[_RobotsResult | None]] = {}
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:  # type: ignore[override]
@@ -55,6 +56,8 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             answer = await self._answer(request)
             if answer.refusal:
                 raise NotRequested(answer.refusal)
+            if status := answer.challenge_status:
+                raise NotRequested(Facts("http_error", status, is_challenge=True))
             return Response(request.url, body=answer.body)
         if not self._obeys or request.meta.get("dont_obey_robotstxt"):
             return None
@@ -80,6 +83,9 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         task = self._answers[origin]
         if not task.done() or not (answer := task.result()) or not (answer.refusal or answer.was_refused):
             return False
+        if (entry := request.meta.get(QUEUED_URL)) and entry.is_cookie_retry and origin not in self._retried:
+            self._retried.add(origin)  # the crawl's last pass asks once more for what failed
+            return True
         return bool(request.meta.get(IS_PROBE)) or answer.read_at < self._hosts.health[origin].recovered_at
 
     async def _read(self, origin: str, request: Request) -> _RobotsResult | None:
@@ -93,6 +99,8 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         if problem := _why_unusable(response):
             detail = f"robots.txt {problem}, which forbids it"
             return _RobotsResult(refusal=Facts("skipped", reason="robots", detail=detail, robots_failed=True))
+        if announce_a_challenge(headers_of(response)):
+            return _RobotsResult(was_refused=True, challenge_status=response.status)
         if not 200 <= response.status < 300:
             return _RobotsResult(was_refused=is_transient(response))
         body = response.body[:MAX_BYTES]
@@ -106,23 +114,15 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         return _RobotsResult(parser, body)
 
     async def _download(self, url: str) -> Response:
-        for _ in range(MAX_HOPS + 1):
-            # More than is parsed, so that a large compressed file still gives its beginning.
-            limit = BodyLimit(32 * MAX_BYTES)
-            meta = {"dont_obey_robotstxt": True, "dont_redirect": True, "verbatim_url": True, BODY: limit}
-            request = Request(url, NO_CALLBACK, meta=meta, priority=_PRIORITY)
-            self.crawler.stats.inc_value("robotstxt/request_count")
-            response = await self.crawler.engine.download_async(request)
-            target = location(response)
-            if not target or not target.startswith(urls.WEB_SCHEMES):
-                break
-            url = urls.normalize(target)
-        return response
+        # More than is parsed, so that a large compressed file still gives its beginning.
+        meta = {"dont_obey_robotstxt": True, "verbatim_url": True, BODY: BodyLimit(32 * MAX_BYTES)}
+        self.crawler.stats.inc_value("robotstxt/request_count")
+        return (await follow(self.crawler, Request(url, meta=meta, priority=_PRIORITY), max_redirects=MAX_HOPS))[-1]
 
 
 def _why_unusable(response: Response) -> str | None:
     """A 429 is a 4xx, but it says "not now" rather than "there is none"."""
-    if response.status == 429 or 500 <= response.status < 600:
+    if response.status in RATE_LIMITS or 500 <= response.status < 600:
         return f"answered {response.status}"
     if 200 <= response.status < 300 and len(response.body) < MAX_BYTES and (fault := fault_of(response)):
         return "could not be decoded" if fault == "decode" else "was cut off"

@@ -106,7 +106,7 @@ class ComparedCrawl:
             works, problem = False, "redirect loop"
         elif last.url in self._soft_404s:
             works, problem = False, self._soft_404s[last.url]
-        elif last.outcome not in (None, "skipped", "redirect"):
+        elif last.outcome not in (None, "skipped", "redirect") and last.url not in self.result.gaps.refused:
             works, problem = not last.is_broken, end.facts.describe()
         # A staging site often names production's copy of each page as its canonical.
         names_itself = record.canonical and portable(self._other.run, record.canonical) == self.address(record.url)

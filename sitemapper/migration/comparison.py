@@ -35,6 +35,10 @@ class Diff:
         self.not_asked_for: list[str] = []  # removed pages that may well work or redirect
         self.unproven: list[str] = []  # moved pages whose destination was not read
         self.moved_in_page: list[str] = []  # by a meta refresh or a script, on any hop
+        # A page that has always failed hides nothing that the old crawl saw.
+        self.may_lack_pages = not self.new.saw_everything or any(
+            url in new.gaps.refused or self._worked_before(url) for url in new.gaps.unread
+        )
         self._compare()
 
     @property
@@ -46,6 +50,11 @@ class Diff:
         is_all_read = self.old.saw_everything and self.new.saw_everything and not (self.unreached or self.unproven)
         is_sound = not (self.lost or self.listed or self.moved_in_page or self.has_problems)
         return self.is_migration and is_all_read and is_sound
+
+    def _worked_before(self, url: str) -> bool:
+        was, now = self.old.find(self.new.key(url)), self.new.at(url)
+        is_new_failure = was is None and now is not None and now.works is False and self.is_migration
+        return is_new_failure or bool(was and was.works)
 
     def _compare(self) -> None:
         accounted_for: set[str] = set()  # URLs of the new crawl
@@ -84,7 +93,7 @@ class Diff:
         return has_same_names or before.digest == after.digest
 
     def _judge(self, was: UrlState, now: UrlState | None) -> None:
-        if now is None or now.outcome == "skipped":
+        if now is None or now.outcome == "skipped" or now.url in self.new.result.gaps.refused:
             self._judge_absence(was, was_skipped=now is not None)
         elif now.works is False:
             if self.is_migration and not now.is_referred_to:
@@ -124,7 +133,7 @@ class Diff:
             return  # a redirect that nothing links to any more is no loss
         # A saved migration may have asked for the paths of another crawl than this old one.
         is_out_of_reach = self.is_migration and not self.new.overlooked(self.old.key(was.url))
-        if was_skipped or is_out_of_reach or not self.new.saw_everything:
+        if was_skipped or is_out_of_reach or self.may_lack_pages:
             self.unreached.append(self.shown(was.url))
         else:
             self.not_asked_for.append(self.shown(was.url))

@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
 from sitemapper.model import urls
+from sitemapper.model.secrets import redact, without_session
 
 
 class Scope:
     """The start host and the `hosts` option, with the crawl's one definition of URL identity.
 
     `normalize` takes a resolved http(s) URL. The link extractor and the pipelines share its cache.
-    A folder has only what is under its `base_url`, and the URLs of that host for which `is_stray` holds.
+    A folder has only what is under its `base_url`, and the URLs of that host for which `is_outside_base` holds.
     """
 
     def __init__(
@@ -22,8 +23,9 @@ class Scope:
         routes: bool = False,
         base_url: str | None = None,
         is_outside_base: Callable[[str], bool] = lambda url: False,
+        is_private: bool = False,
     ) -> None:
-        self.routes = routes
+        self.routes, self.is_private, self._start = routes, is_private, start
         self.www_variant = urls.www_variant(urls.authority(start))
         self._named = {urls.authority(start), *(host for host in hosts if "*" not in host)}
         self._suffixes = tuple(host[1:] for host in hosts if host.startswith("*."))
@@ -71,6 +73,8 @@ class Scope:
         return f"{urls.without_query(urls.local_part(url))}/".startswith(self._base_path)
 
     def _normalize(self, url: str) -> str:
+        if self.is_private and url != self._start:  # a link with a token is not followed, so it need not be kept
+            url = redact(without_session(urls.normalize(url, routes=self.routes)))
         plain = urls.normalize(url)
         if not (self._drop_params or self.routes) or not (plain in self or self.trusts(plain)):
             return plain  # What this site's parameters mean says nothing about another's.

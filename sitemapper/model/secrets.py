@@ -29,4 +29,5 @@ def redact(text: str, *, tokens: bool = True) -> str:
 
 def without_session(url: str) -> str:
     """With credentials the cookie names the session, so a URL needs no session id of any name."""
-    return re.sub(rf"(?<=[?&]){_LOOKS_LIKE_A_SESSION}=[^&#]*&?", "", url, flags=re.IGNORECASE).rstrip("?&")
+    shorter = re.sub(rf"(?<=[?&]){_LOOKS_LIKE_A_SESSION}=[^&#]*&?", "", url, flags=re.IGNORECASE)
+    return url if shorter == url else shorter.rstrip("?&")

@@ -20,8 +20,14 @@ _PLAIN_HEADER = re.compile(
 CHECK_NAMES = ("assets", "external", "fragments", "soft-404", "content")
 
 
+# The groups of --help and of the manual.
+SCOPE, FINDING, REQUESTS, LOGIN = "what to crawl", "what to find out", "requests", "logging in"
+CRAWL_FILE, FOLDERS, WORKERS, OUTPUT = "the crawl file", "folders", "workers", "output"
+
+
 @dataclass(frozen=True)
 class Spec:
+    group: str
     read: Callable[[str], object]
     metavar: str | None  # None for a flag that takes no value
     help: str
@@ -30,74 +36,96 @@ class Spec:
     secret: bool = False
 
 
-def option(default: object, *spec: Any, **more: Any) -> Any:
-    declared = Spec(*spec, **more)
+def option(group: str, default: object, *spec: Any, **more: Any) -> Any:
+    declared = Spec(group, *spec, **more)
     return field(default=default, repr=not declared.secret, metadata={"spec": declared})
+
+
+def switch(group: str, text: str, default: bool | None = False) -> Any:
+    return option(group, default, values.boolean, None, text)
+
+
+def choice(group: str, choices: str, text: str) -> Any:
+    """The first of `a|b|c` is the default."""
+    return option(group, choices.partition("|")[0], values.one_of(*choices.split("|")), choices, text)
 
 
 @dataclass(frozen=True)
 class Options:
-    start: values.Start = option(MISSING, values.start, "URL", "where to start: a URL, or a folder of HTML")
+    start: values.Start = option(SCOPE, MISSING, values.start, "URL", "where to start: a URL, or a folder of HTML")
     hosts: tuple[str, ...] = option(
-        (), values.hosts, "LIST", "more hosts in scope: blog.example.com, *.example.com, or * for any"
+        SCOPE, (), values.hosts, "LIST", "more hosts in scope: blog.example.com, *.example.com, or * for any"
     )
-    include: tuple[str, ...] = option(
-        (), values.patterns, "REGEX", "visit only URLs that match; repeatable", repeats=True
+    include: tuple[str, ...] = option(SCOPE, (), values.patterns, "REGEX", "visit only URLs that match", repeats=True)
+    exclude: tuple[str, ...] = option(SCOPE, (), values.patterns, "REGEX", "skip URLs that match", repeats=True)
+    max_depth: int | None = option(SCOPE, None, values.whole_number(0), "N", "clicks from the start page, which is 0")
+    max_pages: int | None = option(SCOPE, None, values.whole_number(1), "N", "page URLs to request, nearest first")
+    max_time: float | None = option(SCOPE, None, values.positive_duration, "TIME", "stop then, and write what there is")
+    robots: str = choice(SCOPE, "obey|ignore", "what to do about robots.txt")
+    nofollow: str = choice(SCOPE, "follow|obey", "what to do about rel=nofollow")
+    sitemaps: str = option(SCOPE, "auto", values.sitemaps, "auto|off|URL", "also visit what sitemaps list")
+    drop_params: tuple[str, ...] = option(SCOPE, (), values.names, "LIST", "query parameters to remove; * for all")
+    urls: str | None = option(SCOPE, None, values.line, "FILE", "also visit the URLs in this text, CSV or xlsx file")
+    url_column: str | None = option(SCOPE, None, values.line, "NAME", "the column of such a file that holds the URLs")
+
+    check: tuple[str, ...] = option(
+        FINDING, (), values.some_of(*CHECK_NAMES), "LIST", f"also verify: {', '.join(CHECK_NAMES)}"
     )
-    exclude: tuple[str, ...] = option((), values.patterns, "REGEX", "skip URLs that match; repeatable", repeats=True)
-    max_depth: int | None = option(None, values.whole_number(0), "N", "clicks from the start page, which is 0")
-    max_pages: int | None = option(None, values.whole_number(1), "N", "page URLs to request, nearest first")
-    max_time: float | None = option(None, values.positive_duration, "TIME", "stop then, and write what there is")
-    concurrency: int = option(
-        8, values.whole_number(1), "N", "most requests open to one host", "CONCURRENT_REQUESTS_PER_DOMAIN"
-    )
-    delay: float = option(0, values.duration, "TIME", "least time between requests to one host", "DOWNLOAD_DELAY")
-    timeout: float = option(30, values.positive_duration, "TIME", "for one whole request", "DOWNLOAD_TIMEOUT")
-    retries: int = option(2, values.whole_number(0), "N", "after network errors, 408, 429, 5xx", "RETRY_TIMES")
-    backoff: float = option(0.5, values.duration, "TIME", "wait before the first retry")
-    backoff_multiplier: float = option(2, values.factor, "X", "growth of that wait with each retry")
-    robots: str = option("obey", values.one_of("obey", "ignore"), "obey|ignore", "what to do about robots.txt")
-    sitemaps: str = option("auto", values.sitemaps, "auto|off|URL", "also visit what sitemaps list")
-    drop_params: tuple[str, ...] = option(
-        (), values.names, "LIST", "query parameters to remove besides tracking ones; * for all"
-    )
-    header: tuple[tuple[str, str], ...] = option(
-        (), values.headers, "'NAME: VALUE'", "send it to the site alone; repeatable", repeats=True, secret=True
-    )
-    user_agent: str = option(
-        f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT"
-    )
-    insecure: bool = option(False, values.boolean, None, "accept invalid TLS certificates")
-    check: tuple[str, ...] = option((), values.some_of(*CHECK_NAMES), "LIST", f"also verify: {', '.join(CHECK_NAMES)}")
-    skipped: bool = option(False, values.boolean, None, "also export the URLs that were not requested")
-    all_edges: bool = option(False, values.boolean, None, "draw every link in dot, svg and png, and fold nothing")
-    render: str = option(
-        "never", values.one_of("never", "auto", "always"), "never|auto|always", "run JavaScript in Chromium"
-    )
-    db: str | None = option(None, values.line, "FILE", "keep the crawl file: to resume, re-crawl, export or diff")
-    redis: str | None = option(None, values.redis_url, "URL", "share the crawl between workers", secret=True)
-    job: str | None = option(None, values.line, "NAME", "the shared crawl's name in Redis")
-    keep: int = option(5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
-    patience: float = option(60, values.duration, "TIME", "how long to wait for a site that is out")
-    retry_failed: bool = option(False, values.boolean, None, "repeat only the transient failures of the last crawl")
-    fetch_only: bool = option(False, values.boolean, None, "as a worker, only fetch: keep no copy and write nothing")
-    urls: str | None = option(None, values.line, "FILE", "also visit the URLs in this text, CSV or xlsx file")
-    url_column: str | None = option(None, values.line, "NAME", "the column of such a file that holds the URLs")
+    render: str = choice(FINDING, "never|auto|always", "run JavaScript in Chromium")
     extract: tuple[tuple[str, str], ...] = option(
-        (), parse_selectors, "NAME=SELECTOR", "add a column, by CSS or xpath:; repeatable", repeats=True
+        FINDING, (), parse_selectors, "NAME=SELECTOR", "add a column, by CSS or xpath:", repeats=True
     )
-    login: str | None = option(None, values.url_or_path, "URL", "log in first, through the form on this page")
+
+    concurrency: int = option(
+        REQUESTS, 8, values.whole_number(1), "N", "most requests open to one host", "CONCURRENT_REQUESTS_PER_DOMAIN"
+    )
+    delay: float = option(
+        REQUESTS, 0, values.duration, "TIME", "least time between a host's requests", "DOWNLOAD_DELAY"
+    )
+    timeout: float = option(REQUESTS, 30, values.positive_duration, "TIME", "for one request", "DOWNLOAD_TIMEOUT")
+    retries: int = option(
+        REQUESTS, 2, values.whole_number(0), "N", "after network errors, 408, 429, 5xx", "RETRY_TIMES"
+    )
+    backoff: float = option(REQUESTS, 0.5, values.duration, "TIME", "wait before the first retry")
+    backoff_multiplier: float = option(REQUESTS, 2, values.factor, "X", "growth of that wait with each retry")
+    patience: float = option(REQUESTS, 60, values.duration, "TIME", "how long to wait for a site that is down")
+    user_agent: str = option(
+        REQUESTS, f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT"
+    )
+    insecure: bool = switch(REQUESTS, "accept invalid TLS certificates")
+    external_cache: str | None = option(REQUESTS, None, values.line, "FILE", "remember the external links that worked")
+    external_cache_age: float = option(REQUESTS, 7 * 86400, values.duration, "TIME", "for this long")
+
+    header: tuple[tuple[str, str], ...] = option(
+        LOGIN, (), values.headers, "'NAME: VALUE'", "send it to the site alone", repeats=True, secret=True
+    )
+    login: str | None = option(LOGIN, None, values.url_or_path, "URL", "log in first, through the form on this page")
     login_field: tuple[tuple[str, str], ...] = option(
-        (), values.pairs, "NAME=VALUE", "a field of that form, or NAME=env:VAR; repeatable", repeats=True, secret=True
+        LOGIN, (), values.pairs, "NAME=VALUE", "a field of that form, or NAME=env:VAR", repeats=True, secret=True
     )
-    cookies: str = option("start", values.line, "start|all|FILE", "which cookies last, or a cookies.txt to start with")
-    nofollow: str = option("follow", values.one_of("follow", "obey"), "follow|obey", "what to do about rel=nofollow")
-    unsafe_links: bool = option(False, values.boolean, None, "with credentials, follow links that log out or delete")
-    base_url: str | None = option(None, values.web_url, "URL", "where a folder is published")
-    clean_urls: bool | None = option(None, values.boolean, None, "in a folder, /about finds about.html")
-    source_dir: str | None = option(None, values.line, "FOLDER", "where a folder's Markdown or templates are")
-    external_cache: str | None = option(None, values.line, "FILE", "remember the external links that worked")
-    external_cache_age: float = option(7 * 86400, values.duration, "TIME", "for this long")
+    cookies: str = option(LOGIN, "start", values.line, "start|all|FILE", "which cookies last, or a cookies.txt")
+    unsafe_links: bool = switch(LOGIN, "with credentials, follow links that log out or delete")
+
+    db: str | None = option(
+        CRAWL_FILE, None, values.line, "FILE", "keep the crawl: to resume, re-crawl, export or diff"
+    )
+    keep: int = option(CRAWL_FILE, 5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
+    retry_failed: bool = switch(CRAWL_FILE, "repeat only the transient failures of the last crawl")
+
+    base_url: str | None = option(FOLDERS, None, values.web_url, "URL", "where a folder is published")
+    clean_urls: bool | None = switch(FOLDERS, "in a folder, /about finds about.html", None)
+    markdown: bool | None = switch(FOLDERS, "check a folder's Markdown, though it has HTML too", None)
+    source_dir: str | None = option(FOLDERS, None, values.line, "FOLDER", "where a folder's Markdown or templates are")
+
+    redis: str | None = option(WORKERS, None, values.redis_url, "URL", "share the crawl between workers", secret=True)
+    job: str | None = option(WORKERS, None, values.line, "NAME", "the shared crawl's name in Redis")
+    fetch_only: bool = switch(WORKERS, "as a worker, only fetch: keep no copy and write nothing")
+
+    skipped: bool = switch(OUTPUT, "also export the URLs that were not requested")
+    all_edges: bool = switch(OUTPUT, "draw every link in dot, svg and png, and fold nothing")
+    force: bool = switch(OUTPUT, "replace a sitemap, baseline or redirect rules, though the crawl has gaps")
+
+    given: frozenset[str] = field(default=frozenset(), compare=False)  # the names of those that the user gave
 
     @property
     def has_credentials(self) -> bool:
@@ -130,7 +158,7 @@ class Options:
         parsed = {name: read_option(name, value) for name, value in given.items() if value is not None}
         if "start" not in parsed:
             raise UsageError("start: required, as in -a start=https://example.com/")
-        options = cls(**parsed)
+        options = cls(**parsed, given=frozenset(parsed))
         options._check_together()
         return options
 
@@ -156,10 +184,11 @@ class Options:
                 raise UsageError("sitemaps: expected a URL in scope; add its host to hosts")
 
 
-SPECS: dict[str, Spec] = {declared.name: declared.metadata["spec"] for declared in fields(Options)}
+SPECS: dict[str, Spec] = {declared.name: declared.metadata["spec"] for declared in fields(Options) if declared.metadata}
 
-# The options of the first release. A user's spider may have an attribute that is named as a later one.
-FIRST_OPTIONS = frozenset(list(SPECS)[: list(SPECS).index("job") + 1])
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def is_credential(header: str) -> bool:

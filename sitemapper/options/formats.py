@@ -1,9 +1,10 @@
-"""The output formats, and how a file name chooses one."""
+"""The output formats, and how a file's name chooses one."""
 
 import re
 import shutil
-from collections.abc import Collection
-from pathlib import PurePath
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from sitemapper.model.errors import CrawlError, UsageError
 
@@ -25,27 +26,50 @@ EXPORTERS = {
 }
 # The others have a header or a frame, so a second run's output would corrupt the first's.
 NOT_APPENDABLE = frozenset(EXPORTERS) - {"jsonl", "txt", "tree"}
-_OTHER_EXTENSIONS = {"htm": "html", "gv": "dot", "ndjson": "jsonl", "jl": "jsonl", "jsonlines": "jsonl"}
+# These cannot show a gap, and others act on them.
+LISTINGS = ("sitemap",)
+REDIRECT_RULES = ("nginx", "apache", "netlify", "csv")
+
+# Besides its own name as the extension, the endings that choose a format.
+_ENDINGS = {
+    "html": (".htm",), "dot": (".gv",), "jsonl": (".ndjson", ".jl", ".jsonlines"), "sitemap": ("/sitemap.xml",),
+    "text": (".txt",), "junit": (".xml",), "sarif": (".sarif.json",), "netlify": ("/_redirects",),
+}  # fmt: skip
 
 
-def split(output: str, known: Collection[str] = EXPORTERS) -> tuple[str, str]:
-    """`FILE` or `FILE:format`, as the file and its format."""
-    name, colon, chosen = output.rpartition(":")
-    if not (colon and name and chosen.isalnum()):
-        name, path = output, PurePath(output.lower())
-        chosen = "sitemap" if path.name == "sitemap.xml" else path.suffix[1:]
-    chosen = _OTHER_EXTENSIONS.get(chosen.lower(), chosen if chosen in known else chosen.lower())
-    if chosen not in known:
-        raise UsageError(
-            f"{without_password(output)}: unknown format; use an extension, or FILE:format, of {', '.join(EXPORTERS)}"
-        )
-    return name, chosen
+class Output(NamedTuple):
+    name: str  # a path, a URI, or - for stdout
+    format: str
+
+    @property
+    def is_remote(self) -> bool:
+        return "://" in self.name
+
+    @property
+    def path(self) -> Path | None:
+        return None if self.name == "-" or self.is_remote else Path(self.name)
+
+
+def parse_output(
+    text: str, known: Collection[str] = EXPORTERS, default: str | None = None, endings: Mapping[str, str] | None = None
+) -> Output:
+    """`FILE` or `FILE:format`. `default` is for a name that shows no format, and `endings` are a command's own."""
+    name, colon, chosen = text.rpartition(":")
+    is_stated = bool(colon and name and re.fullmatch(r"[\w-]+", chosen))
+    by_ending = {end: form for form in known for end in _ENDINGS.get(form, ())} | {f".{form}": form for form in known}
+    by_ending |= endings or {}
+    name, shown = (name, f".{chosen}") if is_stated else (text, f"/{text}".replace("\\", "/"))
+    matches = sorted((end for end in by_ending if shown.lower().endswith(end.lower())), key=len)
+    if not (found := by_ending[matches[-1]] if matches else None if is_stated else default):
+        choices = ", ".join(known)
+        raise UsageError(f"{without_password(text)}: unknown format; use an extension, or FILE:format, of {choices}")
+    return Output(name, found)
 
 
 def without_password(output: str) -> str:
     return re.sub(r"(?<=://)[^/]*@", "", output)
 
 
-def check_tools(name: str, chosen: str) -> None:
-    if chosen in ("svg", "png") and not shutil.which("dot"):
-        raise CrawlError(f"{name}: needs Graphviz (`dot` on PATH); install it, or write a .dot or .html file")
+def check_tools(output: Output) -> None:
+    if output.format in ("svg", "png") and not shutil.which("dot"):
+        raise CrawlError(f"{output.name}: needs Graphviz (`dot` on PATH); install it, or write a .dot or .html file")

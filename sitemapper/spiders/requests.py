@@ -31,6 +31,8 @@ class RequestDetails:
             "dont_redirect": True,  # each hop is a record, and is checked against scope and robots.txt
             "handle_httpstatus_all": True,
         }
+        if entry.is_cookie_retry:
+            meta["max_retry_times"] = 0
         if entry.kind == Kind.ROBOTS:
             meta[WANTS_ROBOTS_FILE] = True
         elif not needs_body and (earlier := self._file.earlier_visit(entry)):
@@ -62,5 +64,5 @@ class RequestDetails:
         run = self._file.run
         wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE) else frozenset()
         if "assets" in run.options.check and entry.url in run.scope:
-            wanted |= {"text/css"}
+            wanted |= {"text/css", "image/svg+xml"}
         return BodyLimit(self._largest_page, wanted)

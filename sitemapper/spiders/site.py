@@ -24,7 +24,7 @@ from sitemapper.middlewares.download.meta import EARLIER, ELAPSED, QUEUED_URL
 from sitemapper.middlewares.download.pages import headers_of
 from sitemapper.model.facts import Facts, Targets, Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl
-from sitemapper.options import FIRST_OPTIONS, Options
+from sitemapper.options import Options
 from sitemapper.pipelines.arrival import ArrivingPage
 from sitemapper.spiders.following import LinkFollower
 from sitemapper.spiders.reading import ResponseReader
@@ -51,8 +51,7 @@ class SiteSpider(CrawlSpider):
         super().__init__(name, **own)
         if self.start_urls:
             arguments.setdefault("start", self.start_urls[0])
-        given = frozenset(key for key, value in arguments.items() if value is not None)
-        self._config = CrawlConfig(Options.parse(arguments), given, self._mode, self.also_visit)
+        self._config = CrawlConfig(Options.parse(arguments), self._mode, self.also_visit)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -147,9 +146,9 @@ class SiteSpider(CrawlSpider):
         return ResponseReader(self._context.file, agent, second_core)
 
     def _is_own_argument(self, name: str) -> bool:
-        """scrapyd's `_job`, or an attribute that a subclass declares, which wins over a later option of its name."""
+        """scrapyd's `_job`, or an attribute that a subclass declares, which wins over an option of its name."""
         is_declared = name in vars(self) or (hasattr(type(self), name) and not hasattr(SiteSpider, name))
-        return name.startswith("_") or (name not in FIRST_OPTIONS and is_declared)
+        return name.startswith("_") or is_declared
 
     def _callback_of(self, entry: QueuedUrl) -> Any:
         if not entry.is_start:

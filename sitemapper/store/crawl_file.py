@@ -14,12 +14,13 @@ from filelock import FileLock, Timeout
 
 from sitemapper.model.errors import CrawlError, UsageError
 from sitemapper.model.facts import Reading, Visit
-from sitemapper.model.queued_url import QueuedUrl
+from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import Options
 from sitemapper.store import database, upgrade
 from sitemapper.store.run import Run
-from sitemapper.store.stored_options import StoredOptions
+from sitemapper.store.stored_options import READER_VERSION, StoredOptions
 from sitemapper.store.url_ids import UrlIds
+from sitemapper.store.visits import check_readings
 
 logger = logging.getLogger(__name__)
 
@@ -27,19 +28,26 @@ logger = logging.getLogger(__name__)
 class CrawlFile:
     """`write_records` computes and stores a crawl's records, which an upgraded file needs for its views."""
 
-    def __init__(self, options: Options, stored_options: StoredOptions, write_records: Callable[[Run], None]) -> None:
+    def __init__(
+        self, options: Options, stored: StoredOptions, write_records: Callable[[Run], None], is_check: bool = False
+    ) -> None:
         self.is_temporary = options.db is None
         self.path = Path(options.db).expanduser() if options.db else _temporary_file()
         self.resumed = False
         self._keep, self._clock = options.keep, time.monotonic()
         self._is_new, self._is_written = not database.is_crawl_file(self.path), False
-        self._lock = FileLock(f"{self.path.resolve()}.lock", thread_local=False)
-        self._connection = self._connect()
+        real = self.path.resolve()
+        self._lock = FileLock(real.with_name(f".{real.name}.sitemapper-lock"), thread_local=False)
+        self._connection = self._connect(is_private=options.has_credentials)
         self._is_open, self._ids = True, UrlIds(self._connection)
         try:
-            runs = self._prepare(stored_options, write_records)
+            runs = self._prepare(stored, write_records)
             self.earlier = next((run for run in reversed(runs) if run.ended), None)
-            self.run = self._resume(runs, stored_options, options) or self._begin(stored_options, options)
+            # With workers it is Redis that holds the crawl, and refills the file.
+            unfinished = [run for run in reversed(runs) if not run.ended and not options.redis]
+            resumable = [run for run in unfinished if run.is_paused or not is_check]
+            self.run = self._resume(resumable, stored) or self._begin(stored, options)
+            self._read_before = [run for run in (*unfinished[:1], self.earlier) if run and run is not self.run]
             self.commit()
         except BaseException as error:
             self.close(keep=not self._is_new)
@@ -48,23 +56,25 @@ class CrawlFile:
             ) from None
 
     def earlier_visit(self, entry: QueuedUrl) -> Visit | None:
-        """What the last crawl stored, if that is all that this crawl needs of the URL."""
-        if not (
-            self.earlier
-            and self.run.options.reads_like(self.earlier.options)
-            and self.run.www_variant == self.earlier.www_variant
-        ):
-            return None
-        visit = self.earlier.visits.get(entry.url, entry.kind)
-        if not visit or visit.facts.rendered or visit.facts.render_problem:
-            return None
-        if visit.edited or visit.dropped or visit.rule_failed:
-            return None
-        return visit if visit.facts.outcome == "ok" or visit.facts.reason == "meta_refresh" else None
+        """What an earlier crawl stored, if a 304 would make that all that this crawl needs of the URL."""
+        found = self._find_earlier(entry.url, entry.kind)
+        return found and found[1]
 
     def earlier_reading(self, visit: Visit) -> Reading:
-        assert self.earlier
-        return Reading(visit.facts, self.earlier.visits.references(visit.url, visit.kind))
+        found = self._find_earlier(visit.url, visit.kind)
+        assert found
+        return Reading(visit.facts, found[0].visits.references(visit.url, visit.kind))
+
+    def _find_earlier(self, url: str, kind: Kind) -> tuple[Run, Visit] | None:
+        now = self.run
+        for run in self._read_before:
+            is_alike = now.options.reads_like(run.options) and run.options.reader == READER_VERSION
+            if is_alike and now.www_variant == run.www_variant and (visit := run.visits.get(url, kind)):
+                facts = visit.facts
+                is_own = not (facts.rendered or facts.render_problem or visit.edited or visit.dropped)
+                has_page = facts.outcome == "ok" or facts.reason == "meta_refresh"
+                return (run, visit) if is_own and has_page and not visit.rule_failed else None
+        return None
 
     def commit(self) -> None:
         now = time.monotonic()
@@ -85,9 +95,9 @@ class CrawlFile:
             run.delete()
         self.commit()
 
-    def give_up(self) -> None:
+    def give_up(self, *, even_if_resumed: bool = False) -> None:
         """For a crawl that never got going: leave the file as it was."""
-        if self.resumed or not self._is_open:
+        if (self.resumed and not even_if_resumed) or not self._is_open:
             self.close(keep=True)
             return
         with suppress(sqlite3.Error):
@@ -111,10 +121,13 @@ class CrawlFile:
             Path(f"{self.path}{suffix}").unlink(missing_ok=True)
         self._unlock()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self, *, is_private: bool) -> sqlite3.Connection:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._lock.acquire(blocking=False)
+            if is_private:  # SQLite gives its journals the file's mode
+                self.path.touch(0o600)
+                self.path.chmod(0o600)
             return sqlite3.connect(self.path, isolation_level=None)
         except Timeout:
             raise UsageError(f"{self.path}: in use by another crawl; wait for it, or choose another db") from None
@@ -134,11 +147,13 @@ class CrawlFile:
         version = database.checked_version(self.path, self._connection)
         for (stored,) in execute("SELECT plan FROM runs").fetchall() if version else ():
             self._refuse_other_site(StoredOptions.from_json(stored), stored_options)
+        if version > 1:
+            check_readings(self._connection)  # now, or the damage would show in the midst of the crawl
         self._is_written = True
         execute("BEGIN")
         upgrade.upgrade(self._connection, version)
         runs = Run.all(self._connection, self._ids)
-        for run in runs if version < database.FORMAT_VERSION else ():
+        for run in runs if version == 1 else ():
             if run.ended:
                 write_records(run)
             else:  # version 1 did not note whether there were credentials, so the command that resumes it tells
@@ -160,35 +175,32 @@ class CrawlFile:
             shown = was if isinstance(was, str) else ",".join(was) or "(none)"
             raise UsageError(f"{self.path}: holds a crawl with {name}={shown}; repeat that, or choose another db")
 
-    def _resume(self, runs: list[Run], stored_options: StoredOptions, options: Options) -> Run | None:
-        # With workers it is Redis that holds the crawl, and refills the file.
-        unfinished = [run for run in runs if not run.ended and not options.redis]
-        if not (run := next((run for run in reversed(unfinished) if stored_options.reads_like(run.options)), None)):
+    def _resume(self, unfinished: list[Run], stored: StoredOptions) -> Run | None:
+        if not (run := next((run for run in unfinished if stored.reads_like(run.options)), None)):
             if unfinished:
-                logger.warning(
-                    "%s: the unfinished crawl read other facts than are now wanted, so it begins anew", self.path
-                )
+                logger.warning("%s: the unfinished crawl had other options, so it begins anew", self.path)
             return None
-        self.resumed = True
+        self.resumed, run.is_paused, stored = True, False, replace(stored, reader=run.options.reader)
         forgotten = run.visits.forget_what_to_repeat()
-        if stored_options != run.options:
+        if stored != run.options:
             run.visits.forget_skipped()
-        if forgotten or stored_options != run.options:
-            run.options = stored_options
+        if forgotten or stored != run.options:
+            run.options = stored
             run.queue.clear()  # to be rebuilt from the visits
         return run
 
-    def _begin(self, stored_options: StoredOptions, options: Options) -> Run:
+    def _begin(self, stored: StoredOptions, options: Options) -> Run:
         """An unfinished crawl stays until this one ends, since this one may not even get going."""
-        if options.retry_failed and self.earlier and not stored_options.reads_like(self.earlier.options):
-            raise UsageError("retry_failed: give the check, render and extract of the crawl that is to be mended")
-        run = Run.create(self._connection, self._ids, stored_options)
-        if options.retry_failed and self.earlier:
-            run.start = self.earlier.start
-            run.visits.copy_from(self.earlier.id)
-            run.visits.forget_what_to_repeat()
-            if stored_options != self.earlier.options:
-                run.visits.forget_skipped()
+        if not (options.retry_failed and self.earlier):
+            return Run.create(self._connection, self._ids, stored)
+        if not stored.reads_like(self.earlier.options):
+            raise UsageError("retry_failed: give the check, render and extract of the crawl that is to be repeated")
+        run = Run.create(self._connection, self._ids, replace(stored, reader=self.earlier.options.reader))
+        run.start = self.earlier.start
+        run.visits.copy_from(self.earlier.id)
+        run.visits.forget_what_to_repeat()
+        if run.options != self.earlier.options:
+            run.visits.forget_skipped()
         return run
 
 

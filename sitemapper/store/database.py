@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sitemapper.model.errors import CrawlError, SitemapperError, UsageError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CACHE_SIZE = "PRAGMA cache_size = -12000"  # in kB: the URLs of 100,000 pages, with their index
 _APPLICATION_ID = b"SMAP"
 _SQLITE_MARK = b"SQLite format 3\0"

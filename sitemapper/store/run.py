@@ -18,12 +18,15 @@ _OWN_TABLES = ("visits", "queue", "shapes", "weights", "strays", "records", "ali
 class Run:
     def __init__(self, connection: sqlite3.Connection, ids: UrlIds, number: int) -> None:
         self._connection, self._ids, self.id = connection, ids, number
-        sql = "SELECT plan, start, twin, by_level, began, seconds, ended FROM runs WHERE id = ?"
-        options, start, www_variant, by_level, began, seconds, ended = connection.execute(sql, (number,)).fetchone()
+        sql = "SELECT plan, start, twin, by_level, began, seconds, ended, paused FROM runs WHERE id = ?"
+        options, start, www_variant, by_level, began, seconds, ended, paused = connection.execute(
+            sql, (number,)
+        ).fetchone()
         self.options = StoredOptions.from_json(options)
         self.start: str = start
         self.began: str = began
         self.seconds: float = seconds
+        self.is_paused = bool(paused)
         self.www_variant, self.by_level, self.ended = bool(www_variant), bool(by_level), bool(ended)
         self._outside_base_urls = {
             url for (url,) in connection.execute("SELECT url FROM strays WHERE run = ?", (number,))
@@ -90,8 +93,16 @@ class Run:
         return dict(self._connection.execute(sql, (self.id,)))
 
     def save(self) -> None:
-        values = (self.options.to_json(), self.start, self.www_variant, self.by_level, self.seconds, self.id)
-        sql = "UPDATE runs SET plan = ?, start = ?, twin = ?, by_level = ?, seconds = ? WHERE id = ?"
+        values = (
+            self.options.to_json(),
+            self.start,
+            self.www_variant,
+            self.by_level,
+            self.seconds,
+            self.is_paused,
+            self.id,
+        )
+        sql = "UPDATE runs SET plan = ?, start = ?, twin = ?, by_level = ?, seconds = ?, paused = ? WHERE id = ?"
         self._connection.execute(sql, values)
 
     def end(self) -> None:

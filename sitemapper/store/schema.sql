@@ -1,4 +1,4 @@
--- Format version 2, for SQLite 3.34 or later. A change here needs a new version and a step in upgrade.py.
+-- Format version 3, for SQLite 3.34 or later. A change here needs a new version and a step in upgrade.py.
 -- The views are public, and docs/crawl-file.md describes them. The tables are not.
 
 CREATE TABLE runs (
@@ -9,7 +9,8 @@ CREATE TABLE runs (
     by_level INTEGER NOT NULL DEFAULT 0,    -- each level is finished before the next
     began TEXT NOT NULL,
     seconds REAL NOT NULL DEFAULT 0,
-    ended INTEGER NOT NULL DEFAULT 0        -- 1 for the first crawl to end, 2 for the next, and so on
+    ended INTEGER NOT NULL DEFAULT 0,       -- 1 for the first crawl to end, 2 for the next, and so on
+    paused INTEGER NOT NULL DEFAULT 0       -- max_time stopped it, and not a crash or a signal
 );
 
 -- Each URL is spelled once. Elsewhere a column that names one holds its id.

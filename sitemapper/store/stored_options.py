@@ -13,7 +13,9 @@ from sitemapper.model.parse_options import ParseOptions
 from sitemapper.model.queued_url import Kind
 from sitemapper.model.scope import Scope
 from sitemapper.options import CHECK_NAMES, Options
+from sitemapper.store.publisher import Publisher
 
+READER_VERSION = 1  # raise it when pages come to be read differently, so that no 304 repeats the old facts
 _SITE = ("start", "hosts", "include", "exclude", "drop_params", "is_listing")
 
 
@@ -25,6 +27,11 @@ class CrawlMode:
     is_listing: bool = False  # request `more_urls` on any host, and follow redirects but no links
     asked_old_paths: bool = False  # `more_urls` are the paths of an earlier site
     more_urls: Collection[str] = field(default=(), repr=False)  # hrefs, to visit like sitemap entries
+    recheck: Collection[str] = field(default=(), repr=False)  # hrefs that an output may drop only if they are gone
+    is_check: bool = False  # it judges the site as it is now, so it resumes only after `max_time`
+    is_offline: bool = False  # the folder is read with no request
+    from_config: Collection[str] = ()  # the options that a config file gave
+    publisher: Publisher | None = None  # the command's own, which then finishes the crawl too
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,10 @@ class StoredOptions:
     clean_urls: bool | None = None
     is_listing: bool = False
     asked_old_paths: bool = False
+    markdown: bool | None = None
+    has_credentials: bool = False
+    accepts_shell: bool = False  # the user stated render=never
+    reader: int = 0
 
     @classmethod
     def of(cls, options: Options, mode: CrawlMode) -> Self:
@@ -57,10 +68,12 @@ class StoredOptions:
         same |= {
             "start": options.scope().normalize(options.start.url),
             "scheme_guessed": options.start.scheme_guessed,
+            "accepts_shell": "render" in options.given,
+            "reader": READER_VERSION,
             "skips_unsafe": options.has_credentials and not options.unsafe_links,
         }
         if not mode.folder:  # one config file may serve both a folder and its site
-            same |= {"base_url": None, "clean_urls": None}
+            same |= {"base_url": None, "clean_urls": None, "markdown": None}
         return cls(**same)
 
     @classmethod
@@ -78,7 +91,8 @@ class StoredOptions:
 
     def scope(self, is_outside_base: Callable[[str], bool] = lambda url: False) -> Scope:
         hosts = (*self.hosts, "*") if self.is_listing else self.hosts
-        return Scope(self.start, hosts, self.drop_params, self.render != "never", self.base_url, is_outside_base)
+        routes = self.render != "never"
+        return Scope(self.start, hosts, self.drop_params, routes, self.base_url, is_outside_base, self.skips_unsafe)
 
     def other_site(self, other: "StoredOptions") -> str | None:
         """The first option by which `other` maps something else."""
@@ -87,12 +101,12 @@ class StoredOptions:
         return next((name for name in _SITE if getattr(self, name) != getattr(other, name)), None)
 
     def reads_like(self, other: "StoredOptions") -> bool:
-        """Whether a page stored under `other` holds all that this plan would read from it."""
-        same = ("start", "render", "extract", "skips_unsafe", "base_url", "clean_urls")
-        has_all = set(self.check) - {"external"} <= set(other.check)
-        return has_all and all(getattr(self, name) == getattr(other, name) for name in same)
+        """Whether a page stored under `other` holds just what these options would read from it."""
+        same = ("start", "render", "extract", "skips_unsafe", "base_url", "clean_urls", "markdown")
+        has_same_checks = set(self.check) - {"external"} == set(other.check) - {"external"}
+        return has_same_checks and all(getattr(self, name) == getattr(other, name) for name in same)
 
-    @lru_cache(maxsize=64)  # noqa: B019 (a process has a few plans at most)
+    @lru_cache(maxsize=64)  # noqa: B019 (a process has a few of these at most)
     def parse_options(
         self, kind: Kind, *, in_scope: bool = True, is_start: bool = False, agent: str = "sitemapper"
     ) -> ParseOptions:
@@ -108,4 +122,5 @@ class StoredOptions:
             phrases="soft-404" in self.check,
             content="content" in self.check and kind in (Kind.PAGE, Kind.SITEMAP),
             selectors=self.extract if is_page else (),
+            scripted_links=self.skips_unsafe and is_page,
         )

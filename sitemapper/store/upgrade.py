@@ -29,6 +29,9 @@ def upgrade(connection: sqlite3.Connection, version: int) -> None:
         database.create_tables(connection)
     elif version == 1:
         _from_version_1(connection)
+    elif version == 2:
+        connection.execute("ALTER TABLE runs ADD COLUMN paused INTEGER NOT NULL DEFAULT 0")
+        connection.execute(f"PRAGMA user_version = {database.FORMAT_VERSION}")
 
 
 def _from_version_1(connection: sqlite3.Connection) -> None:
@@ -36,7 +39,7 @@ def _from_version_1(connection: sqlite3.Connection) -> None:
     for table in _OLD_TABLES:
         execute(f"ALTER TABLE {table} RENAME TO old_{table}")
     database.create_tables(connection)
-    execute("INSERT INTO runs SELECT * FROM old_runs")
+    execute("INSERT INTO runs SELECT *, 0 FROM old_runs")
     execute("INSERT INTO shapes SELECT * FROM old_shapes")
     execute("INSERT OR IGNORE INTO urls (url) SELECT url FROM old_urls ORDER BY id")
     priority = f"iif(kind = {Kind.EXTERNAL:d}, {EXTERNAL_PRIORITY}, iif(kind = {Kind.ASSET:d}, {ASSET_PRIORITY}, rank))"

@@ -1,6 +1,7 @@
 """The tables of what each request showed."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -36,6 +37,13 @@ class VisitSummary(NamedTuple):
     reading: int
     elapsed_ms: int | None
     listed: bool
+
+
+def check_readings(connection: sqlite3.Connection) -> None:
+    """Raises where any is damaged."""
+    for digest, facts, targets in connection.execute("SELECT digest, facts, targets FROM readings"):
+        codec.decode("a page", Kind.PAGE, None, digest, facts, targets, with_follow=False)
+    deque(connection.execute("SELECT href || text || rel || region || role FROM refs"), maxlen=0)
 
 
 class Visits:
@@ -110,6 +118,10 @@ class Visits:
             codec.decode(url, kind, elapsed, digest, facts, blob, with_follow=False)
             for url, elapsed, digest, facts, blob in rows
         )
+
+    def transient(self) -> list[Visit]:
+        rows = self._execute(f"SELECT u.url, v.kind, {_ENCODED} FROM {self._in_map} AND is_transient")
+        return [codec.decode(url, _KINDS[kind], *encoded) for url, kind, *encoded in rows]
 
     def summaries(self) -> Iterator[VisitSummary]:
         """Of the visits that are records."""

@@ -1,9 +1,9 @@
 """Findings agree with what a browser and Google make of a site."""
 
 import pytest
+from sitemapper.cli.reading import open_map
 
 from sitemapper.audit.rules import all_rules
-from sitemapper.cli.reading import open_map
 from tests.audit.sites import anchors, audited, found, good, with_home
 from tests.crawling import in_reactor
 from tests.web import Reply, sitemap

@@ -71,4 +71,4 @@ def test_secrets_are_in_no_error_and_no_repr():
     ],
 )
 def test_a_file_name_chooses_the_format(output, expected):
-    assert formats.split(output) == expected
+    assert formats.parse_output(output) == expected

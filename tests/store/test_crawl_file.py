@@ -94,7 +94,7 @@ async def test_stored_facts_are_reused_only_where_they_are_all_that_is_needed(se
     site = serve({"/": Reply(page(more="<p style='background: url(/a.png)'>"), headers={"ETag": '"1"'})})
     await crawl(site, db="site.db")
     assert "/a.png" in await crawl(site, db="site.db", check="assets")
-    assert (await crawl(site, db="site.db")).stats["downloader/response_status_count/304"] == 1
+    assert (await crawl(site, db="site.db", check="assets")).stats["downloader/response_status_count/304"] == 1
 
 
 @in_reactor

@@ -9,36 +9,6 @@ from sitemapper.exporters.base import Numbering
 from sitemapper.exporters.report.history import History, whole_url
 from sitemapper.exporters.report.packing import PackedObject
 
-# For rules whose names are not plain words already.
-_TITLES = {
-    "bad-canonical": "Unusable canonical URL",
-    "bad-hreflang-code": "Invalid language code of a translation",
-    "bad-hreflang-target": "Unusable link to a translation",
-    "bad-mailto": "Malformed email or phone link",
-    "blocked-asset": "File closed to search engines",
-    "broken-asset": "Broken image, style or script",
-    "broken-external": "Broken link to another site",
-    "broken-fragment": "Link to a missing place in a page",
-    "conflicting-canonical": "Conflicting canonical URLs",
-    "hreflang-no-return": "Translation that does not link back",
-    "ignored-head-tag": "Tag that fell out of the head",
-    "invalid-json-ld": "Invalid structured data",
-    "invalid-lang": "Invalid language code",
-    "link-to-noncanonical": "Link to a copy of a page",
-    "link-to-redirect": "Link through a redirect",
-    "local-link": "Link to the author's own computer",
-    "missing-alt": "Image without a description",
-    "missing-h1": "Missing main heading",
-    "missing-lang": "Language not declared",
-    "missing-viewport": "Not set up for phones",
-    "mixed-content": "Insecure file on a secure page",
-    "not-in-sitemap": "Not in the sitemap",
-    "orphan": "Page that no link leads to",
-    "soft-404": "Error page that answers OK",
-    "unread": "Could not be read",
-    "unverified": "Link that could not be verified",
-}
-
 
 class _Written(NamedTuple):
     """An occurrence, in a form that can be counted once: a link in a template is the same on each page."""
@@ -60,7 +30,7 @@ class FindingsPacker:
 
     def pack(self, history: History | None) -> None:
         data, audit = self._data, self._audit
-        data.put("rules", {name: {"title": _title(name), "advice": rule.fix} for name, rule in audit.rules.items()})
+        data.put("rules", {name: {"title": rule.title, "advice": rule.fix} for name, rule in audit.rules.items()})
         data.put_list("causes", ({"rule": c.rule, "severity": c.severity, "summary": c.summary} for c in audit.causes))
         data.put_list("findings", self._findings(history))
         data.put_list("occurrences", (written._asdict() for written in self._occurrences))
@@ -75,8 +45,7 @@ class FindingsPacker:
 
     def _past(self, history: History) -> dict[str, object]:
         fixed, unseen = (list(map(self._head, gone)) for gone in (history.fixed, history.unseen))
-        hidden = history.hidden_by_baseline(self._audit)
-        return {"crawls": history.trend, "fixed": fixed, "unseen": unseen, "hidden": hidden}
+        return {"crawls": history.trend, "fixed": fixed, "unseen": unseen, "hidden": history.hidden}
 
     def _head(self, finding: Finding) -> dict[str, object]:
         url = self._numbers[whole_url(finding.url, self._audit.origin)]
@@ -91,7 +60,3 @@ class FindingsPacker:
     def _occurrence(self, found: Occurrence) -> int:
         written = _Written(found.href, found.text, found.region, found.line, str(found.edit) if found.edit else None)
         return self._occurrences.setdefault(written, len(self._occurrences))
-
-
-def _title(rule: str) -> str:
-    return _TITLES.get(rule) or rule.replace("-", " ").capitalize()

@@ -8,10 +8,9 @@ from scrapy.utils.misc import load_object
 from sitemapper import settings as defaults
 from sitemapper.compat.scrapy import leave_out_remote_control
 from sitemapper.extensions.addon.reconcile import OVER_COMMAND_LINE
-from sitemapper.extensions.feeds.storages import WRAPPED_STORAGES, scheme_of
+from sitemapper.extensions.feeds.storages import REMOTE_STORAGES, scheme_of
 from sitemapper.model.facts import is_transient_status
 from sitemapper.options import Options
-from sitemapper.store.stored_options import StoredOptions
 
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ITEM_PIPELINES": dict(defaults.ITEM_PIPELINES),
@@ -45,7 +44,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.feedexport.FeedExporter": None,
         "sitemapper.extensions.feeds.exporter.StrictFeedExporter": 0,
         "scrapy.extensions.closespider.CloseSpider": None,
-        "sitemapper.extensions.close_spider.CloseOnNoPages": 0,
+        "sitemapper.extensions.lifecycle.CloseOnNoPages": 0,
         "sitemapper.extensions.progress.Progress": 10,
         "sitemapper.extensions.noise.NoiseWatch": 15,
         "sitemapper.extensions.lifecycle.Lifecycle": 20,
@@ -56,7 +55,7 @@ _TABLES: dict[str, dict[str, Any]] = {
         **dict.fromkeys(("http", "https"), "sitemapper.middlewares.download.handler.PoliteHandler"),
         **dict.fromkeys(("file", "ftp", "data", "s3")),
     },
-    "FEED_STORAGES": dict.fromkeys(("", "file", "stdout"), "sitemapper.extensions.feeds.storages.AtomicFeedStorage"),
+    "FEED_STORAGES": dict.fromkeys(("", "file", "stdout"), "sitemapper.extensions.feeds.storages.DraftStorage"),
     "FEED_EXPORTERS": defaults.FEED_EXPORTERS,
 }
 _SINGLE_COMPONENTS = {
@@ -72,7 +71,7 @@ def add_defaults(settings: Settings) -> None:
             settings.set(name, value, "addon")
 
 
-def add_components(settings: Settings, options: Options, stored_options: StoredOptions) -> None:
+def add_components(settings: Settings, options: Options, *, is_folder: bool) -> None:
     for name, components in _COMPONENTS.items():
         for path, order in components.items():
             settings.setdefault_in_component_priority_dict(name, load_object(path), order)
@@ -95,7 +94,7 @@ def add_components(settings: Settings, options: Options, stored_options: StoredO
     if options.render != "never":
         # After retries and decompression: only a whole, final response is rendered.
         settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.render.middleware.RenderMiddleware"] = 540
-    if stored_options.folder:
+    if is_folder:
         settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.folder.FolderMiddleware"] = 50
     if options.external_cache:
         settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.link_cache.LinkCacheMiddleware"] = 60
@@ -113,8 +112,8 @@ def _leave_out_unused_exporters(settings: Settings) -> None:
 def _wrap_remote_storages(settings: Settings) -> None:
     schemes = {scheme_of(uri) for uri in settings.getdict("FEEDS")} - set(_TABLES["FEED_STORAGES"])
     storages = settings.getwithbase("FEED_STORAGES")
-    settings.set(WRAPPED_STORAGES, {scheme: storages[scheme] for scheme in schemes}, "addon")
-    wrapped = dict.fromkeys(schemes, "sitemapper.extensions.feeds.storages.RemoteFeedStorage")
+    settings.set(REMOTE_STORAGES, {scheme: storages[scheme] for scheme in schemes}, "addon")
+    wrapped = dict.fromkeys(schemes, "sitemapper.extensions.feeds.storages.DraftStorage")
     settings.set(
         "FEED_STORAGES", settings.getdict("FEED_STORAGES") | wrapped, settings.getpriority("FEED_STORAGES") or 0
     )

@@ -14,9 +14,10 @@ from sitemapper.options import SPECS, Options
 OVER_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 10
 
 
-def reconcile(options: Options, given: frozenset[str], settings: Settings) -> Options:
+def reconcile(options: Options, settings: Settings) -> Options:
     """An option that was given sets its Scrapy setting. One that was not takes the setting's value."""
     from_settings: dict[str, Any] = {}
+    given = options.given
     for name, spec in SPECS.items():
         if spec.setting and name in given:
             settings.set(spec.setting, getattr(options, name), OVER_COMMAND_LINE)

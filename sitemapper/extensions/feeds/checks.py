@@ -8,33 +8,32 @@ from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
 
-from sitemapper.extensions.feeds.storages import LOGIN, path_of, scheme_of
+from sitemapper.extensions.feeds.storages import LOGIN, output_of, scheme_of
 from sitemapper.model.errors import UsageError
 from sitemapper.options import formats
-from sitemapper.store.publisher import check_writable
 
 _PLACEHOLDER = re.compile(r"%\(([^)]*)\)")
 _OWN_PLACEHOLDERS = ("time", "batch_time", "batch_id")
 
 
-def checked_feeds(settings: BaseSettings, db: str | None, attributes: Collection[str]) -> dict[str, dict[str, Any]]:
+def checked_feeds(settings: BaseSettings, attributes: Collection[str]) -> dict[str, dict[str, Any]]:
     """FEEDS, completed. Raises for a feed that could not be written. `attributes` are the spider's."""
     known = [name for name, exporter in settings.getwithbase("FEED_EXPORTERS").items() if exporter]
     feeds = {}
-    deprecated = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
-    for key, given in (deprecated | settings.getdict("FEEDS")).items():
+    if settings["FEED_URI"]:  # Scrapy would write it, past every check
+        raise UsageError("FEED_URI: Scrapy has deprecated it; use FEEDS, or -O")
+    for key, given in settings.getdict("FEEDS").items():
         uri, feed = str(key), dict(given)
         scheme = scheme_of(uri)
         if scheme not in ("", "file") and "@" in (netloc := urlsplit(uri).netloc):
             # Scrapy logs a feed's URI.
             feed[LOGIN], uri = netloc.rpartition("@")[0], uri.replace(netloc, netloc.rpartition("@")[2], 1)
-        feed["format"] = formats.split(f"{uri}:{feed['format']}" if "format" in feed else uri, known)[1]
-        formats.check_tools(uri, feed["format"])
+        feed["format"] = formats.parse_output(f"{uri}:{feed['format']}" if "format" in feed else uri, known).format
         _check_placeholders(uri, feed, settings, attributes)
         if scheme in ("", "file"):
             if "_job" in attributes:  # scrapyd's; a resumed job writes the whole map again, to the same file
                 feed.setdefault("overwrite", True)
-            _check_file(path_of(uri), feed, db)
+            _check_appending(Path(output_of(uri, feed["format"]).name), feed)
         elif not settings.getwithbase("FEED_STORAGES").get(scheme):
             raise UsageError(f"{scheme}: no such feed storage; for a file with a colon in its name, begin with ./")
         feeds[uri] = feed
@@ -51,10 +50,7 @@ def _check_placeholders(uri: str, feed: dict[str, Any], settings: BaseSettings, 
         raise UsageError(f"{uri}: a feed in batches needs %(batch_id)d or %(batch_time)s in its name")
 
 
-def _check_file(path: Path, feed: dict[str, Any], db: str | None) -> None:
-    if db and path.resolve() == Path(db).expanduser().resolve():
-        raise UsageError(f"{path}: db and an output cannot be the same file")
-    check_writable(path)
+def _check_appending(path: Path, feed: dict[str, Any]) -> None:
     appends = not feed.get("overwrite") and path.is_file() and path.stat().st_size
     if appends and feed["format"] in formats.NOT_APPENDABLE:
         raise UsageError(f"{path}: -o appends, which would corrupt it; use -O to replace it")

@@ -34,12 +34,11 @@ def gone(data):
     [
         ({"/holder": page(title="Mended")}, True),
         ({"/gone": page(title="Back")}, True),
-        ({"/section": page(title="Without the holder")}, True),
+        ({"/section": page(title="Without the holder")}, False),
         ({"/holder": Reply(status=410)}, True),
         ({"/section": Reply(status=500)}, False),
         ({"/robots.txt": closing("/section")}, False),
         ({"/holder": moved("/down"), "/down": Reply(status=500)}, False),
-        ({"/gone": moved("/gone-too")}, False),
         ({"/gone": moved("/gone")}, False),
     ],
 )
@@ -49,6 +48,19 @@ async def test_a_broken_link_is_fixed_only_where_the_crawl_shows_it(serve, chang
     await crawl(site, db="site.db")
     site.pages.update(changed)
     assert gone(await reported(site)) == ((["broken-link"], []) if is_fixed else ([], ["broken-link"]))
+
+
+@pytest.mark.parametrize(
+    ("changed", "change"), [({"/gone": moved("/gone-too")}, "open"), ({"/b": page("/gone")}, "new"), ({}, "open")]
+)
+@in_reactor
+async def test_a_finding_is_new_or_open_as_it_is_to_a_baseline(serve, changed, change):
+    site = serve({"/": page("/a", "/b"), "/a": page("/gone"), "/b": page(title="B")})
+    await crawl(site, db="site.db")
+    site.pages.update(changed)
+    data = await reported(site)
+    assert [f["change"] for f in data["findings"] if f["rule"] == "broken-link"] == [change]
+    assert gone(data) == ([], [])
 
 
 @in_reactor

@@ -101,9 +101,9 @@ async def test_a_component_that_fails_replaces_nothing_and_the_crawl_resumes(ser
 
 
 @in_reactor
-async def test_the_deprecated_feed_uri_is_checked_too(serve):
-    settings = {"FEED_URI": f"ftp://me:hunter2@127.0.0.1:{free_port()}/out.json", "FEED_FORMAT": "json"}
-    assert "hunter2" not in await crawl(serve(SITE), settings=settings, fails=True)
+async def test_the_deprecated_feed_uri_is_refused(serve):
+    with pytest.raises(UsageError, match="use FEEDS"):
+        await crawl(serve(SITE), settings={"FEED_URI": "out.json"})
 
 
 def test_a_refused_ftp_feed_exits_3_without_its_password_and_a_uri_is_no_folder(serve):
