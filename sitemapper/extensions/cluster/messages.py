@@ -1,6 +1,7 @@
 """What workers say to each other through Redis."""
 
 import zlib
+from collections.abc import Callable
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -35,17 +36,25 @@ class Unsent(NamedTuple):
     packed: bytes
 
 
-class VisitMessage(msgspec.Struct, array_like=True):
-    visit: Visit
-    references: list[Reference]
-
+class LogMessage(msgspec.Struct, array_like=True, tag=True):
     def pack(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), 1)
 
 
+class Visited(LogMessage):
+    visit: Visit
+    references: list[Reference]
+
+
+class Withdrawn(LogMessage):
+    """The page's answer has proved to be an outage's."""
+
+    url: str
+
+
 read_task = msgspec.json.Decoder(Task).decode
-_decode_visit = msgspec.msgpack.Decoder(VisitMessage).decode
+_decode_message: Callable[[bytes], Visited | Withdrawn] = msgspec.msgpack.Decoder(Visited | Withdrawn).decode
 
 
-def read_visit(packed: bytes) -> VisitMessage:
-    return _decode_visit(zlib.decompress(packed))
+def read_message(packed: bytes) -> Visited | Withdrawn:
+    return _decode_message(zlib.decompress(packed))

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sitemapper.extensions.cluster.job import Job
 from sitemapper.extensions.cluster.limiter import SharedLimiter
-from sitemapper.extensions.cluster.messages import Unsent, VisitMessage, identity
+from sitemapper.extensions.cluster.messages import Unsent, Visited, Withdrawn, identity
 from sitemapper.model.facts import Reference, Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import Options
@@ -34,8 +34,12 @@ class SharedRecorder:
 
     def submit(self, visit: Visit, references: list[Reference]) -> None:
         if task := self._tasks.pop((visit.url, visit.kind), None):
-            self._done.append(Unsent(task[0], identity(visit.url, visit.kind), VisitMessage(visit, references).pack()))
+            self._done.append(Unsent(task[0], identity(visit.url, visit.kind), Visited(visit, references).pack()))
             self._has_news.set()
+
+    def withdraw(self, url: str) -> None:
+        self._done.append(Unsent("", "", Withdrawn(url).pack()))
+        self._has_news.set()
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
         """Redis settles that: of two visits of one task, the first counts."""

@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from sitemapper.compat.scrapy import wake_engine
 from sitemapper.extensions.cluster.cookies import SharedCookies
 from sitemapper.extensions.cluster.job import LEASE, Reply
-from sitemapper.extensions.cluster.messages import Task, read_task, read_visit
+from sitemapper.extensions.cluster.messages import Task, Withdrawn, read_message, read_task
 from sitemapper.extensions.cluster.recorder import SharedRecorder
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.model import urls
@@ -161,10 +161,13 @@ class Worker:
             self._cookies.apply(sealed)
             self._cookie_cursor = position.decode()
         for position, (_, packed) in reply.visits:
-            message = read_visit(packed)
-            self._local.submit(message.visit, message.references)
-            if message.visit.kind == Kind.PAGE and message.visit.facts.outcome == "ok":
-                self._health[urls.origin(message.visit.url)].works(message.visit.url)
+            message = read_message(packed)
+            if isinstance(message, Withdrawn):
+                self._local.withdraw(message.url)  # type: ignore[attr-defined, unused-ignore]
+            else:
+                self._local.submit(visit := message.visit, message.references)
+                if visit.kind == Kind.PAGE and visit.facts.outcome == "ok":
+                    self._health[urls.origin(visit.url)].works(visit.url)
             self._log_cursor, self._last_progress = position.decode(), monotonic()
 
     def _start_claimed(self) -> None:
