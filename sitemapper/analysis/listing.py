@@ -70,7 +70,8 @@ class ListResult:
         if not address.url:
             return RowResult(reason=address.reason)
         url = self._run.scope.normalize(address.url)
-        if address.scheme_guessed and (tried := self._run.visits.get(url)) and is_unreachable(tried.facts):
+        may_fall_back = address.scheme_guessed and not self._run.options.has_credentials
+        if may_fall_back and (tried := self._run.visits.get(url)) and is_unreachable(tried.facts):
             url = self._run.scope.normalize(over_http(url))
         # The visits and not the graph, which would answer for /Page with /page where the two are one.
         hops: dict[str, Visit] = {}

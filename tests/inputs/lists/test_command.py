@@ -33,7 +33,7 @@ def test_each_row_gets_its_answer(serve):
         (dead, None, dead, None, None, None, "error", "connect"),
         (url("/old"), 302, other.url("/new"), 200, 2, "=New", "noindex", None),
         ("(not set)", None, None, None, None, None, None, "not an http or https URL"),
-        (f"{site.host}/old", 302, other.url("/new"), 200, 2, "=New", "noindex", None),
+        (f"{site.host}/old", None, f"https://{site.host}/old", None, None, None, "error", "tls"),
         (url("/gone"), 404, url("/gone"), 404, 0, None, "error", None),
         (url("/loop"), 301, url("/loop"), None, 1, None, None, "redirect_loop"),
         (url("/mail"), 301, "mailto:a@example.com", None, 1, None, None, "redirects to no web page"),
@@ -44,7 +44,8 @@ def test_each_row_gets_its_answer(serve):
     ]
     Path("in.csv").write_text("Page;status;Note;Note\n" + "".join(f"{row[0]};007;=1+1;-5%\n" for row in expected))
     outputs = ("-o", "-", "-o", "out.json", "-o", "out.xlsx")
-    done = sitemapper("list", "in.csv", *outputs, "--extract", "by=b", "--header", "Key: k", "--retries", 0)
+    login = ("--header", "Key: k", "--hosts", site.host)
+    done = sitemapper("list", "in.csv", *outputs, "--extract", "by=b", *login, "--retries", 0)
 
     rows = json.loads(Path("out.json").read_text())
     assert [(row["Page"], *map(row.get, ADDED)) for row in rows] == expected
@@ -65,9 +66,16 @@ def test_each_row_gets_its_answer(serve):
     ]
     cells = load_workbook("out.xlsx").active[2][1:4]
     assert [(cell.value, cell.data_type) for cell in cells] == [("007", "s"), ("=1+1", "s"), ("-5%", "s")]
-    assert "11 rows: 2 ok, 2 redirected, 3 broken, 3 not read, 1 with no URL" in done.stderr
+    assert "11 rows: 2 ok, 1 redirected, 4 broken, 3 not read, 1 with no URL" in done.stderr
     assert site.paths().count("/old") == 1 and other.paths() == ["/new"]
-    assert {asked.headers["Key"] for asked in site.asked + other.asked} == {None}  # they are the first URL's
+    assert [{asked.headers["Key"] for asked in each.asked} for each in (site, other)] == [{"k"}, {None}]
+
+
+def test_without_credentials_a_row_with_no_scheme_falls_back_to_http(serve):
+    site = serve({"/a": page(title="A")})
+    Path("in.txt").write_text(f"{site.host}/a\n")
+    [row] = csv.DictReader(io.StringIO(sitemapper("list", "in.txt", "--retries", 0).stdout))
+    assert (row["final_url"], row["title"]) == (site.url("/a"), "A")
 
 
 def test_no_secret_comes_back(serve):
@@ -95,7 +103,7 @@ def test_a_list_resumes(serve):
     [
         (["missing.txt"], "cannot read it"),
         (["in.csv"], "--base-url"),
-        (["in.csv", "-o", "in.csv"], "would replace the list"),
+        (["in.csv", "-o", "in.csv"], "would replace it"),
         (["in.csv", "-o", "map.html"], "csv, xlsx, json, jsonl"),
     ],
 )
