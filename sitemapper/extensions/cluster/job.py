@@ -63,12 +63,13 @@ class Reply(NamedTuple):
 class Job:
     """Joins the job at once, so that a wrong address or other terms stop the worker before it crawls."""
 
-    def __init__(self, options: Options, stored_options: StoredOptions) -> None:
+    def __init__(self, options: Options, stored_options: StoredOptions, *, is_check: bool = False) -> None:
         assert options.redis
         if stored_options.folder:
             raise UsageError("redis: a folder is read on one machine only; give the workers a URL")
         self.address = urlsplit(options.redis).netloc.rpartition("@")[2] or urlsplit(options.redis).path
         self.worker = secrets.token_hex(6)
+        self._is_collector = not options.fetch_only
         self._name = f"sitemapper:{{{options.job}}}"
         self._waiting, self.back_since = False, 0.0
         terms = json.loads(stored_options.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
@@ -78,7 +79,7 @@ class Job:
         try:
             with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:
                 _check_eviction(client)
-                arguments = secrets.token_hex(6), json.dumps(terms, sort_keys=True), lifetime
+                arguments = secrets.token_hex(6), json.dumps(terms, sort_keys=True), lifetime, int(is_check), LEASE
                 job_id, agreed, age = client.register_script(_script("join"))([self._name], arguments)
         except (redis.RedisError, ValueError, TypeError) as error:
             raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
@@ -107,23 +108,28 @@ class Job:
         granted, wait = await self._call("limiter", (f"limiter:{host}", "workers"), arguments)
         return granted, wait / 1000
 
-    async def leave(self, *, finished: bool) -> None:
-        await self._until_answered(lambda: self._leave(finished=finished))
+    async def leave(self, *, finished: bool, paused: bool = False) -> None:
+        """`paused`: at a limit such as `max_time`, after which even a check resumes."""
+        await self._until_answered(lambda: self._leave(finished=finished, paused=paused))
 
-    async def _leave(self, *, finished: bool) -> None:
-        for part in ("workers", "fetchers"):
-            await self._client.zrem(self._key(part), self.worker)
-        if finished:
-            # Unless another worker has already finished it, and a third has begun the job anew.
-            is_current = await self._client.hget(self._name, "id") == self.id.encode()
-            async with self._client.pipeline() as together:
-                if is_current:
-                    together.hset(self._name, "finished", "1")
-                    together.expire(self._name, KEPT_WHEN_FINISHED)
+    async def _leave(self, *, finished: bool, paused: bool) -> None:
+        # Another worker may have finished the job, and a third have begun it anew.
+        is_current = await self._client.hget(self._name, "id") == self.id.encode()
+        async with self._client.pipeline() as together:
+            for part in ("workers", "fetchers"):
+                together.zrem(self._key(part), self.worker)
+            if is_current and self._is_collector:
+                together.hdel(self._name, "joined")
+            if is_current and paused:
+                together.hset(self._name, "paused", "1")
+            if is_current and finished:
+                together.hset(self._name, "finished", "1")
+                together.expire(self._name, KEPT_WHEN_FINISHED)
+            if finished:
                 together.set(self._key("finished"), "1")
                 for part in _PARTS:
                     together.expire(self._key(part), KEPT_WHEN_FINISHED)
-                await together.execute()
+            await together.execute()
 
     async def close(self) -> None:
         await self._client.aclose()

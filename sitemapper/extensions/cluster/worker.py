@@ -57,14 +57,14 @@ class Worker:
         logger.info("Working on job %s%s, through Redis at %s", self._options.job, age, self._job.address)
         self._loop = asyncio.create_task(self._work())
 
-    async def spider_closed(self) -> None:
+    async def spider_closed(self, reason: str) -> None:
         """Hand unfinished tasks back, so that the others need not wait for the lease to end."""
         if self._loop:
             self._loop.cancel()
         with suppress(Exception):  # where Redis is down, the lease sees to it
             async with asyncio.timeout(_LEAVE_TIMEOUT):
                 await self._exchange([], leaving=True)
-                await self._job.leave(finished=False)
+                await self._job.leave(finished=False, paused=reason == "max_time")
         await self._job.close()
 
     async def _work(self) -> None:
@@ -163,7 +163,7 @@ class Worker:
         for position, (_, packed) in reply.visits:
             message = read_message(packed)
             if isinstance(message, Withdrawn):
-                self._local.withdraw(message.url)  # type: ignore[attr-defined, unused-ignore]
+                self._local.withdraw(message.url)
             else:
                 self._local.submit(visit := message.visit, message.references)
                 if visit.kind == Kind.PAGE and visit.facts.outcome == "ok":

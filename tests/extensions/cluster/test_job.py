@@ -20,9 +20,9 @@ def port(tmp_path):
         yield port
 
 
-def join(port, **more):
+def join(port, is_check=False, **more):
     options = Options.parse({"start": "http://site.test/", "redis": f"redis://127.0.0.1:{port}/0", "job": "t", **more})
-    return Job(options, StoredOptions.of(options, CrawlMode()))
+    return Job(options, StoredOptions.of(options, CrawlMode()), is_check=is_check)
 
 
 async def exchange(job, *visits, **ask):
@@ -66,6 +66,24 @@ async def test_a_task_is_repeated_only_for_a_collector_that_has_read_its_answer(
     cursor = reply.visits[0][0].decode()
     assert [len((await exchange(job, offers=offers, log_cursor=cursor)).tasks) for _ in range(2)] == [1, 0]
     await job.close()
+
+
+@pytest.mark.parametrize(
+    ("is_check", "paused", "resumes"), [(True, False, False), (True, True, True), (False, False, True)]
+)
+@in_reactor
+async def test_a_check_joins_live_workers_but_resumes_only_a_paused_job(port, is_check, paused, resumes, monkeypatch):
+    monkeypatch.setattr("sitemapper.extensions.cluster.job.LEASE", 3600)
+    first, second = join(port, is_check), join(port, is_check)
+    await exchange(first)
+    await second.leave(finished=False)
+    third = join(port, is_check)
+    assert first.id == second.id == third.id
+    await first.leave(finished=False, paused=paused)
+    later = join(port, is_check)
+    assert (later.id == first.id) == resumes
+    for job in (first, second, third, later):
+        await job.close()
 
 
 def test_a_redis_that_may_evict_the_job_is_refused(port):

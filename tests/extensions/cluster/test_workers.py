@@ -176,3 +176,18 @@ def test_a_worker_goes_on_when_redis_comes_back_from_an_older_snapshot(serve, tm
     with redis_server(port, tmp_path):
         finish(process)
     assert Map.read("out.json", site).comparable() == expected
+
+
+def test_workers_ask_once_more_for_a_passing_failure(serve, port):
+    def flaky(asked):
+        return Reply(status=503) if site.paths().count("/flaky") <= 2 else page("/behind")
+
+    pages = {"/": page("/flaky", "/never", *(f"/{n}" for n in range(12))), "/never": Reply(status=503)}
+    site = serve(pages | {"/flaky": flaky, "*": lambda asked: page(title=asked.path)})
+    sitemapper("crawl", site.url(), *(options := ("--retries", 1, "--backoff", "1ms")))
+    asked_alone, site.asked = sorted(site.paths()), []
+    for process in both_at_work(site, port, *options):
+        finish(process)
+    assert Map.read("0.json", site).comparable() == Map.read("1.json", site).comparable()
+    assert Map.read("0.json", site).column("status").items() >= {"/flaky": 200, "/behind": 200, "/never": 503}.items()
+    assert sorted(site.paths()) == asked_alone
