@@ -124,9 +124,7 @@ def _interruptions(page: PageBlocks, article: Box, kept: list[bool]) -> set[int]
 
 
 def _is_headline(block: Block) -> bool:
-    is_link = (
-        block.linked >= max(MIN_HEADLINE, 0.75 * len(block.text)) and len(block.text) - block.linked < MIN_HEADLINE
-    )
+    is_link = block.is_link and len(block.text) - block.linked < MIN_HEADLINE <= block.linked
     return is_link and block.box.tag not in ("h1", "td", "th") and not block.text.endswith(".") and " " in block.text
 
 

@@ -51,6 +51,10 @@ class Block(Struct, eq=False, gc=False):
     shared_depth: int  # of the innermost box that also holds the block before
     continues: bool  # only a single line break parts it from the block before
 
+    @property
+    def is_link(self) -> bool:
+        return self.linked > 0.75 * len(self.text)
+
     def leaves(self) -> Iterator[tuple[str, LexborNode]]:
         """Each text node with its text, and each image."""
         for part, node in zip(self.parts, self.nodes, strict=True):

@@ -102,7 +102,7 @@ def _kind(block: Block) -> int:
     if kind := _KINDS.get(box.tag):
         return kind
     holder = box.parent.tag if box.tag == "p" and box.parent else box.tag
-    if block.linked > 0.75 * len(block.text) and holder not in ("td", "th", "dt"):
+    if block.is_link and holder not in ("td", "th", "dt"):
         return LINK
     return ITEM if holder in _ITEMS else PLAIN
 
@@ -114,7 +114,7 @@ def _hash(block: Block, words: list[bytes], kind: int) -> int:
     text = b" ".join(words)
     if kind == PLAIN and 2 < len(words) < 12 and "-" in block.text:
         text = _TIMESTAMP.sub(b"", text)  # "Last changed on 2024-01-31" is the same line on every page
-    return crc32(text, kind == LINK)  # a page's title is not the menu's link to it
+    return crc32(text, block.is_link)  # a page's title is not a listing's link to it
 
 
 def _shortened(entries: list[_Entry]) -> list[_Entry]:

@@ -55,6 +55,8 @@ class Template:
             kept = [block not in template for block, template in zip(blocks, lists, strict=True)]
         elif self._is_shared_by(text, blocks):
             kept = self._by_structure(text, blocks)
+            for at in self._quoted_article(text, blocks, kept):
+                kept[at] = True
         else:
             return list(map(bool, text.in_article))
         if text.is_marked:
@@ -65,22 +67,15 @@ class Template:
 
     def _edges(self, text: MainText) -> set[int]:
         """The repeated blocks with which the page begins and ends."""
-        blocks = [
-            block for block, zone in zip(_numbers(text.blocks), _numbers(text.zones, "<u2"), strict=False) if not zone
-        ]
+        zoned = zip(_numbers(text.blocks), _numbers(text.zones, "<u2"), strict=False)
+        blocks = [block for block, zone in zoned if not zone]
         is_repeated = self._repeated.__contains__
         return {*takewhile(is_repeated, blocks), *takewhile(is_repeated, reversed(blocks))}
 
     def _headings_of_own_text(self, text: MainText) -> Iterator[int]:
-        blocks, kinds = _numbers(text.blocks), text.kinds
-        for at, kind in enumerate(kinds[:-1]):
-            if (
-                kind == HEADING
-                and kinds[at + 1] == PLAIN
-                and blocks[at] in self._repeated
-                and blocks[at + 1] not in self._repeated
-            ):
-                yield blocks[at]
+        blocks, kinds, repeated = _numbers(text.blocks), text.kinds, self._repeated
+        headings = (at for at, kind in enumerate(kinds[:-1]) if kind == HEADING and kinds[at + 1] == PLAIN)
+        return (blocks[at] for at in headings if blocks[at] in repeated and blocks[at + 1] not in repeated)
 
     def _is_shared_by(self, text: MainText, blocks: list[int]) -> bool:
         layout = _numbers(text.layout)
@@ -112,10 +107,18 @@ class Template:
                 kept[at] = 2 * sum(links) >= len(links) or (is_amid and blocks[at] not in self._site_wide)
             else:
                 is_under_heading = at > own[0] and blocks[at - 1] in self._own_headings  # "Returns": "None"
-                kept[at] = is_under_heading or blocks[at] not in (
-                    self._nearly_everywhere if is_amid else self._at_edges
-                )
+                template = self._nearly_everywhere if is_amid else self._at_edges
+                kept[at] = is_under_heading or blocks[at] not in template
         return kept
+
+    def _quoted_article(self, text: MainText, blocks: list[int], kept: list[bool]) -> list[int]:
+        """A small blog's archives repeat each post in full, which would leave the post's own page with nothing."""
+        words = _numbers(text.words)
+        if sum(compress(words, kept)) >= MIN_OWN_TEXT:
+            return []
+        article = compress(range(len(blocks)), text.in_article)
+        quoted = [at for at in article if text.kinds[at] != LINK and blocks[at] not in self._nearly_everywhere]
+        return quoted if sum(words[at] for at in quoted if not kept[at]) >= MIN_PROSE else []
 
     def _template_zones(self, blocks: list[int], zones: list[int]) -> set[int]:
         """What looks like clutter goes whole, with the page's name in it, if the site repeats its label or a part."""

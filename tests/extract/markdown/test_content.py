@@ -124,3 +124,14 @@ def test_a_discussion_that_is_all_comments_is_content(pages):
         "".join(f"<div class=comment><p>Member<p>{prose(f'{n} {k}', 50)}</div>" for k in range(5)) for n in range(pages)
     ]
     assert {prose(f"0 {k}", 50) for k in range(5)} <= set(lines(threads))
+
+
+@pytest.mark.parametrize("rest", [[], [prose("rest", 30)]])
+def test_a_post_that_listings_repeat_keeps_its_text(rest):
+    quoted = [prose(n, 25) for n in range(2)]
+    post = "<p>Shop now<h1>Post</h1><p>" + "<p>".join(quoted + rest)
+    listings = [
+        f"<p>Shop now<p>{prose(f'tag{n}', 30)}<h2><a href=/0>Post</a></h2><p>{'<p>'.join(quoted)}" for n in range(4)
+    ]
+    others = [f"<p>Shop now<p>{prose(f'other{n}', 30)}" for n in range(3)]
+    assert lines([post, *listings, *others]) == ["Post", *quoted, *rest]
