@@ -1,29 +1,15 @@
-"""Choosing a format of findings by a file's name, and writing it. Each is imported only when it is wanted."""
+"""Writing findings in a format. Each is imported only when it is wanted."""
 
 from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import BinaryIO
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings import TEXT_FORMATS
-from sitemapper.model.errors import CrawlError, UsageError
+from sitemapper.model.errors import CrawlError
 
 FORMATS = (*TEXT_FORMATS, "xlsx", "html")
-_EXTENSIONS = {"txt": "text", "md": "markdown", "xml": "junit", "htm": "html"}
-
-
-def split(output: str) -> tuple[str, str]:
-    """`FILE` or `FILE:format`, as the file and its format. The file `-` is stdout."""
-    name, colon, chosen = ("-:text" if output == "-" else output).rpartition(":")
-    if not (colon and name and chosen.isalnum()):
-        name, chosen = output, "sarif" if output.endswith(".sarif.json") else PurePath(output).suffix[1:]
-    chosen, known = _EXTENSIONS.get(chosen.lower(), chosen.lower()), TEXT_FORMATS if name == "-" else FORMATS
-    if "://" in name:
-        raise UsageError("-o: findings are written to files only")
-    if chosen not in known:
-        raise UsageError(f"{output}: unknown format; use an extension, or FILE:format, of {', '.join(known)}")
-    return name, chosen
 
 
 def render(chosen: str, audit: AuditResult) -> str:

@@ -9,7 +9,7 @@ from sitemapper.audit.findings import Finding, Location, Occurrence
 from sitemapper.audit.result import AuditResult
 from sitemapper.model.text import counted, shorten
 
-INCOMPLETE = "The crawl is not complete, so there may be more."
+INCOMPLETE = "The site was not read whole, so there may be more."
 
 
 class Mention(NamedTuple):

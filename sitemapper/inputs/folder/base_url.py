@@ -45,12 +45,12 @@ class _Sample:
     absolute: set[str] = field(default_factory=set)
 
 
-def weigh(files: Files, pages: list[str]) -> DetectedBase:
+def detect_base(files: Files, pages: list[str]) -> DetectedBase:
     """`pages` names the folder's HTML files."""
     sample = _sample(files, pages)
-    by_canonical = [r for file, url in sample.canonicals.items() for r in _readings(files, url) if r.file == file]
+    by_canonical = [r for file, url in sample.canonicals.items() for r in _candidates(files, url) if r.file == file]
     listed = _sitemap_urls(files)
-    by_sitemap = [reading for url in listed for reading in _readings(files, url)]
+    by_sitemap = [reading for url in listed for reading in _candidates(files, url)]
     base, shown_by = NOWHERE, None
     # A few posts may name their originals on another site.
     is_general = files.index_of("") in sample.canonicals or 2 * len(sample.canonicals) >= sample.size
@@ -60,7 +60,7 @@ def weigh(files: Files, pages: list[str]) -> DetectedBase:
         votes = Counter(reading.base for reading in by_canonical + by_sitemap)
         if not shown_by or votes[found] > votes[base]:
             base, shown_by = found, "its sitemap"
-    if not shown_by and (found := _own_address(files, sample.absolute)):
+    if not shown_by and (found := _base_in_absolute_urls(files, sample.absolute)):
         base, shown_by = found, "the URLs in its pages"
     own = [reading for reading in by_canonical + by_sitemap if reading.base == base]
     # The canonicals of an old version of a manual name the latest one, but its own paths do not.
@@ -103,7 +103,7 @@ def _sitemap_urls(files: Files) -> list[str]:
     return [url for url in found if url]
 
 
-def _readings(files: Files, url: str) -> Iterator[_BaseCandidate]:
+def _candidates(files: Files, url: str) -> Iterator[_BaseCandidate]:
     url = urls.normalize(urls.without_query(url))
     for slash in re.compile("/").finditer(url, len(urls.origin(url))):
         base, name = url[: slash.end()], unquote(url[slash.end() :])
@@ -127,7 +127,7 @@ def _majority(readings: list[_BaseCandidate], voters: int) -> str | None:
 
 def _base_path(files: Files, root_paths: set[str]) -> str | None:
     """A prefix that most paths have and the folder lacks. One misplaced asset is not enough to show it."""
-    readings = [reading for url in root_paths for reading in _readings(files, url)]
+    readings = [reading for url in root_paths for reading in _candidates(files, url)]
     base = _majority(readings, 0)
     if not base or base == NOWHERE or 2 * sum(url.startswith(base) for url in root_paths) <= len(root_paths):
         return None
@@ -135,9 +135,9 @@ def _base_path(files: Files, root_paths: set[str]) -> str | None:
     return urls.local_part(base) if len(kinds) == 2 else None
 
 
-def _own_address(files: Files, absolute: set[str]) -> str | None:
+def _base_in_absolute_urls(files: Files, absolute: set[str]) -> str | None:
     """A base under which the pages name both a page and a style sheet or feed of the folder, or several pages."""
-    readings = [reading for url in absolute for reading in _readings(files, url)]
+    readings = [reading for url in absolute for reading in _candidates(files, url)]
     base = _majority(readings, 0)
     named = {reading.file for reading in readings if reading.base == base}
     pages = sum(map(is_html, named))

@@ -8,7 +8,8 @@ from pathlib import Path
 from sitemapper.model.errors import CrawlError
 
 INDEX_FILES = ("index.html", "index.htm")
-_DEEPEST = 128  # folders; a link may name thousands, and each is a level of recursion
+MAX_DEPTH = 128  # folders; a link may name thousands, and each is a level of recursion
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 
 
@@ -53,15 +54,15 @@ class Files:
             folder = folders.setdefault(self._identity(deeper), deeper)
         return folder + last
 
-    def html(self, folder: str = "", above: tuple[tuple[int, int], ...] = ()) -> Iterator[str]:
-        """Every HTML file, in a fixed order, with a folder's own files before its subfolders."""
+    def walk(self, folder: str = "", above: tuple[tuple[int, int], ...] = ()) -> Iterator[str]:
+        """Every file, in a fixed order, with a folder's own files before its subfolders."""
         if (identity := self._identity(folder)) in above:
             return
         entries = sorted(self._listing(folder).items())
-        yield from (folder + name for name, is_folder in entries if not is_folder and is_html(name))
+        yield from (folder + name for name, is_folder in entries if not is_folder)
         for name, is_folder in entries:
-            if is_folder and name != ".git":
-                yield from self.html(f"{folder}{name}/", (*above, identity))
+            if is_folder and name not in (".git", ".."):
+                yield from self.walk(f"{folder}{name}/", (*above, identity))
 
     def read(self, name: str, max_bytes: int = -1) -> bytes:
         try:
@@ -78,7 +79,7 @@ class Files:
 
     def _list(self, folder: str) -> dict[str, bool]:
         """Each entry, and whether it is a folder. Empty for what is no folder."""
-        if folder and (folder.count("/") > _DEEPEST or not self.is_folder(folder[:-1])):
+        if folder and (folder.count("/") > MAX_DEPTH or not self.is_folder(folder[:-1])):
             return {}
         try:
             with os.scandir(f"{self.root}/{folder}") as entries:
@@ -96,6 +97,10 @@ class Files:
 
 def is_html(name: str) -> bool:
     return name.lower().endswith(_HTML_SUFFIXES)
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(MARKDOWN_SUFFIXES)
 
 
 def _split(name: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import os
 import re
 from email.utils import formatdate
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from sitemapper.inputs.folder.files import INDEX_FILES, Files
@@ -15,12 +15,12 @@ from sitemapper.store.stored_options import StoredOptions
 
 MAX_BYTES = 16 * 2**20  # as DOWNLOAD_MAXSIZE
 _WORTH_READING = 256 * 1024  # of a file that is not parsed, as over HTTP
-_PARSED = ("text/html", "application/xhtml+xml", "text/css")
+_PARSED = ("text/html", "application/xhtml+xml", "text/css", "image/svg+xml")
 _TYPES = mimetypes.types_map | {
     ".xhtml": "application/xhtml+xml", ".js": "text/javascript", ".mjs": "text/javascript", ".gz": "application/gzip",
     ".webp": "image/webp", ".woff": "font/woff", ".woff2": "font/woff2", ".ttf": "font/ttf",
 }  # fmt: skip
-_RAW_IN_A_PATH = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped
+RAW_IN_A_PATH = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped
 _SERVED_BY_THE_HOST = ("/_vercel/", "/.netlify/", "/cdn-cgi/")  # analytics, functions and resized images
 _SLASHES = re.compile("/{2,}")
 
@@ -33,10 +33,12 @@ class FileResponse(NamedTuple):
     is_rewritten: bool = False  # a rule answered with another URL's file
 
 
-_FROM_ELSEWHERE = FileResponse(200, {"content-type": ["application/octet-stream"]})
+OPAQUE = FileResponse(200, {"content-type": ["application/octet-stream"]})  # it works, and nothing in it is read
 
 
 class StaticHost:
+    repository: Path | None = None  # where links from the root start, if not at the folder
+
     def __init__(self, root: Path, base_url: str, *, clean_urls: bool = False) -> None:
         self.files, self.base_url, self.clean_urls = Files(root), base_url, clean_urls
         self.origin, self.base_path = urls.origin(base_url), urls.local_part(base_url)
@@ -44,11 +46,16 @@ class StaticHost:
         rules = self.files.read("_redirects") if self.files.is_file("_redirects") else b""
         self.redirects = Redirects(rules.decode("utf-8-sig", "replace"), base_url)
 
-    @classmethod
-    def of(cls, options: StoredOptions) -> Self:
+    @staticmethod
+    def of(options: StoredOptions) -> "StaticHost":
         """Version 1 kept no base URL, and served a folder at the root."""
         assert options.folder
-        return cls(Path(options.folder), options.base_url or options.start, clean_urls=bool(options.clean_urls))
+        root, base_url = Path(options.folder), options.base_url or options.start
+        if options.markdown:
+            from sitemapper.inputs.markdown.host import MarkdownHost
+
+            return MarkdownHost(root, base_url, options.start)
+        return StaticHost(root, base_url, clean_urls=bool(options.clean_urls))
 
     def url_of(self, name: str) -> str:
         folder, slash, last = name.rpartition("/")
@@ -56,33 +63,37 @@ class StaticHost:
             name = folder + slash
         elif self.clean_urls and name.endswith(".html") and self._find(name.removesuffix(".html")) == name:
             name = name.removesuffix(".html")
-        return self.base_url + quote(os.fsencode(name), _RAW_IN_A_PATH)
+        return self.base_url + quote(os.fsencode(name), RAW_IN_A_PATH)
 
     def file_of(self, url: str) -> str | None:
-        name = self._name(url)
+        name = self.name_of(url)
         return None if name is None else self._find(name)
+
+    def served_href(self, name: str, href: str) -> str:
+        """What a visitor gets for an href that is written in that file."""
+        return urls.trim(href)
 
     def owns(self, url: str) -> bool:
         """Whether the folder, and not the network, answers for the URL."""
-        return self._name(url) is not None or self.forgot_base(url)
+        return self.name_of(url) is not None or self.forgot_base(url)
 
     def forgot_base(self, url: str) -> bool:
         """Whether the URL leaves the base path, though the folder has that path under the base."""
-        if not url.startswith(self._host) or self._name(url) is not None:
+        if not url.startswith(self._host) or self.name_of(url) is not None:
             return False
-        name = self._name(self.base_url + urls.local_part(url)[1:]) or ""
+        name = self.name_of(self.base_url + urls.local_part(url)[1:]) or ""
         return bool(self._find(name) or self.files.index_of(f"{name}/"))
 
     def answer(self, url: str, *, whole: bool = False, max_bytes: int = MAX_BYTES) -> FileResponse:
         """Only what gets parsed is read when it is large, unless `whole` asks for it."""
-        if (name := self._name(url)) is None:
+        if (name := self.name_of(url)) is None:
             return FileResponse(404, {})
         path, mark, query = urls.local_part(url).partition("#")[0].partition("?")
         if not url.startswith(self.origin):
             return _redirect(301, self.origin + path + mark + query)
         file = self._find(name)
         if not file and path.startswith(_SERVED_BY_THE_HOST):
-            return _FROM_ELSEWHERE
+            return OPAQUE
         needs_slash = f"{path}/" == self.base_path or (not file and self.files.index_of(f"{name}/") is not None)
         if rule := self.redirects.match(path, query, file_exists=bool(file or needs_slash)):
             return self._obey(rule, whole, max_bytes)
@@ -99,7 +110,7 @@ class StaticHost:
         """Why a URL that has no file may have been meant to."""
         if self.forgot_base(url):
             return f"it lacks the base path {self.base_path}"
-        if not (name := self._name(url)):
+        if not (name := self.name_of(url)):
             return None
         if not self.clean_urls and self.files.is_file(f"{name}.html"):
             return "--clean-urls would find its .html file"
@@ -108,7 +119,7 @@ class StaticHost:
                 return f"the folder spells it {other}"
         return None
 
-    def _name(self, url: str) -> str | None:
+    def name_of(self, url: str) -> str | None:
         """The URL's path from the base, decoded. None if it is not under the base."""
         if not url.startswith(self._host):
             return None
@@ -132,8 +143,8 @@ class StaticHost:
             return _redirect(rule.status, target)
         if rule.status >= 400:
             return FileResponse(rule.status, {})
-        if (name := self._name(target)) is None:  # the host would fetch it from elsewhere
-            return _FROM_ELSEWHERE._replace(status=rule.status)
+        if (name := self.name_of(target)) is None:  # the host would fetch it from elsewhere
+            return OPAQUE._replace(status=rule.status)
         file = self._find(name) or self._find(f"{name}/") or self._find(f"{name}.html")
         return self._send(file, whole, max_bytes)._replace(is_rewritten=True) if file else FileResponse(404, {})
 

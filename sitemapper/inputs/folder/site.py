@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sitemapper.inputs.folder.base_url import NOWHERE, SITEMAPS, DetectedBase, weigh
-from sitemapper.inputs.folder.files import Files
+from sitemapper.inputs.folder.base_url import NOWHERE, SITEMAPS, DetectedBase, detect_base
+from sitemapper.inputs.folder.files import Files, is_html, is_markdown
 from sitemapper.inputs.folder.host import StaticHost
 from sitemapper.model import urls
 from sitemapper.model.errors import CrawlError, UsageError
@@ -20,10 +20,15 @@ class FolderSite(NamedTuple):
 
 
 def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
+    """`folder` may also be one Markdown file."""
     files = Files(folder)
-    if not (names := list(files.html())):
+    if folder.is_file() or read_option("markdown", given.get("markdown", False)):
+        return _inspect_markdown(folder, given)
+    if not (names := list(filter(is_html, files.walk()))):
+        if "markdown" not in given and any(map(is_markdown, files.walk())):
+            return _inspect_markdown(folder, given)
         raise CrawlError(f"{folder}: has no HTML file; has the site been built?")
-    evidence = weigh(files, names)
+    evidence = detect_base(files, names)
     base_url = _base_url(given["base_url"]) if "base_url" in given else evidence.base_url
     clean_urls = read_option("clean_urls", given.get("clean_urls", evidence.clean_urls))
     host = StaticHost(folder, base_url, clean_urls=clean_urls)
@@ -37,6 +42,18 @@ def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
     account = f"as {base_url}{' with clean URLs' * clean_urls}{'' if 'base_url' in given else _grounds(evidence)}"
     start = host.url_of(files.index_of("") or names[0])
     return FolderSite(start, options, pages, account)
+
+
+def _inspect_markdown(path: Path, given: Mapping[str, Any]) -> FolderSite:
+    from sitemapper.inputs.markdown.host import MarkdownHost
+
+    base_url = _base_url(given.get("base_url", NOWHERE))
+    host = MarkdownHost(path if path.is_dir() else path.parent, base_url, base_url)
+    pages = list(map(host.url_of, filter(is_markdown, host.files.walk()) if path.is_dir() else [path.name]))
+    if not pages:
+        raise CrawlError(f"{path}: has no Markdown file, but for those that git ignores")
+    options = {**given, "base_url": base_url, "clean_urls": False, "markdown": True, "sitemaps": "off"}
+    return FolderSite(base_url if path.is_dir() else pages[0], options, pages, "as Markdown, the way GitHub shows it")
 
 
 def _base_url(given: object) -> str:

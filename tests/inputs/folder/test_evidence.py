@@ -1,7 +1,7 @@
 import pytest
 
-from sitemapper.inputs.folder.base_url import NOWHERE, weigh
-from sitemapper.inputs.folder.files import Files
+from sitemapper.inputs.folder.base_url import NOWHERE, detect_base
+from sitemapper.inputs.folder.files import Files, is_html
 from tests.inputs.folder.building import BASE, build, canonical, links, urlset
 
 SITE = {"index.html": "", "a.html": "", "b/index.html": "", "s.css": ""}
@@ -47,6 +47,6 @@ CASES = {
 def test_the_base_and_clean_urls(case):
     more, base, is_clean = CASES[case]
     files = Files(build(SITE | more))
-    evidence = weigh(files, list(files.html()))
+    evidence = detect_base(files, list(filter(is_html, files.walk())))
     assert (evidence.base_url, evidence.clean_urls) == (base, is_clean)
     assert bool(evidence.shown_by) == (base != NOWHERE)

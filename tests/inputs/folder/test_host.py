@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from sitemapper.inputs.folder.files import is_html
 from sitemapper.inputs.folder.host import StaticHost
 from sitemapper.model import urls
 from tests.inputs.folder.building import BASE, build
@@ -60,7 +61,7 @@ def test_symbolic_links_are_followed_but_not_round_a_loop():
     (folder / "itself.html").symlink_to("itself.html")
     os.mkfifo(folder / "pipe.html")
     host = StaticHost(folder, BASE)
-    assert list(host.files.html()) == ["a.html", "shared/b.html"]
+    assert list(filter(is_html, host.files.walk())) == ["a.html", "shared/b.html"]
     assert outcome(host, "/proj/loop/loop/shared/b.html") == "301 /proj/shared/b.html"
     assert {outcome(host, f"/proj/{name}.html") for name in ("dangling", "itself", "pipe")} == {"404"}
 
@@ -77,7 +78,7 @@ def test_no_url_reaches_a_file_outside(pieces):
 def test_every_listed_url_gives_its_file():
     names = [f"{character}x.html" for character in map(chr, range(1, 128)) if character != "/"]
     host = StaticHost(build(dict.fromkeys([*names, "%41.html", "é.html", "\udce9.html"], "")), BASE)
-    for name in host.files.html():
+    for name in filter(is_html, host.files.walk()):
         url = host.url_of(name)
         assert host.file_of(url) == name
         assert urls.normalize(urls.Resolver(BASE).resolve(url)) == url

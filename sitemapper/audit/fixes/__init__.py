@@ -1,0 +1,1 @@
+"""What a broken link meant, and the edit that says so."""

@@ -1,0 +1,133 @@
+"""What works on a site, by name, title and id. Each index is built when a link first needs it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from sitemapper.analysis.graph import Node
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.audit.fixes.names import MAX_CANDIDATES, Names, letters, path_parts, squashed
+from sitemapper.inputs.folder.files import is_html
+from sitemapper.inputs.folder.host import StaticHost
+from sitemapper.inputs.sources.tree import Parts
+from sitemapper.model import urls
+from sitemapper.model.facts import Facts
+from sitemapper.model.queued_url import Kind
+
+MAX_FILES = 500_000
+
+
+class _Content(NamedTuple):
+    by_title: dict[str, list[str]]
+    by_id: dict[str, list[str]]
+
+
+class SiteIndex:
+    def __init__(
+        self, result: CrawlResult, host: StaticHost | None, texts: Iterable[str], ids: Collection[str]
+    ) -> None:
+        """Only those link texts and ids will be asked for, so only they take memory."""
+        self.graph, self.run, self._host = result.graph, result.run, host
+        self._texts, self._ids = set(map(letters, texts)), set(map(unquote, ids))
+        self._base_path = host.base_path if host else "/"
+        self._groups: dict[Parts, dict[str, list[str]]] = {}
+        self.facts = lru_cache(maxsize=1024)(self._facts)
+        self.anchors = lru_cache(maxsize=1024)(self._anchors)
+        self.linked_ids = lru_cache(maxsize=1024)(self._linked_ids)
+        self.anchor_names = lru_cache(maxsize=256)(lambda url: Names(self.anchors(url) or ()))
+
+    def parts(self, url: str) -> Parts:
+        return path_parts(urls.local_part(url).removeprefix(self._base_path))
+
+    def works(self, url: str) -> bool:
+        return url in self._working
+
+    def ending_like(self, parts: Parts) -> tuple[list[str], int]:
+        """The URLs whose paths share the longest end with it, and the length of that end."""
+        end: Parts = ()
+        found: list[str] = []
+        for part in map(squashed, reversed(parts)):
+            if end not in self._groups:
+                self._groups[end] = self._grouped(found if end else self._working, len(end) + 1)
+            if part not in self._groups[end]:
+                break
+            found, end = self._groups[end][part], (part, *end)
+        return found, len(end)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(parts[-1] for parts in self._working.values() if parts)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return {part for parts in self._working.values() for part in parts[:-1]}
+
+    def titled(self, text: str) -> list[str]:
+        return self._content.by_title.get(letters(text), []) if letters(text) else []
+
+    def with_id(self, fragment: str) -> list[str]:
+        return self._content.by_id.get(unquote(fragment), [])
+
+    def _grouped(self, found: Iterable[str], from_end: int) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for url in found:
+            if len(parts := self._working[url]) >= from_end:
+                groups[squashed(parts[-from_end])].append(url)
+        return groups
+
+    @cached_property
+    def _working(self) -> dict[str, Parts]:
+        """In a folder, also the files that nothing refers to, as a moved image is."""
+        found = [node.url for node in self.graph.nodes if self._is_candidate(node)]
+        if self._host:
+            names = islice(self._host.files.walk(), MAX_FILES)
+            is_markdown = self.run.options.markdown
+            unseen = (self._host.url_of(name) for name in names if is_markdown or not is_html(name))
+            found += (url for url in unseen if not self.graph.get(url))
+        return {url: self.parts(url) for url in found}
+
+    def _is_candidate(self, node: Node) -> bool:
+        is_copy = node.original is not None and node.original.url in self.run.scope
+        # In Markdown, a folder only shows its README once more.
+        is_listing = (
+            self.run.options.markdown and self._host and self._host.file_of(node.url) != self._host.name_of(node.url)
+        )
+        return node.outcome == "ok" and node.url in self.run.scope and not (is_copy or is_listing or "?" in node.url)
+
+    @cached_property
+    def _content(self) -> _Content:
+        content = _Content(defaultdict(list), defaultdict(list))
+        for visit in self.run.visits.of_kind(Kind.PAGE):
+            if visit.url in self._working:
+                held = [content.by_title[title] for title in titles(visit.facts) & self._texts]
+                held += [content.by_id[name] for name in self._ids.intersection(visit.facts.anchors or ())]
+                for found in held:
+                    found += [visit.url] * (len(found) <= MAX_CANDIDATES)
+        return content
+
+    def _facts(self, url: str) -> Facts:
+        node = self.graph.get(url)
+        visit = self.run.visits.get(node.url, node.kind) if node else None
+        return visit.facts if visit else Facts("skipped")
+
+    def _linked_ids(self, url: str) -> dict[str, list[str]]:
+        """For each fragment in a page's links, the pages on which they seek it."""
+        visit, found = self.run.visits.get(url), defaultdict(list)
+        for target, fragments in visit.targets.fragments.items() if visit else ():
+            for fragment in fragments:
+                found[fragment].append(target)
+        return found
+
+    def _anchors(self, url: str) -> frozenset[str] | None:
+        found = self.facts(url).anchors
+        return None if found is None else frozenset(found)
+
+
+def titles(facts: Facts) -> set[str]:
+    """With and without the site's name, which follows a bar or a dash."""
+    title = facts.title or ""
+    own = min((title.partition(mark)[0] for mark in (" | ", " - ", " — ", " – ", " · ")), key=len)  # noqa: RUF001
+    return {letters(text) for text in (title, own, (facts.outline and facts.outline.h1) or "")} - {""}

@@ -1,0 +1,241 @@
+"""Weighing the evidence for what a link meant."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from sitemapper.analysis.graph import Node
+from sitemapper.audit.findings import Suggestion
+from sitemapper.audit.fixes import redirects
+from sitemapper.audit.fixes.index import SiteIndex, titles
+from sitemapper.audit.fixes.names import MAX_CANDIDATES, Slip, letters, path_parts, words
+from sitemapper.audit.fixes.past import Memory, Past
+from sitemapper.inputs.folder.files import is_markdown
+from sitemapper.model import urls
+
+# `high` takes at least STRONG, and a lead of WEAK over the next best. So two weak signs make a strong one.
+CERTAIN, STRONG, WEAK = 12, 4, 2
+MAX_SUGGESTIONS = 5
+# Pages and sections that have nothing to do with each other have these names.
+_GENERIC = re.compile(
+    r"|(?:overview|intro(?:duction)?|usage|examples?|summary|notes?|seealso|references?|options|parameters|description"
+    r"|conclusion|nextsteps|prerequisites|requirements|contents?|main|footer|header|here|link|home|docs|documentation"
+    r"|(?:read|learn)?more|id|fn(?:ref)?|footnote|cite\w*|section|index|step|l|page)?\d*"
+)
+_LIKE_AN_HREF = re.compile(r"\S*[/#]\S*|\S+\.(?:md|html?)")
+_EDITION = re.compile(
+    r"v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|dev|next"
+    r"|(?:ar|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?"
+)
+
+
+class Link(NamedTuple):
+    page: str
+    href: str
+    target: str
+    texts: frozenset[str]
+
+    @property
+    def fragment(self) -> str:
+        return "" if "#" in self.target else self.href.strip().partition("#")[2]
+
+
+class _Votes(dict[str, tuple[int, str]]):
+    """For each candidate, its score and the best of its evidence."""
+
+    def add(self, found: Collection[str], evidence: str, weight: int = STRONG) -> None:
+        """What points at several is weak."""
+        for url in found if len(found) <= MAX_CANDIDATES else ():
+            score, earlier = self.get(url, (0, evidence))
+            self[url] = score + (weight if len(found) == 1 else WEAK), earlier
+
+    def doubt(self, is_doubtful: Callable[[str], bool]) -> None:
+        self.update(
+            {url: (1, evidence) for url, (score, evidence) in self.items() if score < CERTAIN and is_doubtful(url)}
+        )
+
+    def ranked(self) -> list[Suggestion]:
+        best = sorted(self, key=lambda url: (-self[url][0], url))[:MAX_SUGGESTIONS]
+        top, second, *_ = [*(self[url][0] for url in best), 0, 0]
+        sure = best[0] if top >= STRONG and top - second >= WEAK else None
+        return [Suggestion(url, "high" if url == sure else "low", self[url][1]) for url in best]
+
+
+class Suggester:
+    def __init__(self, index: SiteIndex, past: Past, *, saw_everything: bool) -> None:
+        self._index, self._past, self._saw_everything = index, past, saw_everything
+        self._slips = lru_cache(maxsize=4096)(lambda name: index.names.slips(name))
+        self._base_path = urls.local_part(index.run.options.base_url or "http://host/")
+
+    def suggest(self, link: Link) -> list[Suggestion]:
+        """Best first. The same for a link under whichever rule reports it."""
+        if not (node := self._index.graph.get(link.target)):
+            return []
+        hops = node.hops()
+        if hops[-1].outcome == "ok":
+            return self._for_working_page(link, hops)
+        if hops[-1].status not in (404, 410) or hops[-1].url not in self._index.run.scope:
+            return []
+        return self._unless_unseen(self._for_missing_page(link).ranked())
+
+    def _for_working_page(self, link: Link, hops: list[Node]) -> list[Suggestion]:
+        url, fragment = hops[-1].url, link.fragment
+        for hop in hops[:-1]:
+            fragment = self._index.facts(hop.url).redirect_fragment or fragment
+        if len(hops) > 1 and redirects.is_no_substitute(hops[0].url, url, self._base_path):
+            return []
+        doubt = redirects.doubt_about(hops) if len(hops) > 1 else None
+        if url not in self._index.run.scope or self._has(url, fragment):
+            found = [Suggestion(_at(url, fragment), "high", doubt or "a permanent redirect")] * (len(hops) > 1)
+        else:
+            memory = self._past.of_id(url, unquote(fragment))
+            votes = self._on_same_page(link, url, fragment, memory)
+            self._on_other_pages(votes, link, url, fragment, memory)
+            found = self._unless_unseen(votes.ranked())
+        return [each._replace(confidence="low") for each in found] if doubt else found
+
+    def _for_missing_page(self, link: Link) -> _Votes:
+        fragment = link.fragment
+        memory = self._past.of_page(link.page, link.href, link.target, unquote(fragment))
+        pages = self._pages_like(link, memory)
+        query = "".join(link.target.partition("?")[1:])
+        votes = _Votes({_at(url + query, fragment): vote for url, vote in pages.items() if self._has(url, fragment)})
+        if len(pages) > 1 and fragment and not _is_generic(fragment) and len(votes) == 1:
+            votes.add(list(votes), "", WEAK)
+        if fragment and not any(each.confidence == "high" for each in votes.ranked()):
+            for page in pages.ranked():
+                if not self._has(page.url, fragment):
+                    inside = self._on_same_page(link, page.url, fragment, self._past.of_id(page.url, unquote(fragment)))
+                    votes |= inside if page.confidence == "high" else dict.fromkeys(inside, (1, page.evidence))
+                    votes.setdefault(page.url, (1, f"{page.evidence}, though it has no such id"))
+            self._on_other_pages(votes, link, link.target, fragment, memory)
+        return votes
+
+    def _pages_like(self, link: Link, memory: Memory) -> _Votes:
+        index, votes = self._index, _Votes()
+
+        def others(found: Collection[str]) -> list[str]:
+            """Those that are left once the ones known to be something else are set aside, if any are."""
+            found = [] if len(found) > MAX_CANDIDATES else [url for url in found if url != link.page or link.fragment]
+            return [url for url in found if not is_doubtful(url)] or found
+
+        def is_doubtful(url: str) -> bool:
+            return memory.stood_beside(url) or self._is_other_edition(link, url)
+
+        votes.add(memory.became, memory.evidence, CERTAIN)
+        votes.add(memory.resembles, "it used to redirect there")
+        # An href that is a file's name was never turned into a URL, so where it seems to lead means little.
+        path = urls.without_query(link.href.strip())
+        parts = index.parts(link.target)
+        if is_markdown(path) and "//" not in path and not index.run.options.markdown:
+            parts = path_parts(path)
+        if not (parts and path_parts(path)):
+            return votes
+        named, shared = index.ending_like(parts)
+        if same := [url for url in named[:MAX_CANDIDATES] if len(index.parts(url)) == shared == len(parts)]:
+            is_whole = parts == index.parts(link.target)
+            votes.add(others(same if is_whole else named), "it differs only in case, separators or suffix")
+        else:
+            is_generic = shared == 1 and _is_generic(parts[-1])
+            votes.add(others(named), "it has the same name", WEAK if is_generic else STRONG)
+        for slip in self._slips(parts[-1]) if not memory.existed else ():
+            found, shared = index.ending_like((*parts[:-1], slip.name))
+            weight = _weight(slip, link.texts) if shared == len(parts) and not named else WEAK
+            votes.add(others(found), "its name is one letter away", weight)
+        if not link.fragment:  # the text would be a section's
+            for text in link.texts:
+                is_generic = _is_generic(text) or len(link.texts) > 1
+                titled = [url for url in index.titled(text) if index.parts(url) and _is_page(parts[-1])]
+                votes.add(others(titled), "the link's text is its title", WEAK if is_generic else STRONG)
+        votes.doubt(is_doubtful)
+        return votes
+
+    def _on_same_page(self, link: Link, url: str, fragment: str, memory: Memory) -> _Votes:
+        names, name, votes = self._index.anchor_names(url), unquote(fragment), _Votes()
+
+        def add(ids: Iterable[str], evidence: str, weight: int = STRONG) -> None:
+            votes.add([_at(url, quote(each, "/?:@!$&'()*+,;=")) for each in ids], evidence, weight)
+
+        add(memory.became, memory.evidence, CERTAIN)
+        add(memory.resembles, "it is the page's only new id", WEAK)
+        add(names.respellings(name), "the id differs only in case or separators")
+        for slip in names.slips(name) if not memory.existed else ():
+            add([slip.name], "the id is one letter away", _weight(slip, link.texts))
+        add(names.containing(name), "the id has the same words, and more", WEAK)
+        for text in {letters(text) for text in link.texts} - titles(self._index.facts(url)) - {letters(name)}:
+            for other in names.with_letters(text):
+                is_related = len(words(other)) > 1 or words(other)[:1] in ([word] for word in words(name))
+                add([other], "the link's text is its heading", STRONG if is_related else WEAK)
+        return votes
+
+    def _on_other_pages(self, votes: _Votes, link: Link, old: str, fragment: str, memory: Memory) -> None:
+        index, name = self._index, self._index.parts(old)[-1:]
+        found = index.with_id(fragment)
+        found = [url for url in found if url != old] if len(found) <= MAX_CANDIDATES else []
+        found_before = {url for url in found if memory.stood_beside(url) or self._is_other_edition(link, url)}
+        # A page that was split has often become a folder of the same name.
+        below = [url for url in found if url not in found_before and set(name) & set(index.parts(url)[:-1])]
+        was_split = not index.works(old) and not index.folders.isdisjoint(name)
+        others = [url for url in found if not (url in found_before or was_split or self._is_namesake(link, url))]
+        is_weak = (_is_generic(fragment) or any(s >= WEAK for s, _ in votes.values())) and not below
+        votes.add([_at(url, fragment) for url in below or others], "that page has the id", WEAK if is_weak else STRONG)
+        pages, shared = index.ending_like((*name, unquote(fragment)))
+        if was_split and shared == 2 and not below:
+            votes.add(pages, "the section has become that page")
+        for url in found:
+            votes.setdefault(_at(url, fragment), (1, "that page has the id, but it seems to be another section"))
+
+    def _is_namesake(self, link: Link, url: str) -> bool:
+        """Whether the site's own links treat that page's section and the missing one as two."""
+        visits, fragment = self._index.run.visits, link.fragment
+        theirs = self._index.linked_ids(url).get(fragment, ())
+        if any(other != url and fragment not in (self._index.anchors(other) or ()) for other in theirs):
+            return True
+        ours = (
+            visits.references(link.page, to=url) if url in self._index.linked_ids(link.page).get(fragment, ()) else ()
+        )
+        return any(r.fragment == fragment and r.region in ("main", "body") and r.text not in link.texts for r in ours)
+
+    def _is_other_edition(self, link: Link, url: str) -> bool:
+        """Another version or language has all the same names."""
+        wanted, theirs, own = (
+            {part for part in self._index.parts(each) if _EDITION.fullmatch(part)}
+            for each in (link.target, url, link.page)
+        )
+        return urls.authority(url) != urls.authority(link.target) or (
+            theirs != wanted and (bool(wanted) or theirs != own)
+        )
+
+    def _has(self, url: str, fragment: str) -> bool:
+        """Where the crawl read no ids, any will do. In Markdown, a file that was not read has none that is known."""
+        name, anchors = unquote(fragment.partition(":~:")[0]), self._index.anchors(url)
+        if anchors is None:
+            return not (name and self._index.run.options.markdown and is_markdown(url))
+        return name in anchors or fragment in anchors or name.lower() in ("", "top")
+
+    def _unless_unseen(self, found: list[Suggestion]) -> list[Suggestion]:
+        """What a crawl did not reach may be a better match."""
+        return found if self._saw_everything else [each._replace(confidence="low") for each in found]
+
+
+def _at(url: str, fragment: str) -> str:
+    return f"{url}#{fragment}" if fragment else url
+
+
+def _is_generic(name: str) -> bool:
+    return _GENERIC.fullmatch(letters(unquote(name))) is not None
+
+
+def _is_page(name: str) -> bool:
+    """An image's text describes it, and names no page."""
+    return not re.search(r"\.[a-z]\w{1,4}$", name)
+
+
+def _weight(slip: Slip, texts: Iterable[str]) -> int:
+    """The link's text may spell the word either way. One that is the href itself says nothing."""
+    said = [letters(text) for text in texts if not _LIKE_AN_HREF.fullmatch(text)]
+    if any(slip.written in text and not (slip.written in slip.meant and slip.meant in text) for text in said):
+        return WEAK
+    return STRONG if slip.is_likely or any(slip.meant in text for text in said) else WEAK

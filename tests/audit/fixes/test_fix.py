@@ -1,0 +1,162 @@
+"""`sitemapper fix`: only the links change, in their authors' styles, and only once."""
+
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.crawling import sitemapper
+from tests.inputs.folder.building import BASE, build, canonical, links
+from tests.web import Reply
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+# As it is written in docs/guide/use.md, as the generator builds it, and as it should be written.
+STYLES = [
+    ("[x](../setup.md#linux)", "../setup.md#linux", "[x](../start/setup.md#linux)"),
+    ("[x](./setup.md)", "./setup.md", "[x](../start/setup.md)"),
+    ("[x](../../setup/)", "../../setup/", "[x](../../start/setup/)"),
+    ("[x](/setup/?a=1&utm_id=2)", "/proj/setup/?a=1&utm_id=2", "[x](/start/setup/?a=1&utm_id=2)"),
+    ("[x](/proj/old/setup/)", "/proj/old/setup/", "[x](/proj/start/setup/)"),
+    ("[x](/setup.md)", "/setup.md", "[x](/start/setup.md)"),
+    (f"<{BASE}setup/#linux>", f"{BASE}setup/#linux", f"<{BASE}start/setup/#linux>"),
+    ("[x](../faq.md#returns)", "../../faq/#returns", "[x](../shop.md#returns)"),
+    ("[x](../faq#linux)", "../../faq/#linux", "[x](../start/setup#linux)"),
+    ("[x](#returns)", "#returns", "[x](../shop.md#returns)"),
+    ("[x](../faq.md#Postage)", "../../faq/#Postage", "[x](../faq.md#postage)"),
+    ("[x](<two words.md>)", "two%20words.md", "[x](<../start/two words.md>)"),
+    ("[x](a/two%20words.md)", "a/two%20words.md", "[x](../start/two%20words.md)"),
+    ("[x](über.md)", "über.md", "[x](../start/über.md)"),
+    ("[x](chart.png)", "chart.png", "[x](../img/chart.png)"),
+    ('<a href="a/chart.png">x</a>', "a/chart.png", '<a href="../../img/chart.png">x</a>'),
+    ("[x](../../shop)", "../../shop", "[x](../../shop/)"),
+]
+
+
+def test_each_style_in_a_source_and_a_template_with_no_new_build():
+    targets = {"start/setup": "linux", "faq": "postage", "shop": "returns", "start/two words": "a", "start/über": "b"}
+    built = {f"{name}/index.html": f"<h2 id={anchor}>" for name, anchor in targets.items()}
+    built |= {"index.html": canonical(BASE) + links("/proj/legal/faq/"), "img/chart.png": ""}
+    build(built | {"guide/use/index.html": links(*(href for _, href, _ in STYLES))})
+    build(
+        {f"{name}.md": "[a](a.md) [b](b.md) [c](c.md)" for name in (*targets, "index")} | {"img/chart.png": ""}, "docs"
+    )
+    build({"guide/use.md": "\n\n".join(old for old, _, _ in STYLES)}, "docs")
+    build({"foot.njk": '<a href="{{ base }}/legal/faq/">', "moves.toml": 'from = "/legal/faq/"'}, "layouts")
+    for _ in range(2):
+        sitemapper("fix", "public", "--source-dir", "docs", "--source-dir", "layouts", "--write")
+        assert Path("docs/guide/use.md").read_text().split("\n\n") == [new for _, _, new in STYLES]
+        assert list(contents("layouts").values()).count(b'<a href="{{ base }}/faq/">') == 1
+        assert "legal" in Path("layouts/moves.toml").read_text()
+
+
+def test_plain_html_and_css_and_what_is_not_edited():
+    home = (
+        '<meta charset=cp1252>café <a href="setup/index.html">x</a><img srcset="a.png 1x, b/chart.png 2x">'
+        '<!-- <a href="setup/index.html"> --><link rel=stylesheet href=css/a.css><a href=old/a.css data-x>'
+    )
+    based = '<base href="/img/"><a href="setup/">x</a>'
+    build({"start/setup/index.html": "", "img/chart.png": "", "a.png": "", "css/a.css": "b{x:url(chart.png)}"})
+    Path("public/index.html").write_bytes(home.encode("cp1252"))
+    Path("public/index.html").chmod(0o754)
+    Path("public/based.html").write_text(based)
+    Path("outside.html").write_text('<a href="setup/">x</a>')
+    Path("public/linked.html").symlink_to("../outside.html")
+    sitemapper("check", "public", "-o", "a.sarif", status=1)
+    done = sitemapper("fix", "public", "--write", status=1)
+    fixed = home.replace('"setup/index.html">x', '"start/setup/index.html">x').replace("b/chart", "img/chart")
+    assert Path("public/index.html").read_bytes() == fixed.replace("old/a.css", "css/a.css").encode("cp1252")
+    assert Path("public/index.html").stat().st_mode & 0o777 == 0o754
+    assert Path("public/css/a.css").read_text() == "b{x:url(../img/chart.png)}"
+    assert Path("public/based.html").read_text() == based.replace("setup/", "/start/setup/")
+    assert Path("outside.html").read_text() == '<a href="setup/">x</a>'
+    assert "Not fixed: public/linked.html:1" in done.stderr
+    fixes = [
+        fix
+        for result in json.loads(Path("a.sarif").read_text())["runs"][0]["results"]
+        for fix in result.get("fixes", ())
+    ]
+    in_css = {"deletedRegion": {"byteOffset": 8, "byteLength": 9}, "insertedContent": {"text": "../img/chart.png"}}
+    assert [in_css] in [change["replacements"] for fix in fixes for change in fix["artifactChanges"]]
+
+
+def test_a_source_with_more_links_than_its_page_and_a_shared_relative_link_are_left():
+    build(
+        {"index.html": links("setup.md"), "a/index.html": links("faq/"), "b/setup/index.html": "", "faq/index.html": ""}
+    )
+    text = "[x](setup.md)\n\n{% raw %}[x](setup.md){% endraw %}"
+    build({"index.md": text, "b/setup.md": "", "menu.njk": '<a href="faq/">'}, "docs")
+    done = sitemapper("fix", "public", "--source-dir", "docs", status=1)
+    assert (done.stdout, done.stderr.count("the edit is not certain")) == ("", 2)
+
+
+def test_interactive_takes_a_choice_and_skips():
+    build(
+        {"a.md": "[x](twin.md)\n[x](c/twin.md)\n[x](onlyy.md)", "a/twin.md": "", "b/twin.md": "b", "only.md": "c"},
+        "docs",
+    )
+    Path("answers").write_text("7\n\n2\n")
+    with Path("answers").open() as answers:
+        sitemapper("fix", "docs", "--interactive", stdin=answers, status=1)
+    assert Path("docs/a.md").read_text() == "[x](b/twin.md)\n[x](c/twin.md)\n[x](only.md)"
+
+
+def test_another_sites_redirect_stays_text(serve):
+    site = serve(
+        {"/old": Reply(status=301, headers={"Location": "/new_(a)'{{x}}"}), "/new_(a)'%7B%7Bx%7D%7D": "<p>New"}
+    )
+    build({"a.md": f"[x]({site.url('/old')}#part)"}, "docs")
+    sitemapper("fix", "docs", "--check", "external", "--write")
+    assert Path("docs/a.md").read_text() == f"[x]({site.url('/new_%28a%29%27%7B%7Bx%7D%7D')}#part)"
+
+
+LINKS = [
+    "[x]({})", '![é]({} "t")', "[x](<{}>)", "<a href='{}'>x</a>", "> - [a\n>   b]({})", "| a |\n|-|\n| [x]({}) |",
+    "[x][{n}] [y][{n}]\n\n[{n}]: {} 't'", "[^{n}]\n\n[^{n}]: [x]({})",
+]  # fmt: skip
+NO_LINKS = ["`[x]({})`", "```\n[x]({})\n```", "text\n\n    [x]({})", "<!-- [x]({}) -->", "\\[x]({})", "日本語 {} ."]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_byte_outside_the_links_changes_and_a_second_run_changes_nothing(seed):
+    rng, expected = random.Random(seed), {}
+    folder = build(
+        {"new/install.md": "# Über uns", "new/exceptions.md": "# Errors", "twin.md": "", "new/twin.md": "x"}, "a/docs"
+    )
+    expected = contents(folder)
+    for number in range(60):
+        path, up = rng.choice([(folder / f"p {number}.md", ""), (folder / f"new/p{number}.md", "../")])
+        there, old, new = "" if up else "new/", [], []
+        moves = [
+            (f"{up}install.md#über-uns", f"{there}install.md#über-uns"),
+            (f"{there}exeptions.md", f"{there}exceptions.md"),
+        ]
+        for n in range(rng.randint(1, 12)):
+            form, (before, after) = (
+                rng.choice(LINKS + NO_LINKS),
+                rng.choice([*moves, ("lost.md",) * 2, ("x/twin.md",) * 2]),
+            )
+            old.append(form.format(before, n=n))
+            new.append(form.format(after if form in LINKS else before, n=n))
+        start, line_end, end = rng.choice(["", "\ufeff"]), rng.choice(["\n", "\r\n"]), rng.choice(["", "\n"])
+        before, expected[path] = (
+            (start + "\n\n".join(each) + end).replace("\n", line_end).encode() for each in (old, new)
+        )
+        path.write_bytes(before)
+    subprocess.run(["git", "init", "-q"], check=True)
+    os.chdir("a")
+    if seed:
+        with Path("patch").open("wb") as patch:
+            sitemapper("fix", "docs", stdout=patch, status=1)
+        subprocess.run(["git", "apply", "--whitespace=nowarn", "patch"], check=True)
+    else:
+        sitemapper("fix", "docs", "--write", status=1)
+    assert sitemapper("fix", "docs", status=1).stdout == ""
+    os.chdir("..")
+    assert contents(folder) == expected
