@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.composition import flatten_shadow_roots, place_streamed_content
 from sitemapper.extract.nesting import would_stall
 from sitemapper.model import urls
@@ -37,6 +38,8 @@ class Document:
         if would_stall(markup):
             raise TooDeepError
         self._tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+        self.noscript_around = Closest(lambda node: node.tag == "noscript")
+        self._body_around = Closest(lambda node: node.tag == "body")
         self._anchors: list[str] | None = None
         if templates := self._tree.tags("template"):
             place_streamed_content(self._tree, markup)
@@ -81,7 +84,7 @@ class Document:
 
     def is_in_head(self, node: LexborNode) -> bool:
         """Of a `link` or `meta`, for a search engine, which runs scripts."""
-        return not is_within(node, "body") or node.html in self._head_with_scripts_on
+        return not self._body_around(node) or node.html in self._head_with_scripts_on
 
     @cached_property
     def _head_with_scripts_on(self) -> set[str | None]:
@@ -121,7 +124,7 @@ class Document:
         if not self.scripts:
             return False
         for link in self._tree.tags("a"):
-            if (link.attributes.get("href") or "#")[0] != "#" and not is_within(link, "noscript"):
+            if (link.attributes.get("href") or "#")[0] != "#" and not self.noscript_around(link):
                 return False
         return sum(len(text.strip()) for text in self._visible_text()) < 200
 
@@ -149,10 +152,3 @@ class Document:
 def _varies(word: str, own_words: set[str]) -> bool:
     """Of a word that is not all letters."""
     return own_words.issuperset(_WORD.findall(word)) or any(map(str.isdigit, word))
-
-
-def is_within(node: LexborNode, tag: str) -> bool:
-    parent = node.parent
-    while parent is not None and parent.tag != tag:
-        parent = parent.parent
-    return parent is not None

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from sitemapper.extract import directives, headers
 from sitemapper.extract.assets import assets_of
-from sitemapper.extract.document import Document, is_within
+from sitemapper.extract.document import Document
 from sitemapper.extract.names import link_name
 from sitemapper.extract.regions import Region, Regions
 from sitemapper.model import urls
@@ -87,7 +87,7 @@ class HtmlReader:
         if target is None or target.partition("#")[0] == self._document.url.partition("#")[0]:
             return
         self.refreshes_to = target
-        if delay or (node is not None and is_within(node, "noscript")):
+        if delay or self._document.noscript_around(node):
             self._link(href, node)
         elif target.startswith(urls.WEB_SCHEMES):
             self.redirects_to = target

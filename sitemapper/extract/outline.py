@@ -17,6 +17,7 @@ _MAY_HAVE_UP_TEXT = re.compile(r"U[pP]\b(?=\W{0,40}[<\"'&])(?<!\w..)")
 _MAY_HAVE_LOWER_UP_TEXT = ">up<"
 _TRAIL = "[aria-label*=breadcrumb i],[class*=breadcrumb i],[id*=breadcrumb i],[itemtype*=BreadcrumbList]"
 MAX_TRAIL = 12
+MAX_TRAIL_CANDIDATES = 50  # each is searched, and they may nest
 MAX_TEXT_LENGTH = 1000
 
 
@@ -78,7 +79,7 @@ def _says_up(link: LexborNode) -> bool:
 
 
 def _visible_trail(document: Document) -> list[str]:
-    for trail in document.select(_TRAIL):
+    for trail in document.select(_TRAIL)[:MAX_TRAIL_CANDIDATES]:
         if trail.parent and (trail.tag == "li" or _has_twin(trail)):
             trail = trail.parent  # of one crumb
         if trail.tag in ("html", "body", "main", "article", "a") or trail.css_first("main,article,footer"):

@@ -11,7 +11,7 @@ _BY_ROLE = {
 _LANDMARKS = frozenset({"head", "nav", "main", "aside"})
 _SECTIONS = frozenset({"article", "aside", "main", "nav", "section"})
 _TELLING_TAGS = _LANDMARKS | _SECTIONS | {"header", "footer"}
-_IGNORE_MARKS = ("data-sitemapper-ignore", "data-proofer-ignore")
+IGNORE_MARKS = ("data-sitemapper-ignore", "data-proofer-ignore")
 
 
 class Region(NamedTuple):
@@ -53,7 +53,7 @@ class Regions:
 
 
 def _is_marked(element: LexborNode) -> bool:
-    return any(mark in element.attrs for mark in _IGNORE_MARKS)
+    return any(mark in element.attrs for mark in IGNORE_MARKS)
 
 
 @lru_cache(maxsize=256)

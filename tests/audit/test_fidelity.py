@@ -35,6 +35,7 @@ async def test_assets_and_fragments(serve):
 def indexability(site):
     with open_map("site.db", None) as result:
         stored = {record.url: record.indexability for record in result.records()}
+        assert stored == {page.url: page.record.indexability for page in result.pages()}
     return {url.removeprefix(site.origin): state for url, state in stored.items()}
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.document import Document
 from tests.extract.test_html import HERE, local, read
 
@@ -72,6 +73,14 @@ SOUP += ["<template shadowrootmode=open>", "<meta>", "<html id=S:1>"]
 @given(st.lists(st.sampled_from(SOUP), max_size=14).map("".join))
 def test_moving_content_never_copies_it(markup):
     assert Document(HERE, markup).first("html").html.count("Wait") <= markup.count("Wait")
+
+
+def test_each_ancestor_is_tested_once_however_deep_the_page():
+    tested = []
+    closest = Closest(lambda node: tested.append(node) or node.tag == "main")
+    links = Document(HERE, "<a></a><main>" + "<div><a></a>" * 100).select("a")
+    assert [bool(closest(link)) for link in links] == [False] + [True] * 100
+    assert len(tested) == len({node.mem_id for node in tested})
 
 
 def test_a_srcdoc_frame_has_the_pages_base_and_region_but_its_own_ids_and_hints():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper.extract.content.accessibility import is_ignored
+from sitemapper.extract.content.accessibility import Accessibility
 from sitemapper.extract.document import NOSCRIPT, Document
 from sitemapper.extract.headers import Headers, is_canonical, links
 from sitemapper.model import urls
@@ -14,11 +14,11 @@ from sitemapper.model.content import Content
 _ELEMENTS = "link,meta,script"
 
 
-def read_head(document: Document, headers: Headers, content: Content) -> None:
+def read_head(document: Document, headers: Headers, access: Accessibility, content: Content) -> None:
     elements = document.select(_ELEMENTS)
     for name, node in _search_tags(elements):
         if not document.is_in_head(node):
-            if name not in content.outside_head and not is_ignored(node):
+            if name not in content.outside_head and not access.is_ignored(node):
                 content.outside_head.append(name)
         elif href := node.attributes.get("href"):
             _add_link(content, name, node.attributes.get("hreflang"), document.resolver.web_url(href))
@@ -28,7 +28,11 @@ def read_head(document: Document, headers: Headers, content: Content) -> None:
     for node in elements:
         if node.tag == "meta" and node.attrs.sget("name").lower() == "viewport":
             content.has_viewport |= bool(node.attrs.get("content"))
-        elif node.tag == "script" and "application/ld+json" in node.attrs.sget("type").lower() and not is_ignored(node):
+        elif (
+            node.tag == "script"
+            and "application/ld+json" in node.attrs.sget("type").lower()
+            and not access.is_ignored(node)
+        ):
             content.json_ld.append(node.text().strip())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from sitemapper.extract.content.accessibility import Accessibility
 from sitemapper.extract.content.elements import read_elements
 from sitemapper.extract.content.head import read_head
 from sitemapper.extract.document import Document
@@ -13,6 +14,7 @@ def read_content(document: Document, headers: Mapping[str, list[str]]) -> Conten
     from sitemapper.extract.content.main_text import read_main_text  # a plain crawl starts without numpy
 
     content = Content(text=read_main_text(document))
-    read_head(document, headers, content)
-    read_elements(document, content)
+    access = Accessibility(document)
+    read_head(document, headers, access, content)
+    read_elements(document, access, content)
     return content
