@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from sitemapper.audit.result import run_audit
-from sitemapper.cli.reading import open_map
+from sitemapper.cli.job import open_result
 from tests.crawling import crawl
 from tests.prose import prose
 from tests.web import Reply
@@ -34,7 +34,7 @@ async def audited(site, **options):
 
 @contextmanager
 def verdict_of(rules=None):
-    with open_map("site.db", None) as result:
+    with open_result("site.db") as result:
         yield run_audit(result, rules)
 
 

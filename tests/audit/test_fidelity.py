@@ -1,9 +1,9 @@
 """Findings agree with what a browser and Google make of a site."""
 
 import pytest
-from sitemapper.cli.reading import open_map
 
 from sitemapper.audit.rules import all_rules
+from sitemapper.cli.job import open_result
 from tests.audit.sites import anchors, audited, found, good, with_home
 from tests.crawling import in_reactor
 from tests.web import Reply, sitemap
@@ -33,7 +33,7 @@ async def test_assets_and_fragments(serve):
 
 
 def indexability(site):
-    with open_map("site.db", None) as result:
+    with open_result("site.db") as result:
         stored = {record.url: record.indexability for record in result.records()}
         assert stored == {page.url: page.record.indexability for page in result.pages()}
     return {url.removeprefix(site.origin): state for url, state in stored.items()}
