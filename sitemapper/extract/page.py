@@ -16,6 +16,7 @@ from sitemapper.extract.outline import read_outline
 from sitemapper.extract.unsafe import scripted_links
 from sitemapper.model import urls
 from sitemapper.model.facts import Facts, Reading, Reference
+from sitemapper.model.kept_page import KeptPage
 from sitemapper.model.parse_options import ParseOptions
 from sitemapper.model.queued_url import Kind
 
@@ -68,6 +69,9 @@ def read_page(
     else:
         facts.outcome = "http_error"
     _apply_headers(reading, url, parse_options)
+    is_read = facts.outcome == "ok" or facts.reason == "meta_refresh"
+    if parse_options.keep and parse_options.kind == Kind.PAGE and facts.is_html and is_read:
+        reading.kept = KeptPage.of(dict(headers), body, rendered.markup if rendered else None)
     return reading
 
 
@@ -169,7 +173,7 @@ def _read_listing(facts: Facts, url: str, body: bytes, parse_options: ParseOptio
         facts.robots_txt = file.text
         return fault
     facts.listed, facts.sitemaps, fault = sitemaps.read(body, url, fault)
-    if parse_options.content:
+    if parse_options.content or parse_options.keep:
         facts.hreflang = sitemaps.read_hreflang(body, url)
     facts.detail = _LISTING_FAULTS.get(fault or "")
     return fault

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from msgspec import Struct, field
 
 from sitemapper.model.content import Content, Outline
+from sitemapper.model.kept_page import KeptPage
 from sitemapper.model.queued_url import Kind
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
@@ -117,6 +118,7 @@ class Reading(Struct):
 
     facts: Facts
     references: list[Reference] = []
+    kept: KeptPage | None = None
 
 
 class Targets(Struct, omit_defaults=True):
@@ -153,3 +155,4 @@ class Visit(Struct, omit_defaults=True):
     dropped: bool = False  # by a user's pipeline: followed and counted, but not exported
     has_callback: bool = False  # of a user's, whose items only an output holds; not stored with the facts
     rule_failed: bool = False  # a user's rule raised, so `follow` lacks its links
+    kept: KeptPage | None = None  # stored beside the facts, not in them

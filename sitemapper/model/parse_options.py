@@ -17,3 +17,4 @@ class ParseOptions(Struct, frozen=True):
     content: bool = False
     selectors: tuple[tuple[str, str], ...] = ()
     scripted_links: bool = False
+    keep: bool = False  # the page itself
