@@ -64,7 +64,7 @@ async def test_link_score_ranks_causes_unless_there_are_clicks(serve):
 
 
 @in_reactor
-async def test_canonicalised_copies_are_no_further_sources(serve):
+async def test_canonicalised_copies_are_sources_too(serve):
     replies = "".join(f"<a rel=nofollow href=/post?replytocom={n}>Reply</a>" for n in (1, 2))
     post = good("post", "<link rel=canonical href=/post>", anchors("/gone") + replies)
     copies = {f"/post?replytocom={n}": post + anchors("/cancel") + f"<!-- {n} -->" for n in (1, 2)}
@@ -72,4 +72,5 @@ async def test_canonicalised_copies_are_no_further_sources(serve):
     await audited(site)
     with verdict_of() as audit:
         sources = {finding.url: [source.url for source in finding.sources] for finding in audit.findings}
-    assert sources == {site.url("/gone"): [site.url("/post")], site.url("/cancel"): [site.url("/post?replytocom=1")]}
+    copies = [site.url("/post?replytocom=1"), site.url("/post?replytocom=2")]
+    assert sources == {site.url("/gone"): [site.url("/post"), *copies], site.url("/cancel"): copies}

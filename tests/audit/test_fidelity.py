@@ -1,9 +1,17 @@
 """Findings agree with what a browser and Google make of a site."""
 
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
+import sitemapper
+from sitemapper.analysis.graph import Node
 from sitemapper.audit.rules import all_rules
+from sitemapper.audit.site import Target
 from sitemapper.cli.job import open_result
+from sitemapper.model.facts import INCOMPLETE_CHAIN, Facts
 from tests.audit.sites import anchors, audited, found, good, with_home
 from tests.crawling import in_reactor
 from tests.web import Reply, sitemap
@@ -54,3 +62,33 @@ async def test_a_staging_site_is_judged_as_if_it_were_live(serve, forbidden, sta
     site = serve(with_home({"/a": good("a")}) | {"/robots.txt": Reply(f"User-agent: *\nDisallow: {forbidden}")})
     await audited(site, robots="ignore")
     assert indexability(site) == {"/": "indexable", "/a": state}
+
+
+@in_reactor
+async def test_the_sitemap_lists_the_first_copy_that_may_be_shown(serve):
+    def copy(text, **headers):
+        return Reply(text, headers={name.replace("_", "-"): value for name, value in headers.items()})
+
+    pages = {"/a1": copy("A", X_Robots_Tag="noindex"), "/a2": copy("A"), "/a3": copy("A"), "/closed": "C"}
+    pages |= {"/b1": copy("B", Link="</b3>; rel=canonical"), "/b2": copy("B"), "/b3": copy("B")}
+    site = serve(with_home(pages) | {"/robots.txt": Reply("User-agent: Googlebot\nDisallow: /closed")})
+    await audited(site)
+    sitemapper.load("site.db").export("sitemap.xml")
+    listed = re.findall(r"<loc>(.*?)</loc>", Path("sitemap.xml").read_text())
+    assert listed == [site.url(path) for path in ("/", "/a2", "/b3")]
+
+
+@pytest.mark.parametrize(
+    ("facts", "rule"),
+    [
+        (Facts("http_error", 400), "unverified"),
+        (Facts("failed", reason="tls", detail=INCOMPLETE_CHAIN), "unverified"),
+        (Facts("failed", reason="tls", detail="invalid certificate: it has expired"), "broken-external"),
+        (Facts("http_error", 404), "broken-external"),
+    ],
+)
+def test_another_site_that_may_work_in_a_browser(facts, rule):
+    node = Node("https://other.test/")
+    node.outcome = facts.outcome
+    site, target = SimpleNamespace(facts=lambda _: facts, scope=()), Target(node, False, [node], False)
+    assert [each.name for each in rules("unverified", "broken-external") if any(each.find(site, target))] == [rule]
