@@ -4,19 +4,20 @@ import gc
 import logging
 import signal
 import threading
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from time import monotonic
 
+from sitemapper.extract.pool import BATCH, Pool, processes_for
 from sitemapper.extract.robots import product_token
 from sitemapper.frontier.lifecycle import Crawl
-from sitemapper.frontier.outcome import CrawlOutcome
-from sitemapper.frontier.recorder import LocalRecorder
-from sitemapper.inputs.folder.readers import BATCH, LocalReader, ReaderPool, start_readers
-from sitemapper.model.errors import SitemapperError
+from sitemapper.inputs.folder.visitor import Result, Visitor
 from sitemapper.model.facts import Visit
+from sitemapper.model.queued_url import Kind
 from sitemapper.model.text import printable
 from sitemapper.options import Options
 from sitemapper.options.formats import Output
@@ -33,44 +34,45 @@ def crawl_folder(options: Options, mode: CrawlMode, feeds: Sequence[Output], *, 
     signalled = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.set())
-    stored = StoredOptions.of(options, mode)
-    with closing(start_readers(stored, product_token(options.user_agent), len(mode.more_urls))) as readers:
-        crawl = Crawl(options, mode, feeds, BATCH * (readers.capacity + 1))
+    visit = partial(_visit, StoredOptions.of(options, mode), product_token(options.user_agent))
+    # First, so that its processes inherit neither the crawl file nor its lock.
+    with closing(Pool(visit, Result, processes_for(len(mode.more_urls)))) as pool:
+        crawl = Crawl(options, mode, feeds, BATCH * (pool.capacity + 1))
         crawl.log_beginning()
         crawl.recorder.listen(partial(_log_visit, logging.INFO if verbose else logging.DEBUG))
-        reason = _read(crawl.recorder, readers, crawl.outcome, signalled, options.max_time)
-    crawl.stop(reason)  # once the readers have freed their memory for the graph
+        reason = "failed"
+        with crawl.failing():
+            reason = _read(crawl, pool, signalled)
+    crawl.stop(reason)  # once the pool has freed its memory for the graph
     return crawl
 
 
-def _read(
-    recorder: LocalRecorder,
-    readers: LocalReader | ReaderPool,
-    outcome: CrawlOutcome,
-    signalled: threading.Event,
-    max_time: float | None,
-) -> str:
+def _read(crawl: Crawl, pool: Pool[Result], signalled: threading.Event) -> str:
     """Returns why it ended, in Scrapy's words."""
-    began = shown = monotonic()
-    done = 0
-    while not (signalled.is_set() or outcome.failure):
-        try:
-            while len(readers) < readers.capacity and (entries := list(islice(iter(recorder.take, None), BATCH))):
-                readers.give([(entry.url, entry.kind, entry.is_start) for entry in entries])
-            if not readers:
-                break
-            if max_time and done and monotonic() - began >= max_time:
-                return "max_time"
-            for visit, references in readers.collect():
-                recorder.submit(visit, references)
-                done += 1
-        except SitemapperError as error:
-            if not signalled.is_set():  # which may have ended the workers too
-                outcome.fail(str(error), error.exit_status)
+    recorder, max_time, began, done = crawl.recorder, crawl.options.max_time, monotonic(), 0
+    waiting: deque[Future[bytes]] = deque()
+    shown = began
+    while not (signalled.is_set() or crawl.outcome.failure):
+        while len(waiting) < pool.capacity and (entries := list(islice(iter(recorder.take, None), BATCH))):
+            waiting.append(pool.submit([(entry.url, entry.kind, entry.is_start) for entry in entries]))
+        if not waiting:
+            break
+        if max_time and done and monotonic() - began >= max_time:
+            return "max_time"
+        for visit, references in pool.results(waiting.popleft()):
+            recorder.submit(visit, references)
+            done += 1
         if monotonic() - shown >= _PROGRESS_EVERY:
             shown = monotonic()
             logger.info("%s done", f"{done:,}")
     return "shutdown" if signalled.is_set() else "finished"
+
+
+_visitor = cache(Visitor)  # one for each process
+
+
+def _visit(options: StoredOptions, agent: str, url: str, kind: Kind, is_start: bool) -> Result:
+    return _visitor(options, agent).visit(url, kind, is_start)
 
 
 def _log_visit(level: int, visit: Visit) -> None:

@@ -78,6 +78,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 def _start(listed: list[str], given: dict[str, Any]) -> str:
     """The start's host gets the credentials, so it must be the list's only host, or one that the user named."""
     options = Options.parse({**given, "start": listed[0]})
+    listed = list(map(urls.without_login, listed))
     hosts = list(dict.fromkeys(urls.authority(url).removeprefix("www.") for url in listed))
     if not options.has_credentials or len(hosts) == 1:
         return listed[0]

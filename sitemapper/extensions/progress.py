@@ -1,10 +1,10 @@
-"""Progress: a live line on a terminal, elsewhere a line now and then."""
+"""Progress: a bar on a terminal, elsewhere a line now and then."""
 
 import logging
-import shutil
 import sys
+from contextlib import ExitStack
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -16,43 +16,32 @@ from sitemapper.model.text import printable
 
 logger = logging.getLogger(__name__)
 
-_ERASE_LINE = "\r\x1b[K"
 
-
-class Progress(logging.Filter):
-    """As a filter on the log's handlers, it erases the live line before any other is written."""
-
+class Progress:
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__()
-        settings = crawler.settings
-        context = CrawlContext.of(crawler)
+        settings, context = crawler.settings, CrawlContext.of(crawler)
         self._outcome, self._queue = context.outcome, context.file.run.queue
         context.local.listen(self.visited)
         self._lists_urls = settings.getbool("SITEMAPPER_VERBOSE")
-        wanted = settings.getbool("LOG_ENABLED") and settings["LOG_LEVEL"] in ("INFO", logging.INFO)
-        self._live = wanted and sys.stderr.isatty()
-        self._shown = False
+        self._is_wanted = settings.getbool("LOG_ENABLED") and settings["LOG_LEVEL"] in ("INFO", logging.INFO)
+        self._bar: Any = None
         self._done = self._errors = 0
-        self._began = monotonic()
-        self._timer = create_looping_call(self.show)
+        self._began, self._timer, self._stack = monotonic(), create_looping_call(self.show), ExitStack()
         crawler.signals.connect(self.start, signals.engine_started)
-        crawler.signals.connect(self.stop, signals.spider_closed)
+        crawler.signals.connect(self._stack.close, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def start(self) -> None:
-        for handler in logging.root.handlers if self._live else ():
-            handler.addFilter(self)
-        self._timer.start(0.25 if self._live else 10, now=False)
+        if self._is_wanted and sys.stderr.isatty():
+            from tqdm.contrib.logging import tqdm_logging_redirect
 
-    def stop(self) -> None:
-        if self._timer.running:
-            self._timer.stop()
-        self._erase()
-        for handler in logging.root.handlers:
-            handler.removeFilter(self)
+            layout: dict[str, Any] = {"bar_format": "{desc} |{bar:20}|", "leave": False, "dynamic_ncols": True}
+            self._bar = self._stack.enter_context(tqdm_logging_redirect(total=1, **layout))
+        self._timer.start(10 if self._bar is None else 0.25, now=False)
+        self._stack.callback(self._timer.stop)
 
     def visited(self, visit: Visit) -> None:
         if visit.kind.is_support:
@@ -67,20 +56,8 @@ class Progress(logging.Filter):
             return
         queued, rate = self._queue.count_waiting(), self._done / (monotonic() - self._began)
         line = f"{self._done:,} done, {queued:,} queued, {self._errors:,} errors, {rate:,.1f} pages/s"
-        if self._live:
-            sys.stderr.write(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])
-            sys.stderr.flush()
-            self._shown = True
-        else:
+        if self._bar is None:
             logger.info("%s", line)
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.INFO:
-            self._erase()
-        return True
-
-    def _erase(self) -> None:
-        if self._shown:
-            sys.stderr.write(_ERASE_LINE)
-            sys.stderr.flush()
-            self._shown = False
+        else:
+            self._bar.n, self._bar.total = self._done, self._done + queued or 1
+            self._bar.set_description_str(line)

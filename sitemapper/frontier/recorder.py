@@ -23,6 +23,9 @@ class Recorder(Protocol):
 
     def submit(self, visit: Visit, references: list[Reference]) -> None: ...
 
+    def withdraw(self, url: str) -> None:
+        """The page's answer has proved to be an outage's, so it is to be asked for again."""
+
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
         """Whether a visit of the URL would be its first."""
 

@@ -1,7 +1,5 @@
-"""Normalize, deduplicate, store and count. Items that are not the spider's own pass through untouched."""
+"""The item that the spider yields, the three pipelines, and the processor that releases finished items."""
 
-from sitemapper.pipelines.deduplicate import DeduplicatePipeline
-from sitemapper.pipelines.normalize import NormalizePipeline
-from sitemapper.pipelines.store import StorePipeline
+from sitemapper.pipelines.pages import DeduplicatePipeline, NormalizePipeline, StorePipeline
 
 __all__ = ["DeduplicatePipeline", "NormalizePipeline", "StorePipeline"]

@@ -1,74 +1,69 @@
 """The item that the spider yields: a page as it arrives, before anything is normalized or counted."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import msgspec
-from itemadapter import ItemAdapter
 
-from sitemapper.items import PageItem
+from sitemapper.items import RECORD_FIELDS, PageItem
+from sitemapper.model.content import Outline
 from sitemapper.model.facts import Facts, Reading, Reference, Visit
 
-_SHOWN_FACTS = (
-    "status", "outcome", "reason", "content_type", "title", "redirect_to", "canonical", "noindex", "last_modified",
-    "size", "rendered", "extracted",
-)  # fmt: skip
-_SHOWN_OUTLINE = ("description", "h1", "lang")
-_FIELDS = {
-    "link": "links",
-    "invalid": "invalid_links",
-    "stylesheet": "stylesheets",
-    "script": "scripts",
-    "media": "media",
-}
+FACT_FIELDS = frozenset(RECORD_FIELDS) & frozenset(Facts.__struct_fields__)
+_OUTLINE_FIELDS = ("description", "h1", "lang")
+_ROLES = {
+    "links": "link", "invalid_links": "invalid", "stylesheets": "stylesheet", "scripts": "script", "media": "media",
+}  # fmt: skip
 
 
-@dataclass(slots=True)
-class ParsedPage:
-    """What the pipelines complete and store. The item's own fields only show it to a user's pipeline."""
-
-    visit: Visit
-    references: list[Reference]
-    shown: dict[str, Any]
-
-    @property
-    def reading(self) -> Reading:
-        return Reading(self.visit.facts, self.references)
-
-
-@dataclass(slots=True)
 class ArrivingPage(PageItem):
-    """`links` holds each occurrence, on any host."""
+    """A view of the visit: a pipeline under 10 reads and sets its fields, and the facts are what changes.
 
-    evidence: ParsedPage = field(kw_only=True, repr=False)
+    `links` holds each occurrence, on any host.
+    """
 
-    @classmethod
-    def of(cls, visit: Visit, references: list[Reference]) -> Self:
-        facts = visit.facts
-        shown = {name: getattr(facts, name) for name in _SHOWN_FACTS}
-        shown |= {name: getattr(facts.outline, name, None) for name in _SHOWN_OUTLINE}
-        lists: dict[str, Any] = {name: [] for name in _FIELDS.values()}
-        for reference in references:
-            if name := _FIELDS.get(reference.role):
-                lists[name].append(reference.target)
-        evidence = ParsedPage(visit, references, shown | {name: found.copy() for name, found in lists.items()})
-        return cls(visit.url, visit.kind.label, elapsed_ms=visit.elapsed_ms, **shown, **lists, evidence=evidence)
+    def __init__(self, visit: Visit, references: list[Reference]) -> None:
+        self.visit, self._references = visit, references
+        self._lists: dict[str, list[str]] = {}  # those that a pipeline has had, and may have changed in place
+        self.url, self.kind, self.elapsed_ms = visit.url, visit.kind.label, visit.elapsed_ms
 
-    def take_over_edits(self) -> None:
-        """What an earlier pipeline changed in the item is what is stored."""
-        evidence = self.evidence
-        self.links, self.external_links = self.links + self.external_links, []
-        if not (changed := [name for name, shown in evidence.shown.items() if getattr(self, name) != shown]):
-            return
-        page, visit = ItemAdapter(self), evidence.visit
-        edited = {name: page[name] for name in changed}
-        facts = msgspec.to_builtins(visit.facts) | {name: edited[name] for name in _SHOWN_FACTS if name in edited}
-        if outline := {name: edited[name] for name in _SHOWN_OUTLINE if name in edited}:
-            facts["outline"] = facts.get("outline", {}) | outline
-        visit.facts, visit.edited = msgspec.convert(facts, Facts, strict=False), True
-        for role, name in _FIELDS.items():
-            if name in edited:
-                evidence.references = _with_targets(evidence.references, role, edited[name])
+    def __getattr__(self, name: str) -> Any:
+        if name in FACT_FIELDS:
+            self.visit.edited |= name == "extracted" and bool(self.visit.facts.extracted)  # it may change in place
+            return getattr(self.visit.facts, name)
+        if name in _OUTLINE_FIELDS:
+            return getattr(self.visit.facts.outline, name, None)
+        if name in _ROLES or name == "external_links":
+            return self._lists.setdefault(name, self._targets(_ROLES.get(name)))
+        return getattr(PageItem(""), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _ROLES or name == "external_links":
+            self._lists[name] = value
+        elif name in FACT_FIELDS or name in _OUTLINE_FIELDS:
+            facts = self.visit.facts
+            self.visit.edited |= value != getattr(self, name)
+            if name in _OUTLINE_FIELDS and (facts.outline or value is not None):
+                facts.outline = msgspec.structs.replace(facts.outline or Outline(), **{name: value})
+            elif name in FACT_FIELDS:
+                setattr(facts, name, value)
+        else:
+            super().__setattr__(name, value)
+
+    def reading(self) -> Reading:
+        """With what pipelines have done to the lists. Raises for a value that a record cannot hold."""
+        visit = self.visit
+        if added := self._lists.pop("external_links", None):
+            self.links = self.links + added
+        for name, targets in self._lists.items():
+            if targets != self._targets(_ROLES[name]):
+                self._references, visit.edited = _with_targets(self._references, _ROLES[name], targets), True
+        self._lists.clear()
+        if visit.edited:
+            visit.facts = msgspec.convert(msgspec.to_builtins(visit.facts), Facts, strict=False)
+        return Reading(visit.facts, self._references)
+
+    def _targets(self, role: str | None) -> list[str]:
+        return [reference.target for reference in self._references if reference.role == role]
 
 
 def _with_targets(references: list[Reference], role: str, targets: list[str]) -> list[Reference]:

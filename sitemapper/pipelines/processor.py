@@ -3,17 +3,19 @@
 from contextlib import suppress
 from typing import Any
 
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.http import Response
+from scrapy.logformatter import LogFormatter, LogFormatterResult
 from scrapy.pipelines import ItemPipelineManager
+from twisted.python.failure import Failure
 
 from sitemapper.compat import scrapy as compat
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.model.errors import UsageError
 from sitemapper.pipelines.arrival import ArrivingPage
-from sitemapper.pipelines.base import PagePipeline
-from sitemapper.pipelines.deduplicate import SecondRecord
-from sitemapper.pipelines.store import StoredForLater, StorePipeline
+from sitemapper.pipelines.pages import PagePipeline, SecondRecord, StoredForLater, StorePipeline
 
 
 class ReleasingProcessor(ItemPipelineManager):
@@ -68,7 +70,16 @@ class ReleasingProcessor(ItemPipelineManager):
 
     def _store_unexported(self, page: ArrivingPage) -> None:
         """An earlier pipeline dropped the page. As in any Scrapy project, its links are still followed."""
-        page.evidence.visit.dropped = True
+        page.visit.dropped = True
         with suppress(DropItem):
             for pipeline in self._own:
                 pipeline.process_page(page)
+
+
+class QuietLogFormatter(LogFormatter):
+    """Keeps stored items out of the log, where they would appear as dropped."""
+
+    def dropped(  # type: ignore[override]
+        self, item: Any, exception: BaseException, response: Response | Failure | None, spider: Spider
+    ) -> LogFormatterResult | None:
+        return None if isinstance(exception, StoredForLater) else super().dropped(item, exception, response, spider)

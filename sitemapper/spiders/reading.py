@@ -1,11 +1,11 @@
 """From Scrapy's response to a reading: the adapter over `read_page`."""
 
 import logging
+from functools import partial
 
 from scrapy.http import Response
 
-from sitemapper.extract.page import read_again, redirect
-from sitemapper.extract.service import ParseJob, answer
+from sitemapper.extract.page import read_again, read_page, redirect
 from sitemapper.middlewares.download.meta import EARLIER, QUEUED_URL, RENDERING
 from sitemapper.middlewares.download.pages import fault_of, headers_of
 from sitemapper.model.facts import Facts, Reading
@@ -33,12 +33,12 @@ class ResponseReader:
         if response.status == 304 and (earlier := response.meta.get(EARLIER)):
             return read_again(entry.url, self._file.earlier_reading(earlier), headers, parse_options)
         rendering = response.meta.get(RENDERING)
-        asked = ParseJob(entry.url, response.status, headers, response.body, parse_options, fault_of(response))
+        job = partial(read_page, entry.url, response.status, headers, response.body, parse_options)
         try:
             if rendering and rendering.document:
-                reading = answer(asked, rendering.document)
+                reading = job(fault=fault_of(response), rendered=rendering.document)
             else:
-                reading = await self._second_core.read(asked)
+                reading = await self._second_core.read(len(response.body), partial(job, fault=fault_of(response)))
         except Exception as error:  # a fault in a parser may cost one page its links, but not its record
             logger.warning("Could not read %s: %r", entry.url, error, exc_info=logger.isEnabledFor(logging.DEBUG))
             return Reading(Facts("failed", response.status, "decode", "it could not be parsed"))

@@ -96,7 +96,7 @@ class SiteSpider(CrawlSpider):
         visit.has_callback = bool(callback)
         if entry.kind == Kind.PAGE:
             visit.follow, visit.rule_failed = self._follower.links_to_follow(response, reading)
-        yield ArrivingPage.of(visit, reading.references)
+        yield ArrivingPage(visit, reading.references)
         if entry.kind == Kind.PAGE and outcome == "http_error":
             failure = Failure(HttpError(response, "Ignoring non-200 response"))  # type: ignore[no-untyped-call]
             failure.request = response.request  # type: ignore[attr-defined]
@@ -116,7 +116,7 @@ class SiteSpider(CrawlSpider):
         if visit.kind.is_support:
             self._submit_support_file(visit)
         else:
-            yield ArrivingPage.of(visit, [])
+            yield ArrivingPage(visit, [])
             yield from self._call_errback(request.meta[QUEUED_URL], failure)
 
     def parse_with_rules(
@@ -141,7 +141,7 @@ class SiteSpider(CrawlSpider):
     def _reader(self) -> ResponseReader:
         agent = product_token(self.settings["ROBOTSTXT_USER_AGENT"] or self.settings["USER_AGENT"])
         second_core = SecondCore(enabled=self.settings.getbool("SITEMAPPER_SECOND_CORE", True))
-        self.crawler.signals.connect(second_core.stop, signals.spider_idle)  # before the graph needs its memory
+        self.crawler.signals.connect(second_core.close, signals.spider_idle)  # before the graph needs its memory
         self.crawler.signals.connect(second_core.close, signals.spider_closed)
         return ResponseReader(self._context.file, agent, second_core)
 

@@ -61,7 +61,7 @@ _TABLES: dict[str, dict[str, Any]] = {
 _SINGLE_COMPONENTS = {
     "SCHEDULER": "sitemapper.extensions.scheduler.FrontierScheduler",
     "ITEM_PROCESSOR": "sitemapper.pipelines.processor.ReleasingProcessor",
-    "LOG_FORMATTER": "sitemapper.pipelines.log.QuietLogFormatter",
+    "LOG_FORMATTER": "sitemapper.pipelines.processor.QuietLogFormatter",
 }
 
 
