@@ -1,7 +1,6 @@
 """The findings that a user asked to see: less those ignored, and those in the baseline."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,11 +12,10 @@ from sitemapper.audit.choice import Ignored
 from sitemapper.audit.comparison import Comparison, baseline_of, key_of
 from sitemapper.audit.engine import find_faults
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.locations import Locator
+from sitemapper.audit.fixes.explain import explain
 from sitemapper.audit.registry import SEVERITIES, AuditRule
 from sitemapper.audit.rules import all_rules
 from sitemapper.model import urls
-from sitemapper.model.errors import CrawlError
 
 _OF_UNREAD_PAGES = ("unread", "unverified")
 
@@ -87,9 +85,8 @@ def run_audit(
         )
     is_refused = any(finding.url in result.gaps.refused for finding in new if finding.rule in _OF_UNREAD_PAGES)
     causes, origin = find_causes(result, new), ""
+    explain(result, new, source_dirs, max_placed)
     if run.options.folder:
-        with suppress(CrawlError):  # a crawl file may outlive its folder
-            Locator(run, source_dirs[0] if source_dirs else None).fill_in(new, max_placed)
         origin = urls.origin(run.start)
         _leave_out(origin, new)
     judges_content = not all(rule.in_check for rule in applied.values())

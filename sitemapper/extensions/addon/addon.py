@@ -74,6 +74,8 @@ class SitemapperAddon(ContextProvider):
         from sitemapper.extensions.cluster.recorder import SharedRecorder
 
         outcome = CrawlOutcome()
-        shared = SharedRecorder(Job(options, StoredOptions.of(options, mode)), options, outcome.fail)  # may be refused
+        shared = SharedRecorder(
+            Job(options, StoredOptions.of(options, mode), is_check=mode.is_check), options, outcome.fail
+        )
         crawl = Crawl(options, mode, outputs, _SHARED_WINDOW, also_visit, outcome)
         return CrawlContext(crawl, Hosts(shared.make_limiter), shared)
