@@ -80,7 +80,7 @@ def _says_up(link: LexborNode) -> bool:
 
 def _visible_trail(document: Document) -> list[str]:
     for trail in document.select(_TRAIL)[:MAX_TRAIL_CANDIDATES]:
-        if trail.parent and (trail.tag == "li" or _has_twin(trail)):
+        if trail.parent and (trail.tag == "li" or _has_sibling_of_its_class(trail)):
             trail = trail.parent  # of one crumb
         if trail.tag in ("html", "body", "main", "article", "a") or trail.css_first("main,article,footer"):
             continue  # a class such as `has-breadcrumbs`
@@ -90,7 +90,7 @@ def _visible_trail(document: Document) -> list[str]:
     return []
 
 
-def _has_twin(node: LexborNode) -> bool:
+def _has_sibling_of_its_class(node: LexborNode) -> bool:
     name = node.attrs.get("class")
     if node.tag not in ("a", "span") or not name or node.parent is None:
         return False

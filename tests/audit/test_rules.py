@@ -78,7 +78,7 @@ async def test_rules_on_a_page(serve):
 
 @in_reactor
 async def test_duplicates_that_are_accounted_for_are_left_alone(serve):
-    def www_variant(name, head=""):
+    def translation(name, head=""):
         return good("twin", head + f"<!-- {name} -->")
 
     pages = {
@@ -90,9 +90,9 @@ async def test_duplicates_that_are_accounted_for_are_left_alone(serve):
         "/news/": good("news"),
         "/news/page/2/": good("news", text=prose(2)),
         "/news/?page=3": good("news", text=prose(3)),
-        "/gb": www_variant("gb", versions(en_GB="/gb", en_US="/us")),
-        "/us": www_variant("us", versions(en_GB="/gb", en_US="/us")),
-        "/hidden": www_variant("hidden", "<meta name=robots content=noindex>"),
+        "/gb": translation("gb", versions(en_GB="/gb", en_US="/us")),
+        "/us": translation("us", versions(en_GB="/gb", en_US="/us")),
+        "/hidden": translation("hidden", "<meta name=robots content=noindex>"),
         "/same-1": good("same"),
         "/same-2": good("same"),
     }

@@ -22,6 +22,7 @@ def read(markup="", **headers):
         ("max-snippet:-1 noindex", True),
         ("rating: adult, noindex", True),
         ("max-image-preview: none", False),
+        ("max-image-preview:none, noindex", True),
         ("index, noimageindex", False),
         ("unavailable_after: 2020-09-21", True),
         ("unavailable_after: 2020-09-21T10:00:00Z", True),
