@@ -1,27 +1,13 @@
 """These fail when Scrapy or Twisted moves a private name that sitemapper/compat/ leans on."""
 
-import inspect
-from contextlib import nullcontext
-from pathlib import Path
-
-import certifi
 import pytest
-from cryptography import x509
-from scrapy.core import downloader, engine, scheduler, scraper
-from scrapy.core.downloader.handlers import http11
+from scrapy import signals
 from scrapy.downloadermiddlewares import cookies
-from scrapy.extensions import closespider, corestats, feedexport
-from service_identity import VerificationError
-from service_identity.cryptography import verify_certificate_hostname
 
-from sitemapper.compat.tls import verify_as_browsers_do
+from sitemapper.compat import scrapy as compat
+from sitemapper.spiders.site import SiteSpider
 from tests.crawling import crawl, in_reactor
 from tests.web import Raw, Reply, page
-
-
-def test_scrapy_still_uses_the_names_that_are_replaced():
-    assert "_split_domain(" in inspect.getsource(cookies._is_public_domain)
-    assert inspect.getsource(http11).count("_LenientHTTPClientParser") > 1
 
 
 @in_reactor
@@ -46,43 +32,38 @@ async def test_cookies_need_no_download_of_the_suffix_list(serve):
     assert cookies._is_public_domain("co.uk")
 
 
-def test_the_parts_of_the_engine_that_are_reached_into_are_still_there():
-    uses = {
-        engine.ExecutionEngine: ["self.running", "self._slot.nextcall.schedule()"],
-        downloader.Downloader: ["self.slots", "self.per_slot_settings", "slot.queue.append((request, d))"],
-        downloader.Slot: ["active", "delay"],
-        scraper.Scraper: ["async def start_itemproc_async"],
-        scheduler.Scheduler: ["self.dqdir"],
-        corestats.CoreStats: ["def item_dropped"],
-        closespider.CloseSpider: ["self.items_in_period", "pagecount_since_last_item"],
-        feedexport.FeedExporter: ["def open_spider", "def item_scraped"],
-    }
-    assert [
-        (owner, name) for owner, names in uses.items() for name in names if name not in inspect.getsource(owner)
-    ] == []
+@pytest.mark.parametrize("own_slot", [False, True])
+@in_reactor
+async def test_a_download_slot_can_be_read_and_reset(serve, own_slot):
+    seen = []
+
+    class Watches(SiteSpider):
+        @classmethod
+        def from_crawler(cls, crawler, *arguments, **options):
+            spider = super().from_crawler(crawler, *arguments, **options)
+            crawler.signals.connect(spider.look, signals.response_downloaded)
+            return spider
+
+        def look(self, request):
+            self.crawler.engine.downloader.slots["127.0.0.1"].delay = 0.01
+            before = compat.slot_load(self.crawler, "127.0.0.1")
+            compat.reset_slot_delay(self.crawler, request)
+            seen.append((compat.is_running(self.crawler), *before, compat.slot_load(self.crawler, "127.0.0.1")[0]))
+
+    settings = {"DOWNLOAD_SLOTS": {"127.0.0.1": {"delay": 0.01}} if own_slot else {}}
+    await crawl(serve({"/": page()}), spider=Watches, settings=settings, sitemaps="off")
+    assert set(seen) == {(True, 0.01, 1, 0.01 if own_slot else 0)}
 
 
 @in_reactor
-async def test_with_no_system_roots_certifis_are_trusted(serve, certificate, monkeypatch, tmp_path):
-    site = serve({"/": page()}, certificate=certificate)
-    monkeypatch.setattr("certifi.where", lambda: str(certificate))
-    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "none"))
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none.pem"))
-    assert (await crawl(site))["/"]["status"] == 200
-    monkeypatch.setenv("SSL_CERT_FILE", str(Path(certifi.__file__).with_name("cacert.pem")))  # roots of the user's own
-    assert "invalid certificate" in await crawl(site, fails=True)
+async def test_a_stop_does_not_wait_for_a_queued_download(serve):
+    site = serve({"/": page()})
+    settings = {"DOWNLOAD_SLOTS": {"127.0.0.1": {"delay": 10**9}}}
+    assert "had not answered" in await crawl(site, settings=settings, robots="ignore", max_time=0.3, fails=True)
 
 
-@pytest.mark.parametrize(
-    ("host", "valid"),
-    [
-        ("xn--bcher-kva.site.test", True),
-        ("a.site.test", True),
-        ("xn--bcher-kva.a.site.test", False),
-        ("site.test", False),
-    ],
-)
-def test_a_wildcard_stands_for_one_label_of_any_alphabet(certificate, host, valid):
-    verify_as_browsers_do()
-    with nullcontext() if valid else pytest.raises(VerificationError):
-        verify_certificate_hostname(x509.load_pem_x509_certificate(certificate.read_bytes()), host)
+@in_reactor
+async def test_jobdir_gets_no_queue_and_held_items_count_as_no_drops(serve, tmp_path):
+    found = await crawl(serve({"/": page("/a"), "/a": page()}), settings={"JOBDIR": str(tmp_path / "job")})
+    assert not list(tmp_path.glob("job/requests.queue/*"))
+    assert (found.stats["item_scraped_count"], found.stats.get("item_dropped_count")) == (2, None)

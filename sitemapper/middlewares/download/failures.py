@@ -6,15 +6,14 @@ from copy import copy
 from OpenSSL import SSL
 from scrapy import exceptions
 from scrapy.http import Response
-from service_identity import VerificationError
-from service_identity.exceptions import CertificateError
 from twisted.internet import error
 from twisted.web.client import ResponseNeverReceived
 
 from sitemapper.compat.scrapy import TunnelError
+from sitemapper.compat.tls import IncompleteChainError, WrongHostError
 from sitemapper.extract.headers import CHALLENGE_HEADERS, announce_a_challenge
 from sitemapper.middlewares.download.pages import headers_of, media_type_of
-from sitemapper.model.facts import BAD_CERTIFICATE, HTML_TYPES, Facts, is_transient_status
+from sitemapper.model.facts import BAD_CERTIFICATE, HTML_TYPES, INCOMPLETE_CHAIN, Facts, is_transient_status
 from sitemapper.model.queued_url import Kind, QueuedUrl
 
 _CHALLENGE_HEADERS = frozenset(name.title().encode() for name in CHALLENGE_HEADERS)  # as Scrapy spells them
@@ -57,7 +56,9 @@ def explain(exception: BaseException) -> tuple[str, str]:
 
     if found(exceptions.DownloadTimeoutError, error.TimeoutError):
         return "timeout", "it timed out"
-    if found(VerificationError, CertificateError):
+    if found(IncompleteChainError):
+        return "tls", INCOMPLETE_CHAIN
+    if found(WrongHostError):
         return "tls", f"{BAD_CERTIFICATE}: it is for another host"
     if tls := found(SSL.Error):
         if "certificate verify failed" in str(tls):

@@ -21,7 +21,7 @@ from sitemapper.middlewares.download.failures import NotRequested, is_transient,
 from sitemapper.middlewares.download.meta import ELAPSED, QUEUED_URL, SENT_AT
 from sitemapper.middlewares.download.subrequest import withdrawable
 from sitemapper.model import urls
-from sitemapper.model.facts import Facts
+from sitemapper.model.facts import RATE_LIMITS, Facts
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ class PoliteHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         compat.read_headers_as_browsers_do()
-        verify_as_browsers_do()
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            verify_as_browsers_do(self)
         self._hosts = CrawlContext.of(crawler).hosts
         self._always_throttles = any(
             (crawler.settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
@@ -51,13 +52,13 @@ class PoliteHandler(HTTP11DownloadHandler):
         host = urlparse_cached(request).hostname or ""
         limiter, health = self._hosts.limiter(host), self._hosts.health[urls.origin(f"{request.url}/")]
         with self._hosts.in_flight.cancellable():
-            _refuse_if_out(request, health)
+            _refuse_if_down(request, health)
             with withdrawable(request):
                 await limiter.enter()
             try:
-                _refuse_if_out(request, health)  # it may have gone out during the wait
+                _refuse_if_down(request, health)  # it may have gone down during the wait
                 response = await self._download(request, health)
-                self._heed(response, limiter, health, host, request.meta[SENT_AT])
+                self._adapt_pace(response, limiter, health, host, request.meta[SENT_AT])
             finally:
                 limiter.leave()
         if not self._always_throttles:
@@ -81,14 +82,14 @@ class PoliteHandler(HTTP11DownloadHandler):
         return response
 
     @staticmethod
-    def _heed(response: Response, limiter: HostLimiter, health: Health, host: str, started: float) -> None:
+    def _adapt_pace(response: Response, limiter: HostLimiter, health: Health, host: str, started: float) -> None:
         if seconds := retry_after(response):
             health.pause(seconds)
             if seconds <= MAX_PAUSE:
                 limiter.pause(seconds)
             if seconds >= 5:
                 logger.info("%s asks for a pause of %.0f s", host, seconds)
-        if response.status in (429, 503):
+        if response.status in (*RATE_LIMITS, 503):
             limiter.refused(started)
         else:
             limiter.accepted()
@@ -106,7 +107,7 @@ class PoliteHandler(HTTP11DownloadHandler):
             compat.reset_slot_delay(self.crawler, request)
 
 
-def _refuse_if_out(request: Request, health: Health) -> None:
+def _refuse_if_down(request: Request, health: Health) -> None:
     if QUEUED_URL not in request.meta:
         return
     if health.is_banned:

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from pathlib import Path
-from statistics import median
 
 import pytest
 
@@ -50,17 +49,25 @@ async def test_a_long_retry_after_is_not_waited_for(serve):
 
 
 @in_reactor
-async def test_autothrottle_backs_off_when_the_server_slows_down(serve):
-    open_at_arrival = []
+async def test_autothrottle_backs_off_when_the_server_slows_down(serve, monkeypatch):
+    is_slow, delays = False, {False: [], True: []}
+    monkeypatch.setattr(Slowdown, "is_slow_after", lambda self, latency: is_slow)
 
-    def tiring(asked):
-        open_at_arrival.append(site.open_now)
-        return Reply(delay=0.02 if len(open_at_arrival) < 40 else 0.6)
+    class NotesDelay:
+        def __init__(self, crawler):
+            self.crawler = crawler
 
-    site = serve(hub(90, tiring))
-    await crawl(site, concurrency=8)
-    assert max(open_at_arrival[:55]) == 8
-    assert median(open_at_arrival[-15:]) <= 5
+        from_crawler = classmethod(lambda cls, crawler: cls(crawler))
+
+        def process_response(self, request, response):
+            nonlocal is_slow
+            delays[is_slow].append(self.crawler.engine.downloader.slots["127.0.0.1"].delay)
+            is_slow = len(delays[False]) >= 8
+            return response
+
+    site = serve(hub(16, Reply(delay=0.05)))
+    await crawl(site, concurrency=2, settings={"DOWNLOADER_MIDDLEWARES": {NotesDelay: 900}})
+    assert max(delays[False]) == 0 and max(delays[True]) >= 0.02
 
 
 def test_refusals_widen_the_spacing_until_the_server_recovers():
