@@ -13,7 +13,7 @@ FORM = """<form action=/search><input name=user></form>
 <button name=go value=in>Enter</button></form>"""
 # Their paths look like those of a login page, as in a Django admin, and must not be taken for one.
 ROOMS = [f"/club/auth/{n}" for n in range(30)]
-# How sites treat a stranger who asks for a private page.
+# How sites treat a logged-out visitor who asks for a private page.
 REFUSALS = {
     "redirect": moved("/enter?next=/", 302),
     "home": moved("/", 302),
@@ -54,7 +54,7 @@ class Club:
         with self._lock:
             if not (session := self.session_of(asked)):
                 return self.refusal
-            inside = page(title="Inside", more=self.menu(asked) + asked.path)
+            inside = page(title="Inside", more=self.menu(asked) + "<p>" * ROOMS.index(asked.path))
             self.sessions[session] -= 1
             return inside
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.crawling import Map, crawl, finish, in_reactor, start
 from tests.middlewares.club import FORM, PASSWORD, REFUSALS, ROOMS, Club, titles
+from tests.middlewares.download.test_outages import Outage
 from tests.programs import free_port, redis_server
 from tests.web import Reply, in_turn, moved, page
 
@@ -151,9 +152,32 @@ async def test_a_dead_cookie_at_the_start_is_named(serve, caplog):
 
 
 @in_reactor
-async def test_a_login_path_takes_the_scheme_that_the_start_url_turns_out_to_have(serve):
+async def test_the_password_goes_over_http_only_where_the_user_wrote_that(serve):
     site = serve(Club().pages)
-    assert titles(await crawl(site, start=site.host, **LOGIN)) == {"Inside"}
+    assert "write http://" in await crawl(site, start=site.host, fails=True, retries=0, timeout=2, **LOGIN)
+    assert not site.asked
+
+
+@pytest.mark.parametrize("lasts, by", [(0, "login"), (20, "login"), (29, "login"), (20, "cookie"), (29, "cookie")])
+@in_reactor
+async def test_a_session_that_ends_in_plain_words(serve, lasts, by):
+    club = Club(lasts=lasts, offers_logout=False)
+    club.refusal = Reply(page(title="Members", more="Your session has expired."))
+    site = serve(club.pages)
+    if by == "cookie":
+        assert "The session has ended" in await crawl(site, header=cookie_of(club), concurrency=1, fails=True)
+        return
+    site.pages["/"] = lambda asked: setattr(club, "lasts", 1000) or club.home(asked)
+    assert titles(await crawl(site, **LOGIN, concurrency=1)) == {"Inside"}
+    assert club.logins == 2
+
+
+@in_reactor
+async def test_maintenance_that_hides_the_login_form_is_waited_out(serve):
+    club = Club()
+    site = serve(club.pages)
+    Outage(site).begin(15, Reply(page(title="Back soon")), seconds=1)
+    assert titles(await crawl(site, **LOGIN)) == {"Inside"}
 
 
 def test_workers_stay_logged_in(serve, tmp_path):

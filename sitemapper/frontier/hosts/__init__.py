@@ -1,4 +1,4 @@
-"""What a crawl knows of each host: its limits, its pace, whether it is out, and what is in flight."""
+"""What a crawl knows of each host: its limits, its pace, whether it is down, and what is in flight."""
 
 from sitemapper.frontier.hosts.hosts import Hosts
 

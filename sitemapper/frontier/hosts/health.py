@@ -1,4 +1,4 @@
-"""Whether an origin's failures are its URLs' own, or it is out."""
+"""Whether an origin's failures are its URLs' own, or it is down."""
 
 import asyncio
 import math
@@ -6,7 +6,7 @@ from time import monotonic
 
 from scrapy.exceptions import IgnoreRequest
 
-MAX_FAILURES_IN_A_ROW = 10
+MAX_HELD_IN_A_ROW = 10
 MAX_PAUSE = 120  # a longer Retry-After is a ban
 
 
@@ -24,6 +24,7 @@ class Health:
         self.recovered_at = -math.inf
         self.working_page: str | None = None
         self._failed_at: dict[str, float] = {}  # by URL, since the last answer
+        self._suspected_at: dict[str, float] = {}  # by URL: answers that may be a holding page, or a logged-out one
         self._changed = asyncio.Event()
 
     @property
@@ -32,8 +33,8 @@ class Health:
 
     @property
     def silent_for(self) -> float:
-        """Since its last failure."""
-        return monotonic() - max(self._failed_at.values(), default=math.inf)
+        """Since its last failure or suspect answer."""
+        return monotonic() - max((*self._failed_at.values(), *self._suspected_at.values()), default=math.inf)
 
     def answered(self, sent_at: float) -> None:
         if self._failed_at:
@@ -42,7 +43,17 @@ class Health:
 
     def failed(self, url: str) -> None:
         self._failed_at[url] = monotonic()
-        self.is_in_doubt |= len(self._failed_at) >= MAX_FAILURES_IN_A_ROW
+        self.is_in_doubt |= len(self._failed_at) >= MAX_HELD_IN_A_ROW
+
+    def suspect(self, url: str) -> None:
+        self._suspected_at[url] = monotonic()
+        self.is_in_doubt |= len(self._suspected_at) >= MAX_HELD_IN_A_ROW
+
+    def differed(self, sent_at: float) -> None:
+        """A request that was sent then has brought a page unlike the suspects."""
+        if self._suspected_at:
+            self._suspected_at = {url: then for url, then in self._suspected_at.items() if then > sent_at}
+            self._announce()
 
     def pause(self, seconds: float) -> None:
         self.quiet_until = max(self.quiet_until, monotonic() + seconds)
@@ -57,16 +68,17 @@ class Health:
     def works(self, url: str) -> None:
         self.working_page = url
 
-    def clear(self, probed_at: float, *, was_out: bool) -> None:
+    def clear(self, probed_at: float, *, was_down: bool) -> None:
         """A page that had worked has answered, or there is none to ask."""
         self.is_in_doubt, self.quiet_until = False, -math.inf
-        if was_out:
+        if was_down:
             self.recovered_at = probed_at = monotonic()
         self.answered(probed_at)
+        self.differed(probed_at)
         self._announce()
 
     def is_undecided(self, url: str) -> bool:
-        return self.is_in_doubt or url in self._failed_at
+        return self.is_in_doubt or url in self._failed_at or url in self._suspected_at
 
     async def decided(self, url: str) -> None:
         while self.is_undecided(url):

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from scrapy.http import Response
 
 from sitemapper.extract import headers
-from sitemapper.extract.document import Document
+from sitemapper.extract.document import Document, TooDeepError
 from sitemapper.extract.page import parse
 from sitemapper.middlewares.download.body import header
 from sitemapper.middlewares.download.meta import QUEUED_URL
+from sitemapper.model.facts import HTML_TYPES
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,13 @@ def media_type_of(response: Response) -> str | None:
 def document_of(response: Response) -> Document:
     """Raises TooDeepError."""
     return parse(response.meta[QUEUED_URL].url, header(response.headers, b"Content-Type"), response.body)
+
+
+def html_of(response: Response) -> Document | None:
+    """For any response. None where it is no HTML that can be parsed."""
+    if media_type_of(response) not in HTML_TYPES:
+        return None
+    try:
+        return parse(response.url, header(response.headers, b"Content-Type"), response.body)
+    except TooDeepError:
+        return None

@@ -1,9 +1,10 @@
-"""Holding each request until there is a session, and each doubtful response until the session is known to be alive."""
+"""Holding each request until there is a session, and renewing it when the probe finds that it has ended."""
 
 import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Self
 
 from scrapy import Request
@@ -13,14 +14,15 @@ from scrapy.http import Response
 
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import Cancelled
-from sitemapper.middlewares.download.failures import NotRequested
+from sitemapper.middlewares.cookies import OfflineCookiesMiddleware
+from sitemapper.middlewares.download.failures import NotRequested, facts_of_failure, is_transient
 from sitemapper.middlewares.download.meta import QUEUED_URL
-from sitemapper.middlewares.session.good_pages import KnownGoodPage
-from sitemapper.middlewares.session.keeper import SessionKeeper
-from sitemapper.middlewares.session.login import SessionError
+from sitemapper.middlewares.download.redirects import follow
+from sitemapper.middlewares.session.login import FormLogin, NoAnswer, SessionError
 from sitemapper.middlewares.session.state import SessionState, is_login_url, session_state_of
+from sitemapper.model import urls
 from sitemapper.model.facts import Facts
-from sitemapper.model.queued_url import Kind, QueuedUrl
+from sitemapper.model.queued_url import QueuedUrl
 from sitemapper.model.text import printable, shorten
 
 logger = logging.getLogger(__name__)
@@ -32,99 +34,151 @@ MAX_LOGOUT_URLS = 5
 
 
 class SessionMiddleware:
-    """Just inside the outage middleware, so that a 403 is first put to the session."""
+    """Its methods raise SessionError where the crawl cannot go on as the user."""
 
-    def __init__(self, keeper: SessionKeeper, context: CrawlContext) -> None:
-        self._keeper, self._options, self._scope = keeper, context.options, context.scope
+    def __init__(self, crawler: Crawler, context: CrawlContext) -> None:
+        self._crawler, self._options, self._run = crawler, context.options, context.file.run
         self._outcome, self._in_flight = context.outcome, context.hosts.in_flight
-        self._alone = asyncio.Lock()
-        self._is_alone: QueuedUrl | None = None
-        self._that_log_out = 0
-        self._has_warned = False
+        self._turn = asyncio.Lock()  # held by a login, and by a request that is sent alone
+        self._alone: QueuedUrl | None = None
+        self._logout_urls = 0
+        self._has_begun = self._has_warned = self._logged_in_in_vain = False
+        self.login_page = self._options.login and urls.Resolver(self._run.start).resolve(self._options.login)
+        self._login = FormLogin(crawler, self._options, context.scope, self.login_page) if self.login_page else None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        context = CrawlContext.of(crawler)
-        if not context.options.has_credentials and context.options.cookies == "all":
+        middleware = cls(crawler, context := CrawlContext.of(crawler))
+        if not (context.options.has_credentials or middleware._urls_with_lost_cookies()):
             raise NotConfigured
-        return cls(SessionKeeper(crawler, context), context)
+        return middleware
 
     async def process_request(self, request: Request) -> None:
-        if not (entry := request.meta.get(QUEUED_URL)) or entry == self._is_alone:  # a retry keeps its turn
+        if not (entry := request.meta.get(QUEUED_URL)) or entry == self._alone:  # a retry keeps its turn
             return
         with self._stopping_on_error():
-            await self._alone.acquire()
+            await self._turn.acquire()
             if request.meta.get(_REPEATS, 0) >= _REPEATS_IN_COMPANY:
-                self._is_alone = entry
+                self._alone = entry
+                return
             try:
-                await self._keeper.until_ready()
+                await self._begin()
             finally:
-                if entry != self._is_alone:
-                    self._alone.release()
+                self._turn.release()
 
-    async def process_response(self, request: Request, response: Response) -> Request | Response:
-        entry = request.meta.get(QUEUED_URL)
-        try:
-            if not (entry and self._options.has_credentials and self._scope.trusts(entry.url)):
-                return response
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._end_turn(entry := request.meta.get(QUEUED_URL))
+        may_be_form = entry and entry.is_start and entry.hops and response.status == 200 and self._options.has_session
+        if entry and may_be_form and is_login_url(entry.url, self.login_page):
             with self._stopping_on_error():
-                if await self._is_genuine(entry, request, response):
-                    return response
-                return self._repeat(entry, request)
-        finally:
-            self._end_turn(entry)
+                if self.state_of(response) == SessionState.LOCKED_OUT:
+                    raise SessionError("The start URL leads to a login form: the session has ended, or never began")
+        return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         self._end_turn(request.meta.get(QUEUED_URL))
 
-    async def _is_genuine(self, entry: QueuedUrl, request: Request, response: Response) -> bool:
-        """Whether it is what the site shows the user."""
-        keeper = self._keeper
-        if entry.kind == Kind.ROBOTS or (session_state := session_state_of(response, keeper.login_page)) is None:
-            return True
-        is_login_page = is_login_url(entry.url, keeper.login_page)
-        shows_form = session_state == SessionState.LOCKED_OUT and response.status == 200
-        if entry.is_start and entry.hops and is_login_page and shows_form and self._options.has_session:
-            raise SessionError("The start URL leads to a login form: the session has ended, or never began")
-        if self._is_doubtful(entry, session_state) and not await keeper.holds(request, session_state):
-            return False
-        if entry.kind == Kind.PAGE:
-            if response.status == 200 and session_state < SessionState.TURNED_AWAY:
-                keeper.good_pages.add(KnownGoodPage(entry.url, session_state))
-            if request.meta.get(_REPEATS) and session_state < SessionState.LOCKED_OUT:
-                keeper.confirm_hunch()
-            if not is_login_page:
-                self._warn_if_never_in(entry, session_state)
-        return True
+    def state_of(self, response: Response) -> SessionState | None:
+        return session_state_of(response, self.login_page)
 
-    def _is_doubtful(self, entry: QueuedUrl, session_state: SessionState) -> bool:
-        if session_state == SessionState.LOCKED_OUT:
-            return not entry.is_start
-        best = self._keeper.good_pages.best
-        # Basic auth and tokens are refused openly. It is with cookies that a site goes on as for a stranger.
-        return self._options.has_session and best is not None and session_state > best.session_state
-
-    def _warn_if_never_in(self, entry: QueuedUrl, session_state: SessionState) -> None:
-        asks = session_state == SessionState.LOCKED_OUT or (session_state == SessionState.INVITED and entry.is_start)
-        if asks and self._options.has_session and not (self._has_warned or self._keeper.good_pages.are_sure):
+    def accept(
+        self, entry: QueuedUrl, request: Request, state: SessionState | None, *, is_sure: bool, was_held: bool
+    ) -> None:
+        """Hear of a page that becomes a record."""
+        if self.is_repeat(request) and not was_held:
+            self._logged_in_in_vain = False
+        asks = state == SessionState.LOCKED_OUT or (state == SessionState.INVITED and entry.is_start)
+        is_news = self._options.has_session and not (self._has_warned or is_sure)
+        if asks and is_news and not is_login_url(entry.url, self.login_page):
             self._has_warned = True
             url = printable(shorten(entry.url, 200))
             logger.warning("%s asks for a login in spite of the credentials; check that they are still good", url)
 
-    def _repeat(self, entry: QueuedUrl, request: Request) -> Request:
-        repeats = request.meta.get(_REPEATS, 0) + 1
-        if repeats <= MAX_REPEATS:
-            return request.replace(meta={**request.meta, _REPEATS: repeats}, dont_filter=True)
-        self._that_log_out += 1
-        if self._that_log_out > MAX_LOGOUT_URLS:
-            raise SessionError("The session ends again and again, straight after each login")
-        logger.warning("%s ends the session each time, so it is skipped as unsafe", printable(shorten(entry.url, 200)))
+    async def renew(self, closed_page: str) -> None:
+        if not self._login:
+            raise SessionError(
+                f"The session has ended, or the site is down: {closed_page} no longer answers as it did. "
+                "Give new credentials, or login to have them renewed"
+            )
+        async with self._turn:
+            await self._log_in(self._login)
+        logger.warning("The session had ended; logged in again")
+
+    async def log_in_to_be_sure(self) -> bool:
+        """Whether it did. One login that opens no page is enough."""
+        if self._login and not self._logged_in_in_vain:
+            with suppress(NoAnswer):
+                async with self._turn:
+                    await self._log_in(self._login)
+                self._logged_in_in_vain = True
+                return True
+        return False
+
+    def was_renewed_since(self, request: Request) -> bool:
+        """Here, or on another worker."""
+        return self._cookies is not None and self._cookies.predates_login(request)
+
+    @staticmethod
+    def is_repeat(request: Request) -> bool:
+        return _REPEATS in request.meta
+
+    def repeat(self, request: Request) -> Request:
+        """Count a repeat with a new session. Raises NotRequested for a URL that ends every one."""
+        request.meta[_REPEATS] = request.meta.get(_REPEATS, 0) + 1
+        if request.meta[_REPEATS] <= MAX_REPEATS:
+            return request
+        self._logout_urls += 1
+        with self._stopping_on_error():
+            if self._logout_urls > MAX_LOGOUT_URLS:
+                raise SessionError("The session ends again and again, straight after each login")
+        url = printable(shorten(request.meta[QUEUED_URL].url, 200))
+        logger.warning("%s ends the session each time, so it is skipped as unsafe", url)
         raise NotRequested(Facts("skipped", reason="unsafe", detail="it ends the session"))
 
+    async def _begin(self) -> None:
+        if self._has_begun:
+            return
+        if self._login:
+            try:
+                await self._log_in(self._login)
+            except NoAnswer as error:
+                raise SessionError(f"The login failed: {error}") from None
+            logger.info("Logged in at %s", self.login_page)
+        for url in self._urls_with_lost_cookies():
+            request = Request(url, meta={"verbatim_url": True, "dont_cache": True})
+            try:
+                [response] = await follow(self._crawler, request, max_redirects=0)
+            except Cancelled:
+                raise
+            except Exception as error:
+                raise SessionError(f"{url} gave no answer ({facts_of_failure(error).describe()})") from None
+            if is_transient(response):
+                raise SessionError(f"{url} answers {response.status}, and the crawl needs its cookies")
+        self._has_begun = True
+
+    def _urls_with_lost_cookies(self) -> list[str]:
+        """The start URL's redirects, on resume: no crawl file holds cookies."""
+        hops = [] if self._options.cookies == "all" or self._run.options.is_listing else self._run.start_hops()
+        return [hop.url for hop in hops] if any(hop.facts.sets_cookie for hop in hops) else []
+
+    async def _log_in(self, login: FormLogin) -> None:
+        if not self._cookies:
+            raise SessionError("The login needs sitemapper's cookie middleware, which the settings have turned off")
+        try:
+            await login.perform(self._cookies)
+        except NoAnswer:
+            raise
+        except SessionError as error:
+            raise SessionError(f"The login failed: {error}") from None
+
     def _end_turn(self, entry: QueuedUrl | None) -> None:
-        if entry and entry == self._is_alone:
-            self._is_alone = None
-            self._alone.release()
+        if entry and entry == self._alone:
+            self._alone = None
+            self._turn.release()
+
+    @cached_property
+    def _cookies(self) -> OfflineCookiesMiddleware | None:
+        return self._crawler.get_downloader_middleware(OfflineCookiesMiddleware)
 
     @contextmanager
     def _stopping_on_error(self) -> Iterator[None]:

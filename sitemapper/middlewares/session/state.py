@@ -1,19 +1,21 @@
 """What one response says about the session."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
+from itertools import islice
 
 from scrapy.http import Response
 
-from sitemapper.extract.document import Document, TooDeepError
-from sitemapper.extract.page import parse
+from sitemapper.extract.document import Document
 from sitemapper.extract.unsafe import logs_out
-from sitemapper.middlewares.download.body import header
-from sitemapper.middlewares.download.pages import media_type_of
+from sitemapper.middlewares.download.pages import html_of
 from sitemapper.middlewares.download.redirects import location
 from sitemapper.model import urls
-from sitemapper.model.facts import HTML_TYPES
+from sitemapper.model.queued_url import Kind
+from sitemapper.store.run import Run
 
+MAX_RECALLED = 2000
 _LOG_IN = r"(?:log|sign)[ _-]?(?:in|on)|anmelden|connexion"
 _LOGIN_TEXT = re.compile(_LOG_IN, re.IGNORECASE)
 _LOGIN_PATH = re.compile(
@@ -40,7 +42,7 @@ def session_state_of(response: Response, login_page: str | None = None) -> Sessi
         return SessionState.LOCKED_OUT if is_login_url(target, login_page) else SessionState.TURNED_AWAY
     if response.status not in (200, 401, 403, 404) or b"Retry-After" in response.headers:
         return None
-    document = document_in(response)
+    document = html_of(response)
     if document and _offers_to_log_out(document):
         return SessionState.LOGGED_IN
     if response.status != 200:
@@ -59,13 +61,16 @@ def is_login_url(url: str, login_page: str | None) -> bool:
     return is_the_given or bool(_LOGIN_PATH.search(urls.without_query(url)) or _LOGIN_QUERY.search(url))
 
 
-def document_in(response: Response) -> Document | None:
-    if media_type_of(response) not in HTML_TYPES:
-        return None
-    try:
-        return parse(response.url, header(response.headers, b"Content-Type"), response.body)
-    except TooDeepError:
-        return None
+def logged_in_pages(run: Run, origin: str, login_page: str | None) -> Iterator[tuple[str, SessionState]]:
+    """Those that were read before a resume, or by other workers. Links are stored, but no buttons or forms."""
+    is_sure = False
+    for visit in islice(run.visits.of_kind(Kind.PAGE), MAX_RECALLED):
+        url, facts = visit.url, visit.facts
+        if facts.outcome == "ok" and facts.is_html and urls.origin(url) == origin and not is_login_url(url, login_page):
+            references = [] if is_sure or facts.rendered else run.visits.references(url)
+            offers = any(logs_out(each.target, each.text) for each in references if each.role == "link")
+            is_sure |= offers
+            yield url, SessionState.LOGGED_IN if offers else SessionState.INVITED
 
 
 def _offers_to_log_out(document: Document) -> bool:

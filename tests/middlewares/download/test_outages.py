@@ -33,6 +33,10 @@ class Outage:
         self.begin(10**9, None)
 
     def _answer(self, asked):
+        reply = self._reply(asked)
+        return reply(asked) if callable(reply) else reply
+
+    def _reply(self, asked):
         if len(self._site.asked) > self._first:
             self._began = self._began or time.monotonic()
             if time.monotonic() < self._began + self._seconds:
@@ -52,7 +56,7 @@ async def test_outages_at_random_moments_end_in_the_undisturbed_map(serve, seed)
         after = chance.randint(3 if turn == 0 else 0, left - 2)
         left -= after
         outage.begin(after, chance.choice(REFUSALS))
-        assert "is out" in await crawl(site, fails=True, **options)
+        assert "is down" in await crawl(site, fails=True, **options)
         assert Map.read("crawled.json", site).comparable() == undisturbed.comparable()
     outage.end()
     assert (await crawl(site, **options)).comparable() == undisturbed.comparable()
@@ -81,7 +85,7 @@ async def test_max_time_during_an_outage_replaces_no_output(serve):
     site = serve(maze(30))
     Path("crawled.json").write_text("earlier")
     Outage(site).begin(8, Reply(status=403))
-    assert "is out" in await crawl(site, max_time=2, fails=True)
+    assert "is down" in await crawl(site, max_time=2, fails=True)
     assert Path("crawled.json").read_text() == "earlier"
 
 
@@ -90,7 +94,7 @@ async def test_failures_are_real_while_a_page_that_had_worked_still_does(serve):
     site = serve({"/": page(*(f"/staff/{n}" for n in range(35))), "/robots.txt": "", "*": Reply(status=403)})
     found = await crawl(site, sitemaps="off")
     assert list(found.column("status").values()).count(403) == 35
-    assert len(site.paths()) < 45
+    assert len(site.paths()) < 2 * 45  # each is asked for once more at the end
 
 
 @in_reactor
@@ -157,7 +161,7 @@ async def test_outages_that_still_give_some_answer_replace_nothing(serve, kind):
         "application down": {"*": Reply(status=502), "/sitemap.xml": Reply(status=404, delay=0.2)},
     }[kind]
     site.pages["/"] = in_turn(pages["/"], site.pages["*"])
-    assert "is out" in await crawl(site, db="site.db", patience=0, fails=True)
+    assert "is down" in await crawl(site, db="site.db", patience=0, fails=True)
     site.pages = pages
     assert (await crawl(site, db="site.db")).comparable() == undisturbed.comparable()
 
