@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,22 @@ from sitemapper.model.errors import CrawlError
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _FULL_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Scrapy answers each of a page's requests. All else (updates, prefetches, sockets) finds no host.
-_NO_NETWORK = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND")
+_NO_NETWORK = (
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # WebRTC needs no host name. The shell knows the first of these, and the full browser the second.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+_SANDBOX_FAILURE = re.compile(r"sandboxing failed|(?:FATAL|ERROR):.*(?:sandbox|namespace|zygote)", re.IGNORECASE)
 MAX_TMPDIR_LENGTH = 50  # Chromium makes a socket there, and dies if its path is over 104 bytes
 _HOW_TO_GET_ONE = (
     "Run `playwright install chromium --only-shell`, install chromium-headless-shell, Chromium or Chrome, "
     "or set SITEMAPPER_BROWSER to one."
+)
+_HOW_TO_DROP_THE_SANDBOX = (
+    "Allow user namespaces, or for a site that you trust turn the sandbox off with "
+    """-s 'PLAYWRIGHT_LAUNCH_OPTIONS={"chromium_sandbox": false}'"""
 )
 
 
@@ -35,6 +47,7 @@ def launch_options(settings: BaseSettings) -> dict[str, Any]:
             raise CrawlError(f"render: there is no browser at {named}. {_HOW_TO_GET_ONE}")
     elif not _on_path(*_SHELLS, *_FULL_BROWSERS) and not _playwright_has_one():
         raise CrawlError(f"render: no browser was found. {_HOW_TO_GET_ONE}")
+    options.setdefault("chromium_sandbox", sys.platform == "win32" or os.geteuid() != 0)  # it refuses to run as root
     if len(os.getenv("TMPDIR", "")) > MAX_TMPDIR_LENGTH:
         options.setdefault("env", os.environ | {"TMPDIR": "/tmp"})
     return options | {"args": [*options.get("args", ()), *_NO_NETWORK], "handle_sigint": False, "handle_sigterm": False}
@@ -75,6 +88,8 @@ class ChromiumProvider(LazyProvider):
         try:
             return await super().launch_browser()
         except Error as error:
+            if options["chromium_sandbox"] and _SANDBOX_FAILURE.search(error.message):
+                raise CrawlError(f"render: the browser's sandbox did not start. {_HOW_TO_DROP_THE_SANDBOX}") from None
             last_words = re.search(r"(?:FATAL:\S+ |error while loading )(.+)", error.message)
             cause = last_words[1] if last_words else error.message.splitlines()[0]
             raise CrawlError(f"render: the browser did not start: {cause}") from None

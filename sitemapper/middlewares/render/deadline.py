@@ -1,7 +1,9 @@
 """The time that a page has in the browser."""
 
+import asyncio
 from collections.abc import Callable
 from time import monotonic
+from typing import Any
 
 MAX_EXTENSIONS = 1000  # or a page that never stops asking would never run out of time
 
@@ -29,9 +31,12 @@ class Deadline:
         ends_with_left = self.left() - share * self._seconds
         return lambda: self.left() - ends_with_left
 
-    def left_of_first_half(self) -> float:
-        return self.left() - self._seconds / 2
-
     def left_to_settle(self) -> float:
         """The rest is for reading a page that is still busy."""
         return self.left() - min(1, self._seconds / 5)
+
+
+async def wait_for(task: asyncio.Task[Any], time_left: Callable[[], float]) -> None:
+    """Until the task is done or the time is up. The time may be extended meanwhile."""
+    while not task.done() and (left := time_left()) > 0:
+        await asyncio.wait([task], timeout=left)

@@ -6,13 +6,12 @@ from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
 
-from sitemapper.frontier.discovery import MAX_REDIRECTS
-from sitemapper.frontier.hosts.in_flight import Cancelled
+from sitemapper.frontier.hosts.in_flight import Cancelled, InFlight
 from sitemapper.middlewares.download.body import BODY, BodyLimit
-from sitemapper.middlewares.download.redirects import location
+from sitemapper.middlewares.download.meta import SUBREQUEST
+from sitemapper.middlewares.download.redirects import follow, location
+from sitemapper.middlewares.download.subrequest import Subrequest
 from sitemapper.middlewares.render.subresources import BrowserResponse
 from sitemapper.model import urls
 from sitemapper.model.facts import is_transient_status
@@ -42,25 +41,20 @@ class Downloads:
         return self._known[url]
 
     async def _find_out(self, url: str) -> bool:
-        for _ in range(MAX_REDIRECTS + 1):
-            if (response := await self._ask(url)) is None or is_transient_status(response.status):
-                break
-            if not (target := location(response)):
-                return leaves_page_in_place(BrowserResponse.of(response), url)
-            url = target
-        return bool(_DOWNLOAD_NAME.search(urlsplit(url).path))
-
-    async def _ask(self, url: str) -> Response | None:
-        if not url.startswith(urls.WEB_SCHEMES) or not self._may_request(url := urls.without_login(url)):
-            return None
         headers_only = BodyLimit(2**20, wanted=frozenset())
-        request = Request(url, NO_CALLBACK, meta={"verbatim_url": True, "dont_redirect": True, BODY: headers_only})
-        try:
-            return await self._crawler.engine.download_async(request)
-        except Cancelled:
-            raise
-        except Exception:  # the URL's own visit will say why
-            return None
+        subrequest = Subrequest(InFlight(), is_poll=False, on_backoff=lambda: None)
+        if url.startswith(urls.WEB_SCHEMES) and self._may_request(url := urls.without_login(url)):
+            request = Request(url, meta={"verbatim_url": True, BODY: headers_only, SUBREQUEST: subrequest})
+            try:
+                *_, last = await follow(self._crawler, request, lambda hop: hop if self._may_request(hop.url) else None)
+            except Cancelled:
+                raise
+            except Exception:  # the URL's own visit will say why
+                return _has_download_name(url)
+            if not (location(last) or is_transient_status(last.status)):
+                return leaves_page_in_place(BrowserResponse.of(last), last.url)
+            url = location(last) or last.url
+        return _has_download_name(url)
 
 
 def leaves_page_in_place(answer: BrowserResponse, url: str) -> bool:
@@ -72,4 +66,8 @@ def leaves_page_in_place(answer: BrowserResponse, url: str) -> bool:
         return True
     if answer.media_type:
         return not _SHOWN_TYPE.fullmatch(answer.media_type)
+    return _has_download_name(url)
+
+
+def _has_download_name(url: str) -> bool:
     return bool(_DOWNLOAD_NAME.search(urlsplit(url).path))

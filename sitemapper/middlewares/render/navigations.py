@@ -14,7 +14,7 @@ class Reload(NamedTuple):
 
     shown: BrowserResponse | None = None
     leaves_for: str | None = None
-    trouble: str | None = None
+    error: str | None = None
 
 
 def has_moved(scope: Scope, url: str, now_at: str) -> bool:
@@ -31,19 +31,19 @@ def reload_of(scope: Scope, url: str, fetched: Fetched) -> Reload:
     """Neither an error page nor another URL's page is shown, since its links would count as this one's.
 
     A page can do without some of its data, but a failed reload hides all that it would have shown. So a 404 is
-    trouble here too.
+    an error here too.
     """
-    answer, trouble = fetched
-    if trouble or answer is None:
-        return Reload(trouble=trouble or "it gave no page")
+    answer, error = fetched
+    if error or answer is None:
+        return Reload(error=error or "it gave no page")
     if answer.status >= 300:
-        return Reload(trouble=f"it answered {answer.status}")
+        return Reload(error=f"it answered {answer.status}")
     if leaves_page_in_place(answer, answer.redirected_to or url):
         return Reload()
     if answer.redirected_to and not _is_same_page(scope, url, answer.redirected_to):
         return Reload(leaves_for=answer.redirected_to)
     if answer.media_type and answer.media_type not in HTML_TYPES:
-        return Reload(trouble="it gave no page")
+        return Reload(error="it gave no page")
     return Reload(shown=answer)
 
 

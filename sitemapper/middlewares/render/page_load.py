@@ -2,8 +2,6 @@
 
 import asyncio
 import re
-from collections.abc import Callable
-from time import monotonic
 from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Page, Request, Route
@@ -12,15 +10,14 @@ from scrapy.http import Response
 from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
 from sitemapper.middlewares.render.cookies import CookieBridge
+from sitemapper.middlewares.render.deadline import wait_for
 from sitemapper.middlewares.render.page_requests import PageRequests
-from sitemapper.middlewares.render.pending import PendingRequests
 from sitemapper.middlewares.render.subresources import BrowserResponse, Fetched
 from sitemapper.model import urls
 
 _LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
-_BARRIER = "https://sitemapper.invalid/"  # see watch.js
+SYNC_URL = "https://sitemapper.invalid/"  # see scripts/waiting.js
 MAX_RELOADS = 2
-MAX_DELIVERY = 3
 # Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
 _OTHER_CODE = re.compile(
     r"""[\s/"']on[a-z]+\s*=|:script|<(?:i?frame|object|embed|\?xml-stylesheet)|http-equiv\W+refresh""", re.IGNORECASE
@@ -39,6 +36,7 @@ class LoadedPage(NamedTuple):
     url: str
     markup: str | None = None
     held: tuple[str, ...] = ()
+    later_targets: tuple[str, ...] = ()  # where it would have gone after it had been on show for a while
     parsed_whole: bool = True  # Chromium stops parsing at a form's submission or a move to mailto:, yet stays
     problem: str | None = None  # why it may lack links
 
@@ -63,9 +61,7 @@ class PageLoad:
         self.left = asyncio.Event()
         self._plain: BrowserResponse | None = _as_answer(response, plain)
         self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
-        self.awaited = PendingRequests(requests.questions, self.deadline)
         self.reloads = 0
-        self._has_settled = self._is_unscrolled = False
 
     async def prepare(self, page: Page) -> None:
         self._page = page
@@ -82,10 +78,9 @@ class PageLoad:
         if not read["url"].startswith(urls.WEB_SCHEMES):
             raise Error(f"the page left for {read['url']}")
         markup = read["markup"].encode(errors="replace").decode()
-        problem = self.requests.problem(has_settled=self._has_settled)
-        if self._is_unscrolled and not problem:
-            problem = "its time ran out before it was scrolled to its end"
-        return LoadedPage(read["url"], markup, tuple(read["held"]), read["parsedWhole"], problem)
+        problem = None if self.is_inert else self.requests.problem() or read["problem"]
+        held, later_targets = tuple(read["held"]), tuple(read["laterTargets"])
+        return LoadedPage(read["url"], markup, held, later_targets, read["parsedWhole"], problem)
 
     async def keep_cookies(self) -> None:
         if not self.is_inert:
@@ -94,11 +89,15 @@ class PageLoad:
     async def answer(self, route: Route) -> BrowserResponse | None:
         """None for what the page may not have."""
         asked = route.request
-        if asked.url == _BARRIER or not asked.url.startswith(urls.WEB_SCHEMES) or not self.requests.is_wanted(asked):
+        if not asked.url.startswith(urls.WEB_SCHEMES) or not self.requests.is_wanted(asked):
             return None
+        if asked.url.startswith(SYNC_URL):
+            return await self._sync(slow_ones_too=asked.url != SYNC_URL)
+        if asked.resource_type == "eventsource":
+            self.requests.refuse_stream(asked.url)
         if not asked.is_navigation_request():
             is_loaded = asked.resource_type in _LOADED_TYPES and not self.is_inert
-            return (await self._fetch(asked)).answer if is_loaded else None
+            return (await self._fetch(asked)).response if is_loaded else None
         if asked.frame.parent_frame or asked.method != "GET":
             return None  # a frame is a link, with a visit of its own
         if plain := self._plain:
@@ -114,7 +113,6 @@ class PageLoad:
     def has_new_document(self) -> None:
         """The old document of a reload goes on asking until now."""
         if self.reloads:
-            self.awaited.forget_history()
             self.requests.replace_document()
 
     async def _reload(self, asked: Request) -> BrowserResponse | None:
@@ -132,60 +130,33 @@ class PageLoad:
         """One reload can fail several calls, since Playwright goes on asking the old document until it hears."""
         while True:
             try:
-                if not self.is_inert:
-                    await self._settle_in_time()
-                return dict(await self._page.evaluate("__sitemapper.read()"))
+                return dict(await self._visit())
             except Error as error:
                 if not lost_its_document(error):
                     raise
 
-    async def _settle_in_time(self) -> None:
-        settling = asyncio.create_task(self._settle())
-        try:
-            await _wait_for(settling, self.deadline.left_of_first_half)
-            if not settling.done():
-                await self._page.evaluate("__sitemapper.scrollEarly()")  # it may be waiting for a long poll
-            await _wait_for(settling, self.deadline.left_to_settle)
-        finally:
-            settling.cancel()
-        self._has_settled = settling.done()
-        if self._has_settled:
-            settling.result()
-        self._is_unscrolled = not self._has_settled and await self._page.evaluate("__sitemapper.isUnscrolled()")
+    async def _visit(self) -> Any:
+        if not self.is_inert:
+            visit = asyncio.create_task(self._page.evaluate("__sitemapper.visit()"))
+            try:
+                await wait_for(visit, self.deadline.left_to_settle)
+            finally:
+                visit.cancel()
+            if visit.done():
+                return visit.result()
+        return await self._page.evaluate("__sitemapper.read()")
 
-    async def _settle(self) -> None:
-        """The page sees its timers and changes, and only the crawler sees all of its requests."""
-        while True:
-            await self.awaited.all_answered.wait()
-            self.awaited.begin_round()
-            idle = monotonic() - self.awaited.last_answer
-            state = await self._page.evaluate(f"__sitemapper.settle({1000 * idle})")
-            if self.awaited.needs_another_round(is_restless=state["isRestless"]):
-                continue  # nor is it scrolled yet, since a script that is on its way may watch for that
-            if not state["hasUnseenPart"]:
-                return
-            await self._page.evaluate("__sitemapper.scroll()")
+    async def _sync(self, *, slow_ones_too: bool) -> BrowserResponse:
+        """Answers the page's question whether its requests are done."""
+        has_new_answers = await self.requests.wait_for_answers(slow_ones_too=slow_ones_too)
+        headers = {"open-requests": str(self.requests.open_count), "access-control-expose-headers": "open-requests"}
+        return BrowserResponse(200 if has_new_answers else 204, headers, b"")
 
     async def _fetch(self, asked: Request) -> Fetched:
-        is_awaited = self.awaited.add(asked)
-        fetched = Fetched()
-        try:
-            if asked.resource_type in ("xhr", "fetch", "document"):
-                await self.keep_cookies()
-            return (fetched := await self.requests.fetch(asked, is_awaited=is_awaited))
-        finally:
-            self.awaited.answered(asked, fetched.answer)
-            if fetched.answer and asked.resource_type in ("script", "stylesheet"):
-                # On a busy machine it may arrive after the page looks quiet. Its arrival is mostly reported sooner.
-                asyncio.get_running_loop().call_later(MAX_DELIVERY, self.awaited.finished, asked)
-            else:
-                self.awaited.finished(asked)
-
-
-async def _wait_for(task: asyncio.Task[None], time_left: Callable[[], float]) -> None:
-    """The time may be extended meanwhile."""
-    while not task.done() and (left := time_left()) > 0:
-        await asyncio.wait([task], timeout=left)
+        self.requests.expect(asked)
+        if asked.resource_type in ("xhr", "fetch", "document"):
+            await self.keep_cookies()
+        return await self.requests.fetch(asked)
 
 
 def _as_answer(response: Response, plain: Document) -> BrowserResponse:

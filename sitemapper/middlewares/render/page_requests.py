@@ -4,8 +4,7 @@ import asyncio
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.async_api import Request as BrowserRequest
@@ -15,25 +14,19 @@ from sitemapper.compat.scrapy import slot_load
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.subrequest import Subrequest
-from sitemapper.middlewares.render.deadline import Deadline
+from sitemapper.middlewares.render.deadline import Deadline, wait_for
 from sitemapper.middlewares.render.loops import run_on
 from sitemapper.middlewares.render.navigations import Reload, reload_of
-from sitemapper.middlewares.render.request_keys import RequestKey, RequestKeys
 from sitemapper.middlewares.render.subresources import Fetched, Subresources
 
-_TYPES_THAT_BRING_LINKS = ("document", "script", "xhr", "fetch")
+SLOW_SHARE = 1 / 4  # of the page's time; after it, the page's timers go on without the request
+MAX_DELIVERY_TIME = 3
 
 
-class _FailedRequest(NamedTuple):
+class RequestKey(NamedTuple):
     url: str
-    why: str
-
-
-class _OpenRequest(NamedTuple):
-    url: str
-    question: RequestKey
-    since: float
-    is_awaited: bool
+    method: str
+    body: bytes | None
 
 
 @dataclass
@@ -42,9 +35,10 @@ class _Document:
 
     is_gone: bool = False
     unsent: InFlight = field(default_factory=InFlight)
-    open: dict[BrowserRequest, _OpenRequest] = field(default_factory=dict)
-    outcomes: dict[RequestKey, _FailedRequest | None] = field(default_factory=dict)  # a later one replaces an earlier
-    last_awaited: _OpenRequest | None = None
+    open: dict[BrowserRequest, asyncio.Future[None]] = field(default_factory=dict)
+    slow: set[BrowserRequest] = field(default_factory=set)
+    has_new_answers: bool = False
+    errors: dict[RequestKey, str | None] = field(default_factory=dict)  # a later try replaces an earlier
 
 
 class PageRequests:
@@ -54,55 +48,74 @@ class PageRequests:
     only as many as it could send at once. The rest wait here, where they hold up no other page and can be dropped.
     """
 
-    def __init__(self, crawler: Crawler, subresources: Subresources) -> None:
-        context = CrawlContext.of(crawler)
+    def __init__(self, crawler: Crawler, subresources: Subresources, meta: dict[str, Any], *, is_shell: bool) -> None:
+        """`meta` goes with each request."""
+        self._meta = meta
+        self._context = context = CrawlContext.of(crawler)
         self.deadline = Deadline(context.options.timeout)
-        self.questions = RequestKeys()
-        self._crawler, self._subresources, self._scope, self._hosts = (
-            crawler,
-            subresources,
-            context.scope,
-            context.hosts,
-        )
+        self._crawler, self._subresources, self._is_shell = crawler, subresources, is_shell
         self._scrapy_loop = asyncio.get_running_loop()
-        self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(
+        self._slots: defaultdict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(context.options.concurrency)
         )
         self._document = _Document()
         self._document_of: dict[BrowserRequest, _Document] = {}
-        self._reload_trouble: _FailedRequest | None = None
-        # The page's time runs out before a request's does. A poll that has only just begun is no trouble.
-        self._overdue_after = context.options.timeout / 5
+        self._reload_error: tuple[str, str] | None = None
 
-    def began(self, asked: BrowserRequest) -> None:
+    def began(self, request: BrowserRequest) -> None:
         """By the time that a request is routed, the document that made it may have been replaced."""
-        self._document_of[asked] = self._document
+        self._document_of[request] = self._document
 
-    def is_wanted(self, asked: BrowserRequest) -> bool:
-        return not self._document_of.setdefault(asked, self._document).is_gone
+    def is_wanted(self, request: BrowserRequest) -> bool:
+        return not self._document_of.setdefault(request, self._document).is_gone
 
-    async def fetch(self, asked: BrowserRequest, *, is_awaited: bool) -> Fetched:
-        if not self.is_wanted(asked):
-            return Fetched()
-        # Other hosts' failures are mostly those of adverts and counters.
-        if asked.url not in self._scope or asked.resource_type not in _TYPES_THAT_BRING_LINKS:
-            return await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
-        document, question = self._document_of[asked], self.questions.timeless(asked)
-        document.open[asked] = _OpenRequest(asked.url, question, monotonic(), is_awaited)
-        if is_awaited:
-            document.last_awaited = document.open[asked]
-        try:
-            fetched = await run_on(self._scrapy_loop, self._fetch_in_turn(asked, is_poll=not is_awaited))
-        finally:
-            del document.open[asked]
-        if not asked.is_navigation_request():
-            document.outcomes[question] = _FailedRequest(asked.url, fetched.trouble) if fetched.trouble else None
+    def expect(self, request: BrowserRequest) -> None:
+        self._document_of[request].open[request] = asyncio.get_running_loop().create_future()
+
+    async def fetch(self, request: BrowserRequest) -> Fetched:
+        """The request must be expected."""
+        document = self._document_of[request]
+        key = RequestKey(request.url, request.method, request.post_data_buffer)
+        fetched = await run_on(self._scrapy_loop, self._fetch_in_turn(request, is_poll=key in document.errors))
+        if not request.is_navigation_request():
+            document.errors[key] = fetched.error if self._may_bring_links(request) else None
+        # On a busy machine a large answer arrives well after it was sent. Mostly the browser reports it sooner.
+        is_reported = fetched.response and request.resource_type != "fetch"
+        asyncio.get_running_loop().call_later(MAX_DELIVERY_TIME if is_reported else 0, self.finished, request)
         return fetched
 
-    def reloaded(self, asked: BrowserRequest, fetched: Fetched) -> Reload:
-        reload = reload_of(self._scope, asked.url, fetched)
-        if self.is_wanted(asked):
-            self._reload_trouble = _FailedRequest(asked.url, reload.trouble) if reload.trouble else None
+    def finished(self, request: BrowserRequest) -> None:
+        document = self._document_of.get(request)
+        if document and request in document.open:
+            document.open.pop(request).set_result(None)
+            document.slow.discard(request)
+            document.has_new_answers = True
+
+    def refuse_stream(self, url: str) -> None:
+        """A WebSocket or an event stream has no end, so Scrapy cannot fetch it."""
+        if self._is_shell or url.replace("ws", "http", url.startswith("ws")) in self._context.scope:
+            self._document.errors[RequestKey(url, "GET", None)] = "live connections are not opened"
+
+    async def wait_for_answers(self, *, slow_ones_too: bool) -> bool:
+        """Whether any came since the last call."""
+        document = self._document
+        time_left = self.deadline.left if slow_ones_too else self.deadline.countdown(SLOW_SHARE)
+        if awaited := [done for each, done in document.open.items() if slow_ones_too or each not in document.slow]:
+            until = asyncio.FIRST_COMPLETED if slow_ones_too else asyncio.ALL_COMPLETED
+            await wait_for(waiting := asyncio.create_task(asyncio.wait(awaited, return_when=until)), time_left)
+            waiting.cancel()
+            document.slow.update(each for each, done in document.open.items() if done in awaited)
+        has_new_answers, document.has_new_answers = document.has_new_answers, False
+        return has_new_answers
+
+    @property
+    def open_count(self) -> int:
+        return len(self._document.open)
+
+    def reloaded(self, request: BrowserRequest, fetched: Fetched) -> Reload:
+        reload = reload_of(self._context.scope, request.url, fetched)
+        if self.is_wanted(request):
+            self._reload_error = (request.url, reload.error) if reload.error else None
         return reload
 
     def replace_document(self) -> None:
@@ -113,37 +126,39 @@ class PageRequests:
         self._document.is_gone = True
         self._scrapy_loop.call_soon_threadsafe(self._document.unsent.cancel)
 
-    def problem(self, *, has_settled: bool) -> str | None:
+    def problem(self) -> str | None:
         """Why the page may lack links."""
-        document = self._document
-        overdue = [
-            _FailedRequest(each.url, "it did not answer in time")
-            for each in document.open.values()
-            if self._is_overdue(each) and (each.is_awaited or each.question not in document.outcomes)
+        errors = [(key.url, error) for key, error in self._document.errors.items() if error]
+        errors += [
+            (each.url, "it did not answer in time") for each in self._document.open if self._may_bring_links(each)
         ]
-        if troubles := sorted(filter(None, [self._reload_trouble, *document.outcomes.values(), *overdue])):
-            return f"its scripts did not get {troubles[0].url}: {troubles[0].why}"
-        if not has_settled and document.last_awaited and not self._is_overdue(document.last_awaited):
-            return f"its time ran out while it was still loading {document.last_awaited.url}"
-        return None
+        first = self._reload_error or min(errors, default=None)
+        return "its scripts did not get {}: {}".format(*first) if first else None
 
-    def _is_overdue(self, request: _OpenRequest) -> bool:
-        return monotonic() - request.since >= self._overdue_after
+    def _may_bring_links(self, request: BrowserRequest) -> bool:
+        """Other hosts' scripts are mostly adverts and counters, unless the page has nothing without them."""
+        if request.resource_type in ("xhr", "fetch"):
+            return request.url in self._context.scope or "origin" in request.headers  # or it could not read the answer
+        return request.resource_type in ("document", "script") and (
+            self._is_shell or request.url in self._context.scope
+        )
 
-    async def _fetch_in_turn(self, asked: BrowserRequest, *, is_poll: bool) -> Fetched:
-        host, unsent = urlsplit(asked.url).hostname or "", self._document_of[asked].unsent
-        with ExitStack() as turn:
+    async def _fetch_in_turn(self, request: BrowserRequest, *, is_poll: bool) -> Fetched:
+        host, unsent = urlsplit(request.url).hostname or "", self._document_of[request].unsent
+        with ExitStack() as slot:
             # A reload goes ahead of the requests that it will make needless.
-            if not (asked.is_navigation_request() or self._subresources.has(asked)):
-                await self._turns[host].acquire()
-                turn.callback(self._turns[host].release)
-            if not self.is_wanted(asked):
+            if not (request.is_navigation_request() or self._subresources.has(request)):
+                await self._slots[host].acquire()
+                slot.callback(self._slots[host].release)
+            if not self.is_wanted(request):
                 return Fetched()
             self._allow_for_delay(host)
-            return await self._subresources.fetch(asked, Subrequest(unsent, is_poll, on_backoff=turn.close))
+            return await self._subresources.fetch(
+                request, Subrequest(unsent, is_poll, on_backoff=slot.close), self._meta
+            )
 
     def _allow_for_delay(self, host: str) -> None:
         """Time that a request spends queueing behind our own delay is not the page's fault."""
         delay, queued = slot_load(self._crawler, host)
-        if spacing := max(self._hosts.limiter(host).spacing, delay):
+        if spacing := max(self._context.hosts.limiter(host).spacing, delay):
             self.deadline.extend(spacing * (queued + 1))

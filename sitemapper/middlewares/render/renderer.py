@@ -16,6 +16,7 @@ from sitemapper.compat.playwright import BrowserHandler
 from sitemapper.extract.document import Document
 from sitemapper.extract.unsafe import is_unsafe
 from sitemapper.frontier.context import CrawlContext
+from sitemapper.middlewares.download.meta import OWN_COOKIES
 from sitemapper.middlewares.download.pages import Rendering
 from sitemapper.middlewares.render.browser import ChromiumProvider, launch_options
 from sitemapper.middlewares.render.cookies import CookieBridge
@@ -58,8 +59,9 @@ class Renderer:
         for url in downloads:
             if has_moved(self._scope, plain.url, url) and not await self._downloads.keeps_page(url):
                 return Rendering(navigated_to=url)
-        # As links, the downloads are visited and checked.
-        links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, downloads))
+        # As links, these are visited and checked.
+        targets = dict.fromkeys([*downloads, *(url for url in shown.later_targets if url != refreshes_to)])
+        links = "".join(f'<a href="{url}">{url}</a>' for url in map(html.escape, targets))
         if not shown.parsed_whole:
             links = _lost_links(plain, Document(plain.url, shown.markup)) + links
         return Rendering(Document(plain.url, shown.markup + links, plain.encoding), problem=shown.problem)
@@ -72,11 +74,14 @@ class Renderer:
         self, response: Response, plain: Document, refreshes_to: str | None, *, holds_navigations: bool
     ) -> LoadedPage:
         async def attempt() -> LoadedPage:
+            cookies = CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware), response)
             load = PageLoad(
                 response,
                 plain,
-                PageRequests(self._crawler, self._subresources),
-                CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware)),
+                PageRequests(
+                    self._crawler, self._subresources, {OWN_COOKIES: cookies.own}, is_shell=plain.is_empty_shell()
+                ),
+                cookies,
                 refreshes_to=refreshes_to,
                 holds_navigations=holds_navigations,
             )

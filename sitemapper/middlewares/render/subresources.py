@@ -1,28 +1,22 @@
 """Fetching what a page asks for through Scrapy, so that the crawl's limits, proxy and credentials apply."""
 
 import asyncio
-import logging
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
 
 from sitemapper.extract.headers import media_type
-from sitemapper.frontier.discovery import MAX_REDIRECTS
 from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.body import BODY, BodyLimit
-from sitemapper.middlewares.download.failures import NotRequested, facts_of_failure
+from sitemapper.middlewares.download.failures import facts_of_failure
 from sitemapper.middlewares.download.meta import SUBREQUEST
-from sitemapper.middlewares.download.redirects import location
+from sitemapper.middlewares.download.redirects import follow, location
 from sitemapper.middlewares.download.subrequest import Subrequest
-from sitemapper.model import urls
 from sitemapper.model.facts import is_transient_status
 from sitemapper.model.scope import Scope
-
-logger = logging.getLogger(__name__)
 
 _CACHED_TYPES = ("script", "stylesheet")
 MAX_CACHED_BYTES = 32 * 2**20
@@ -50,8 +44,8 @@ class BrowserResponse(NamedTuple):
 
 
 class Fetched(NamedTuple):
-    answer: BrowserResponse | None = None  # None where it failed or is forbidden
-    trouble: str | None = None  # a failure that says more about the moment than about the URL
+    response: BrowserResponse | None = None  # None where it failed or is forbidden
+    error: str | None = None  # why the page did not get what a visitor would
 
 
 class Subresources:
@@ -60,23 +54,22 @@ class Subresources:
         # Every page of an app loads the same bundle, and the browser keeps no cache of routed requests.
         self._cache: dict[str, asyncio.Task[Fetched]] = {}
         self._cached_bytes = 0
-        self._warned = False
 
     def has(self, asked: BrowserRequest) -> bool:
         """Whether fetching it would cost no further request."""
         return _may_be_cached(asked) and asked.url in self._cache
 
-    async def fetch(self, asked: BrowserRequest, subrequest: Subrequest) -> Fetched:
+    async def fetch(self, asked: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
         if not _may_be_cached(asked):
-            return await self._download(asked, subrequest)
+            return await self._download(asked, subrequest, meta)
         if asked.url not in self._cache:
             shared = subrequest._replace(unsent=InFlight())  # other pages may wait for it after this one has gone
-            self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked, shared))
+            self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked, shared, meta))
         return await asyncio.shield(self._cache[asked.url])
 
-    async def _download_to_keep(self, asked: BrowserRequest, subrequest: Subrequest) -> Fetched:
-        answer, trouble = fetched = await self._download(asked, subrequest)
-        if answer is None or trouble:
+    async def _download_to_keep(self, asked: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
+        answer, error = fetched = await self._download(asked, subrequest, meta)
+        if answer is None or error:
             self._cache.pop(asked.url, None)
             return fetched
         answer.headers.pop("set-cookie", None)  # the crawl has it; repeating it would undo later ones
@@ -85,46 +78,34 @@ class Subresources:
             self._cache, self._cached_bytes = {}, 0
         return fetched
 
-    async def _download(self, asked: BrowserRequest, subrequest: Subrequest) -> Fetched:
-        url, method, body = asked.url, asked.method, asked.post_data_buffer
+    async def _download(self, asked: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
         headers = {name: value for name, value in asked.headers.items() if name not in _NOT_SENT}
-        for _ in range(MAX_REDIRECTS + 1):
-            meta = {"verbatim_url": True, "dont_redirect": True, "dont_obey_robotstxt": url not in self._scope}
-            limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or MAX_CACHED_BYTES)
-            request = Request(
-                url, NO_CALLBACK, method, headers, body, meta={**meta, BODY: limit, SUBREQUEST: subrequest}
-            )
-            try:
-                response = await self._crawler.engine.download_async(request)
-            except Exception as error:
-                self._explain(url, error)
-                facts = facts_of_failure(error)
-                return Fetched(trouble=facts.detail if facts.is_transient else None)
+        limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or MAX_CACHED_BYTES)
+        meta = meta | {"verbatim_url": True, BODY: limit, SUBREQUEST: subrequest}
+        request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer, meta=meta)
+        try:
             # Followed here, since the browser would follow a redirect without asking.
-            if not (target := location(response)):
-                answer = BrowserResponse.of(response)._replace(redirected_to=None if url == asked.url else url)
-                return Fetched(answer, _trouble_with(response))
-            if not target.startswith(urls.WEB_SCHEMES):
-                break
-            target = urls.without_login(target)
-            if urls.origin(target) != urls.origin(url):
-                headers.pop("authorization", None)
-            if response.status not in (307, 308):
-                method, body = "GET", None
-            url = target
-        return Fetched()
+            response = (await follow(self._crawler, self._set_robots_rule(request), self._set_robots_rule))[-1]
+        except Exception as error:
+            facts = facts_of_failure(error)
+            if facts.is_transient:
+                return Fetched(error=facts.detail)
+            return Fetched(error="robots.txt forbids it" if facts.reason == "robots" else None)
+        if location(response):
+            return Fetched()
+        redirected_to = None if response.url == request.url else response.url
+        return Fetched(BrowserResponse.of(response)._replace(redirected_to=redirected_to), _error_in(response))
 
-    def _explain(self, url: str, error: Exception) -> None:
-        if isinstance(error, NotRequested) and error.facts.reason == "robots" and not self._warned:
-            self._warned = True
-            logger.warning("robots.txt forbids %s, which a page asked for; pages may render incompletely", url)
+    def _set_robots_rule(self, request: Request) -> Request:
+        request.meta["dont_obey_robotstxt"] = request.url not in self._scope
+        return request
 
 
 def _may_be_cached(asked: BrowserRequest) -> bool:
     return asked.method == "GET" and asked.resource_type in _CACHED_TYPES
 
 
-def _trouble_with(response: Response) -> str | None:
+def _error_in(response: Response) -> str | None:
     if "dataloss" in response.flags:
         return "it was cut short"
     # A 403 is also how an API tells a page that its visitor has not logged in.

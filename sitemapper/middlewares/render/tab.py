@@ -6,12 +6,12 @@ from contextlib import suppress
 from importlib import resources
 from typing import Any
 
-from playwright.async_api import Error, Page, Route
+from playwright.async_api import Error, Page, Route, WebSocket
 from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 
 from sitemapper.compat.playwright import BrowserHandler
-from sitemapper.middlewares.render.page_load import LoadedPage, PageLoad
+from sitemapper.middlewares.render.page_load import SYNC_URL, LoadedPage, PageLoad
 from sitemapper.middlewares.render.script_redirects import ScriptRedirects
 from sitemapper.model import urls
 
@@ -21,9 +21,13 @@ CLOSING_TIME = 5
 MAX_PAGES = 200  # Playwright keeps a record of each request until its context closes
 MAX_HEAP_BYTES = 128 * 2**20
 
-# It reaches no server. It tells watch.js, before anything is parsed, that the page needs no layout.
+# It reaches no server. It tells scripts/visit.js, before anything is parsed, that the page needs no layout.
 _INERT_REFERER = "http://inert.sitemapper.invalid/"
-_WATCH = resources.files(__package__).joinpath("watch.js").read_text("utf-8").replace("INERT_REFERER", _INERT_REFERER)
+_SOURCES = "".join(
+    resources.files(__package__).joinpath("scripts", f"{name}.js").read_text("utf-8")
+    for name in ("clock", "dom", "waiting", "scrolling", "visit")
+)
+_SCRIPT = f"((SYNC_URL, INERT_REFERER) => {{ {_SOURCES} }})({SYNC_URL!r}, {_INERT_REFERER!r})"
 _VISIT: dict[str, Any] = {"wait_until": "commit", "timeout": 0}
 _INERT_VISIT = _VISIT | {"wait_until": "domcontentloaded", "referer": _INERT_REFERER}
 
@@ -121,12 +125,13 @@ class Tab:
         page.on("request", self._began)
         page.on("requestfinished", self._finished)
         page.on("requestfailed", self._finished)
+        page.on("websocket", self._opened_socket)
         self._devtools = await page.context.new_cdp_session(page)
         self._redirects = ScriptRedirects(self._devtools)
         self._devtools.on("Page.frameNavigated", self._navigated)  # Playwright's event also fires for pushState
         await asyncio.gather(
             page.route("**", self._route),
-            page.add_init_script(_WATCH),
+            page.add_init_script(_SCRIPT),
             self._redirects.start(),
             self._devtools.send("Page.enable"),
         )
@@ -162,7 +167,11 @@ class Tab:
 
     def _finished(self, asked: BrowserRequest) -> None:
         if self._load:
-            self._load.awaited.finished(asked)
+            self._load.requests.finished(asked)
+
+    def _opened_socket(self, socket: WebSocket) -> None:
+        if self._load:
+            self._load.requests.refuse_stream(socket.url)
 
     def _navigated(self, event: dict[str, Any]) -> None:
         if self._load and "parentId" not in event["frame"]:

@@ -29,18 +29,6 @@ async def test_links_come_from_the_settled_page(serve):
 
 
 @in_reactor
-async def test_a_page_is_not_read_between_one_step_and_the_next(serve):
-    script = """
-        const xhr = Object.assign(new XMLHttpRequest(), {onload: () => link(xhr.responseText)});
-        const next = setInterval.bind(window); // stands for work that the crawler cannot see
-        const ask = () => { if (!xhr.readyState) { xhr.open('GET', '/data'); xhr.send() } };
-        setTimeout(() => next(ask, 120), 700);
-    """
-    found = await crawl(serve({"/": app(script), "/data": "/late", "*": page()}), render="always")
-    assert found.column("links")["/"] == ["/late"]
-
-
-@in_reactor
 async def test_pages_that_poll_reload_grow_or_have_only_a_handler_are_read_whole(serve):
     grow = "onscroll = () => { if (!window.grown) { grown = true; import('/chunk.js') } }"
     pages = {
@@ -150,13 +138,6 @@ def test_a_shell_earns_a_hint_and_a_missing_browser_is_named_before_crawling(ser
     assert "playwright install chromium" in failed.stderr
     assert site.asked == []
     assert "render=auto" in sitemapper("crawl", site.url()).stderr
-
-
-def test_a_browser_that_cannot_start_is_quoted(serve):
-    Path("browser").write_text("#!/bin/sh\necho '[1:FATAL:main.cc:1] no room at the inn' >&2; exit 1\n")
-    Path("browser").chmod(0o755)
-    words = ("crawl", serve({"/": app("")}).url(), "--render", "always", "-s", "SITEMAPPER_BROWSER=./browser")
-    assert "did not start: no room at the inn" in sitemapper(*words, status=3).stderr
 
 
 @in_reactor

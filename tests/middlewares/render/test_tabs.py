@@ -24,10 +24,12 @@ TELLS_AND_LEAVES_TRACES = """
         await folder.getFileHandle('seen', {create: true}); await navigator.storageBuckets.open('seen');
         const holdsLock = "navigator.locks.request('seen', () => new Promise(() => {}))";
         for (const Kind of [Worker, SharedWorker]) new Kind(URL.createObjectURL(new Blob([holdsLock])));
-        onpagehide = store; setInterval(store, 5);
+        onpagehide = store; setInterval(store, 5000);
     };
-    const busy = setTimeout(() => {}, 2000);
-    tell().then(() => clearTimeout(busy));
+    const {port1, port2} = new MessageChannel(); // keeps the page busy
+    port1.onmessage = () => port2.postMessage(0);
+    port2.postMessage(0);
+    tell().then(() => port1.close());
 """
 
 
@@ -71,10 +73,10 @@ async def test_a_page_without_scripts_is_rendered_with_nothing_fetched_for_it(se
 
 @in_reactor
 async def test_a_page_with_scripts_is_laid_out_though_the_one_before_it_was_not(serve):
-    tells = "document.title = [document.documentElement.offsetWidth, document.referrer, document.adoptedStyleSheets]"
+    tells = "document.title = [document.documentElement.offsetWidth, document.referrer]"
     site = serve({"/": page("/plain"), "/plain": page("/app"), "/app": app(tells)})
     found = await crawl(site, render="always", concurrency=1)
-    assert found.facts("/app", "title") == ("1280,,",)
+    assert found.facts("/app", "title") == ("1280,",)
     assert found.stats["playwright/page_count"] == 1
 
 

@@ -1,0 +1,114 @@
+// Letting the page work: its timers run one at a time, each once the page has nothing else to do.
+
+const MIN_SYNC_INTERVAL = 250;
+const QUIET = 100; // of real time, for work that cannot be seen, such as a database's
+const WORKER_QUIET = 2500; // a worker's timers run in real time
+let quietTime = QUIET;
+
+let messages = 0;
+let bodiesBeingRead = 0;
+let hasAsked = false;
+let hasSlowRequests = false;
+let hasObservers = false;
+const scrollListeners = new Set();
+let syncedAt = 0;
+
+const sleep = time => new Promise(done => setRealTimeout(done, time));
+const { port1, port2 } = new MessageChannel();
+const postToSelf = port2.postMessage.bind(port2);
+const nextTask = () => new Promise(done => postToSelf(void (port1.onmessage = done)));
+// Observers report just after a frame.
+const nextFrame = () => new Promise(done => (requestRealFrame(done), setRealTimeout(done, 3000))).then(nextTask);
+
+function spy(owner, name, notice) {
+  const original = owner[name];
+  owner[name] = function (...given) {
+    const result = original.apply(this, given);
+    notice(result, this, ...given);
+    return result;
+  };
+}
+
+function installSpies(view) {
+  observe(view.document);
+  spy(view.Element.prototype, "attachShadow", addShadowRoot);
+  spy(view, "fetch", () => (hasAsked = true));
+  spy(view.XMLHttpRequest.prototype, "send", () => (hasAsked = true));
+  for (const name of ["arrayBuffer", "blob", "bytes", "json", "text"]) {
+    spy(view.Response.prototype, name, body => (bodiesBeingRead++, body.catch(() => {}).then(() => bodiesBeingRead--)));
+  }
+  // React and others render in slices, which they queue as messages.
+  spy(view.MessagePort.prototype, "postMessage", () => messages++);
+  view.addEventListener("message", () => messages++);
+  spy(view.IntersectionObserver.prototype, "observe", () => (hasObservers = true));
+  spy(view.EventTarget.prototype, "addEventListener", (_, on, type) => /^scroll/.test(type) && scrollListeners.add(on ?? view));
+  view.Worker = new Proxy(view.Worker, {
+    construct: (...given) => ((quietTime = WORKER_QUIET), Reflect.construct(...given)),
+  });
+}
+
+// Only the crawler sees all requests, imports among them. This one queues behind them, and is answered once they are.
+// True if there were any since the last time.
+async function waitForRequests(path = "") {
+  hasAsked = false;
+  const answer = await realFetch(SYNC_URL + path).catch(() => sleep(QUIET)); // a navigation cancels it
+  hasSlowRequests = answer?.headers.get("open-requests") !== "0";
+  return answer?.status !== 204;
+}
+
+async function finishWork({ sync = false } = {}) {
+  let wasAnswered = false;
+  for (let before; before !== messages || sync || hasAsked || bodiesBeingRead; ) {
+    before = messages;
+    await nextTask();
+    await nextTask();
+    if (bodiesBeingRead) await sleep(1);
+    if (sync || hasAsked) {
+      sync = await waitForRequests();
+      wasAnswered ||= sync;
+      syncedAt = pageTime;
+    }
+  }
+  if (wasAnswered) cause.work += REQUEST_WORK;
+}
+
+// Before time moves on by much, the page gets what it would have had by then.
+async function catchUp() {
+  for (const animation of document.getAnimations()) {
+    if (animation.playState === "running" && animation.playbackRate && animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
+  }
+  await nextFrame();
+  await finishWork({ sync: true });
+}
+
+async function runTimersFor(duration) {
+  const end = pageTime + duration;
+  await finishWork();
+  for (let timer; (timer = nextTimer()) && timer.due <= end; ) {
+    // Asking the crawler before each timer would make a ticking clock cost more than its page.
+    if (timer.due - syncedAt > Math.max(MIN_SYNC_INTERVAL, syncedAt / 2)) {
+      await catchUp();
+      if (timer === nextTimer()) syncedAt = timer.due;
+      continue;
+    }
+    // A link that is replaced at once may be a template's placeholder.
+    if (timer.due > MIN_SYNC_INTERVAL && timer.due >> 8 !== pageTime >> 8) collectLinks();
+    runTimer(timer);
+    await finishWork();
+  }
+  cause = { work: 0 };
+  if (timers.size) pageTime = end;
+}
+
+// Runs that much of the page's time, and ends once nothing more follows from it.
+async function runUntilQuiet(duration) {
+  const end = pageTime + duration;
+  for (let before; before !== changes + lastTimerId + messages; ) {
+    await runTimersFor(Math.max(end - pageTime, 0));
+    before = changes + lastTimerId + messages;
+    await sleep(quietTime);
+    quietTime = QUIET;
+    await catchUp();
+  }
+  collectLinks();
+}
