@@ -4,8 +4,8 @@ import asyncio
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserType, Error
-from scrapy import Request
+from playwright.async_api import Browser, BrowserType, Error, Page
+from scrapy import Request, Spider
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy_playwright._loop import _ThreadedLoopAdapter
@@ -60,6 +60,13 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     async def load(self, request: Request) -> None:
         """`download_request` for a caller on `loop()`. Through that one, a second loop could not be cancelled."""
         await self._download_request(request)
+
+    async def _create_page(self, request: Request, spider: Spider) -> Page:
+        """For the sake of its statistics, the stock page has the driver send two objects for each of its requests."""
+        page: Page = await super()._create_page(request, spider)
+        page.remove_listener("request", self._increment_request_stats)
+        page.remove_listener("response", self._increment_response_stats)
+        return page
 
     async def close_context(self, name: str) -> None:
         """By name, since a load that fails or is cancelled early leaves no page to reach the context through."""

@@ -12,7 +12,7 @@ from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.meta import SUBREQUEST
 from sitemapper.middlewares.download.redirects import follow, location
 from sitemapper.middlewares.download.subrequest import Subrequest
-from sitemapper.middlewares.render.subresources import BrowserResponse
+from sitemapper.middlewares.render.interception import BrowserResponse
 from sitemapper.model import urls
 from sitemapper.model.facts import is_transient_status
 

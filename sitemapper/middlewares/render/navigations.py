@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from sitemapper.middlewares.render.downloads import leaves_page_in_place
-from sitemapper.middlewares.render.subresources import BrowserResponse, Fetched
+from sitemapper.middlewares.render.interception import BrowserResponse
+from sitemapper.middlewares.render.subresources import Fetched
 from sitemapper.model import urls
 from sitemapper.model.facts import HTML_TYPES
 from sitemapper.model.scope import Scope

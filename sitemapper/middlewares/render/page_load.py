@@ -1,21 +1,23 @@
 """One page in the browser, from its plain response to its settled DOM."""
 
 import asyncio
+import json
 import re
 from typing import Any, NamedTuple
 
-from playwright.async_api import Error, Page, Request, Route
+from playwright.async_api import Error, Page
 from scrapy.http import Response
 
 from sitemapper.compat.playwright import lost_its_document
 from sitemapper.extract.document import Document
 from sitemapper.middlewares.render.cookies import CookieBridge
 from sitemapper.middlewares.render.deadline import wait_for
+from sitemapper.middlewares.render.interception import BrowserRequest, BrowserResponse
 from sitemapper.middlewares.render.page_requests import PageRequests
-from sitemapper.middlewares.render.subresources import BrowserResponse, Fetched
+from sitemapper.middlewares.render.subresources import Fetched
 from sitemapper.model import urls
 
-_LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "fetch", "other"})
+_LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "other"})
 SYNC_URL = "https://sitemapper.invalid/"  # see scripts/waiting.js
 MAX_RELOADS = 2
 # Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
@@ -62,6 +64,7 @@ class PageLoad:
         self._plain: BrowserResponse | None = _as_answer(response, plain)
         self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
         self.reloads = 0
+        self._is_being_replaced = False
 
     async def prepare(self, page: Page) -> None:
         self._page = page
@@ -86,20 +89,19 @@ class PageLoad:
         if not self.is_inert:
             await self._cookies.from_browser(self._page.context)
 
-    async def answer(self, route: Route) -> BrowserResponse | None:
+    async def answer(self, asked: BrowserRequest) -> BrowserResponse | None:
         """None for what the page may not have."""
-        asked = route.request
-        if not asked.url.startswith(urls.WEB_SCHEMES) or not self.requests.is_wanted(asked):
+        if not asked.url.startswith(urls.WEB_SCHEMES):
             return None
         if asked.url.startswith(SYNC_URL):
             return await self._sync(slow_ones_too=asked.url != SYNC_URL)
-        if asked.resource_type == "eventsource":
+        if asked.type == "eventsource":
             self.requests.refuse_stream(asked.url)
-        if not asked.is_navigation_request():
-            is_loaded = asked.resource_type in _LOADED_TYPES and not self.is_inert
+        if asked.type != "document":  # a frame is a link, with a visit of its own
+            is_loaded = asked.type in _LOADED_TYPES and not self.is_inert
             return (await self._fetch(asked)).response if is_loaded else None
-        if asked.frame.parent_frame or asked.method != "GET":
-            return None  # a frame is a link, with a visit of its own
+        if asked.method != "GET":
+            return None
         if plain := self._plain:
             self._plain = None
             return plain
@@ -112,13 +114,15 @@ class PageLoad:
 
     def has_new_document(self) -> None:
         """The old document of a reload goes on asking until now."""
-        if self.reloads:
+        if self._is_being_replaced:
+            self._is_being_replaced = False
             self.requests.replace_document()
 
-    async def _reload(self, asked: Request) -> BrowserResponse | None:
+    async def _reload(self, asked: BrowserRequest) -> BrowserResponse | None:
         reload = self.requests.reloaded(asked, await self._fetch(asked))
         if reload.leaves_for:
             self._leave_for(reload.leaves_for)
+        self._is_being_replaced = reload.shown is not None
         return reload.shown
 
     def _leave_for(self, url: str) -> None:
@@ -146,17 +150,21 @@ class PageLoad:
                 return visit.result()
         return await self._page.evaluate("__sitemapper.read()")
 
-    async def _sync(self, *, slow_ones_too: bool) -> BrowserResponse:
-        """Answers the page's question whether its requests are done."""
-        has_new_answers = await self.requests.wait_for_answers(slow_ones_too=slow_ones_too)
-        headers = {"open-requests": str(self.requests.open_count), "access-control-expose-headers": "open-requests"}
-        return BrowserResponse(200 if has_new_answers else 204, headers, b"")
+    async def _sync(self, *, slow_ones_too: bool) -> BrowserResponse | None:
+        """Tells the page when its requests are done, and which of the answers it must still take in."""
+        answered = await self.requests.wait_for_answers(slow_ones_too=slow_ones_too)
+        if self._is_being_replaced:
+            return None
+        scripts = [each.url for each in answered if each.type == "script"]
+        state = {"answered": len(answered), "scripts": scripts, "open": self.requests.open_count}
+        return BrowserResponse(200, {"content-type": "application/json"}, json.dumps(state).encode())
 
-    async def _fetch(self, asked: Request) -> Fetched:
-        self.requests.expect(asked)
-        if asked.resource_type in ("xhr", "fetch", "document"):
-            await self.keep_cookies()
-        return await self.requests.fetch(asked)
+    async def _fetch(self, asked: BrowserRequest) -> Fetched:
+        async def share_cookies() -> None:
+            if asked.type in ("xhr", "document"):
+                await self.keep_cookies()
+
+        return await self.requests.fetch(asked, share_cookies)
 
 
 def _as_answer(response: Response, plain: Document) -> BrowserResponse:

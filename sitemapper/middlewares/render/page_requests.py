@@ -2,12 +2,12 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from playwright.async_api import Request as BrowserRequest
 from scrapy.crawler import Crawler
 
 from sitemapper.compat.scrapy import slot_load
@@ -15,18 +15,18 @@ from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.subrequest import Subrequest
 from sitemapper.middlewares.render.deadline import Deadline, wait_for
+from sitemapper.middlewares.render.interception import BrowserRequest
 from sitemapper.middlewares.render.loops import run_on
 from sitemapper.middlewares.render.navigations import Reload, reload_of
 from sitemapper.middlewares.render.subresources import Fetched, Subresources
 
 SLOW_SHARE = 1 / 4  # of the page's time; after it, the page's timers go on without the request
-MAX_DELIVERY_TIME = 3
 
 
 class RequestKey(NamedTuple):
     url: str
     method: str
-    body: bytes | None
+    body: bytes
 
 
 @dataclass
@@ -37,7 +37,7 @@ class _Document:
     unsent: InFlight = field(default_factory=InFlight)
     open: dict[BrowserRequest, asyncio.Future[None]] = field(default_factory=dict)
     slow: set[BrowserRequest] = field(default_factory=set)
-    has_new_answers: bool = False
+    answered: list[BrowserRequest] = field(default_factory=list)  # since the page last asked
     errors: dict[RequestKey, str | None] = field(default_factory=dict)  # a later try replaces an earlier
 
 
@@ -59,45 +59,31 @@ class PageRequests:
             lambda: asyncio.Semaphore(context.options.concurrency)
         )
         self._document = _Document()
-        self._document_of: dict[BrowserRequest, _Document] = {}
         self._reload_error: tuple[str, str] | None = None
 
-    def began(self, request: BrowserRequest) -> None:
-        """By the time that a request is routed, the document that made it may have been replaced."""
-        self._document_of[request] = self._document
-
-    def is_wanted(self, request: BrowserRequest) -> bool:
-        return not self._document_of.setdefault(request, self._document).is_gone
-
-    def expect(self, request: BrowserRequest) -> None:
-        self._document_of[request].open[request] = asyncio.get_running_loop().create_future()
-
-    async def fetch(self, request: BrowserRequest) -> Fetched:
-        """The request must be expected."""
-        document = self._document_of[request]
-        key = RequestKey(request.url, request.method, request.post_data_buffer)
-        fetched = await run_on(self._scrapy_loop, self._fetch_in_turn(request, is_poll=key in document.errors))
-        if not request.is_navigation_request():
-            document.errors[key] = fetched.error if self._may_bring_links(request) else None
-        # On a busy machine a large answer arrives well after it was sent. Mostly the browser reports it sooner.
-        is_reported = fetched.response and request.resource_type != "fetch"
-        asyncio.get_running_loop().call_later(MAX_DELIVERY_TIME if is_reported else 0, self.finished, request)
-        return fetched
-
-    def finished(self, request: BrowserRequest) -> None:
-        document = self._document_of.get(request)
-        if document and request in document.open:
+    async def fetch(self, request: BrowserRequest, prepare: Callable[[], Awaitable[None]]) -> Fetched:
+        """`prepare` runs first, with the request already counted as open."""
+        document, key = self._document, RequestKey(request.url, request.method, request.body)
+        document.open[request] = asyncio.get_running_loop().create_future()
+        try:
+            await prepare()
+            sending = self._fetch_in_turn(request, document, is_poll=key in document.errors)
+            fetched = await run_on(self._scrapy_loop, sending)
+        finally:
             document.open.pop(request).set_result(None)
             document.slow.discard(request)
-            document.has_new_answers = True
+        document.answered.append(request)
+        if request.type != "document":
+            document.errors[key] = fetched.error if self._may_bring_links(request) else None
+        return fetched
 
     def refuse_stream(self, url: str) -> None:
         """A WebSocket or an event stream has no end, so Scrapy cannot fetch it."""
         if self._is_shell or url.replace("ws", "http", url.startswith("ws")) in self._context.scope:
-            self._document.errors[RequestKey(url, "GET", None)] = "live connections are not opened"
+            self._document.errors[RequestKey(url, "GET", b"")] = "live connections are not opened"
 
-    async def wait_for_answers(self, *, slow_ones_too: bool) -> bool:
-        """Whether any came since the last call."""
+    async def wait_for_answers(self, *, slow_ones_too: bool) -> list[BrowserRequest]:
+        """Returns the requests that were answered since the last call."""
         document = self._document
         time_left = self.deadline.left if slow_ones_too else self.deadline.countdown(SLOW_SHARE)
         if awaited := [done for each, done in document.open.items() if slow_ones_too or each not in document.slow]:
@@ -105,8 +91,8 @@ class PageRequests:
             await wait_for(waiting := asyncio.create_task(asyncio.wait(awaited, return_when=until)), time_left)
             waiting.cancel()
             document.slow.update(each for each, done in document.open.items() if done in awaited)
-        has_new_answers, document.has_new_answers = document.has_new_answers, False
-        return has_new_answers
+        answered, document.answered = document.answered, []
+        return answered
 
     @property
     def open_count(self) -> int:
@@ -114,8 +100,7 @@ class PageRequests:
 
     def reloaded(self, request: BrowserRequest, fetched: Fetched) -> Reload:
         reload = reload_of(self._context.scope, request.url, fetched)
-        if self.is_wanted(request):
-            self._reload_error = (request.url, reload.error) if reload.error else None
+        self._reload_error = (request.url, reload.error) if reload.error else None
         return reload
 
     def replace_document(self) -> None:
@@ -137,24 +122,22 @@ class PageRequests:
 
     def _may_bring_links(self, request: BrowserRequest) -> bool:
         """Other hosts' scripts are mostly adverts and counters, unless the page has nothing without them."""
-        if request.resource_type in ("xhr", "fetch"):
+        if request.type == "xhr":
             return request.url in self._context.scope or "origin" in request.headers  # or it could not read the answer
-        return request.resource_type in ("document", "script") and (
-            self._is_shell or request.url in self._context.scope
-        )
+        return request.type in ("document", "script") and (self._is_shell or request.url in self._context.scope)
 
-    async def _fetch_in_turn(self, request: BrowserRequest, *, is_poll: bool) -> Fetched:
-        host, unsent = urlsplit(request.url).hostname or "", self._document_of[request].unsent
+    async def _fetch_in_turn(self, request: BrowserRequest, document: _Document, *, is_poll: bool) -> Fetched:
+        host = urlsplit(request.url).hostname or ""
         with ExitStack() as slot:
             # A reload goes ahead of the requests that it will make needless.
-            if not (request.is_navigation_request() or self._subresources.has(request)):
+            if not (request.type == "document" or self._subresources.has(request)):
                 await self._slots[host].acquire()
                 slot.callback(self._slots[host].release)
-            if not self.is_wanted(request):
+            if document.is_gone:
                 return Fetched()
             self._allow_for_delay(host)
             return await self._subresources.fetch(
-                request, Subrequest(unsent, is_poll, on_backoff=slot.close), self._meta
+                request, Subrequest(document.unsent, is_poll, on_backoff=slot.close), self._meta
             )
 
     def _allow_for_delay(self, host: str) -> None:

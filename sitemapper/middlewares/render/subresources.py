@@ -3,44 +3,25 @@
 import asyncio
 from typing import Any, NamedTuple
 
-from playwright.async_api import Request as BrowserRequest
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitemapper.extract.headers import media_type
 from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.failures import facts_of_failure
 from sitemapper.middlewares.download.meta import SUBREQUEST
 from sitemapper.middlewares.download.redirects import follow, location
 from sitemapper.middlewares.download.subrequest import Subrequest
+from sitemapper.middlewares.render.interception import BrowserRequest, BrowserResponse
 from sitemapper.model.facts import is_transient_status
 from sitemapper.model.scope import Scope
 
 _CACHED_TYPES = ("script", "stylesheet")
 MAX_CACHED_BYTES = 32 * 2**20
-_NOT_SENT = frozenset({"accept-encoding", "content-length", "cookie", "host", "user-agent"})
-_NOT_PASSED_ON = frozenset({"content-encoding", "content-length", "transfer-encoding", "refresh", "link"})
-
-
-class BrowserResponse(NamedTuple):
-    status: int
-    headers: dict[str, str]
-    body: bytes
-    redirected_to: str | None = None
-
-    @classmethod
-    def of(cls, response: Response) -> "BrowserResponse":
-        headers = {}
-        for raw_name, values in response.headers.items():
-            if (name := raw_name.decode().lower()) not in _NOT_PASSED_ON:
-                headers[name] = (b"\n" if name == "set-cookie" else b", ").join(values).decode("latin-1")
-        return cls(response.status, headers, response.body)
-
-    @property
-    def media_type(self) -> str | None:
-        return media_type(self.headers.get("content-type", ""))
+_NOT_SENT = frozenset(
+    {"accept-encoding", "content-length", "cookie", "host", "user-agent", "if-none-match", "if-modified-since"}
+)
 
 
 class Fetched(NamedTuple):
@@ -51,7 +32,7 @@ class Fetched(NamedTuple):
 class Subresources:
     def __init__(self, crawler: Crawler, scope: Scope) -> None:
         self._crawler, self._scope = crawler, scope
-        # Every page of an app loads the same bundle, and the browser keeps no cache of routed requests.
+        # Every page of an app loads the same bundle, and each tab has a cache of its own.
         self._cache: dict[str, asyncio.Task[Fetched]] = {}
         self._cached_bytes = 0
 
@@ -73,6 +54,7 @@ class Subresources:
             self._cache.pop(asked.url, None)
             return fetched
         answer.headers.pop("set-cookie", None)  # the crawl has it; repeating it would undo later ones
+        answer.headers["cache-control"] = "max-age=31536000"  # so that a tab asks once, and compiles once
         self._cached_bytes += len(answer.body) + 2000
         if self._cached_bytes > MAX_CACHED_BYTES:
             self._cache, self._cached_bytes = {}, 0
@@ -82,7 +64,7 @@ class Subresources:
         headers = {name: value for name, value in asked.headers.items() if name not in _NOT_SENT}
         limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or MAX_CACHED_BYTES)
         meta = meta | {"verbatim_url": True, BODY: limit, SUBREQUEST: subrequest}
-        request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer, meta=meta)
+        request = Request(asked.url, method=asked.method, headers=headers, body=asked.body, meta=meta)
         try:
             # Followed here, since the browser would follow a redirect without asking.
             response = (await follow(self._crawler, self._set_robots_rule(request), self._set_robots_rule))[-1]
@@ -102,7 +84,7 @@ class Subresources:
 
 
 def _may_be_cached(asked: BrowserRequest) -> bool:
-    return asked.method == "GET" and asked.resource_type in _CACHED_TYPES
+    return asked.method == "GET" and asked.type in _CACHED_TYPES
 
 
 def _error_in(response: Response) -> str | None:

@@ -6,13 +6,12 @@ from contextlib import suppress
 from importlib import resources
 from typing import Any
 
-from playwright.async_api import Error, Page, Route, WebSocket
-from playwright.async_api import Request as BrowserRequest
+from playwright.async_api import Error, Page, WebSocket
 from scrapy import Request
 
 from sitemapper.compat.playwright import BrowserHandler
+from sitemapper.middlewares.render.interception import BrowserRequest, BrowserResponse, Interceptor
 from sitemapper.middlewares.render.page_load import SYNC_URL, LoadedPage, PageLoad
-from sitemapper.middlewares.render.script_redirects import ScriptRedirects
 from sitemapper.model import urls
 
 logger = logging.getLogger(__name__)
@@ -122,17 +121,13 @@ class Tab:
 
     async def _adopt(self, page: Page) -> None:
         self._page = page
-        page.on("request", self._began)
-        page.on("requestfinished", self._finished)
-        page.on("requestfailed", self._finished)
         page.on("websocket", self._opened_socket)
         self._devtools = await page.context.new_cdp_session(page)
-        self._redirects = ScriptRedirects(self._devtools)
         self._devtools.on("Page.frameNavigated", self._navigated)  # Playwright's event also fires for pushState
         await asyncio.gather(
-            page.route("**", self._route),
+            page.unroute_all(),  # the handler's
             page.add_init_script(_SCRIPT),
-            self._redirects.start(),
+            Interceptor(self._devtools, self._respond).start(),
             self._devtools.send("Page.enable"),
         )
 
@@ -142,32 +137,16 @@ class Tab:
         self._load = None
         async with self._page.expect_navigation(url="about:blank", timeout=0):
             # Opened by the page itself, the blank one has the page's origin, and so reaches its sessionStorage.
-            await self._devtools.send("Runtime.evaluate", {"expression": "location.replace('about:blank')"})
+            await self._devtools.send("Runtime.evaluate", {"expression": "__sitemapper.leave()"})
         await asyncio.gather(
             self._page.evaluate("window.name = ''; sessionStorage.clear(); localStorage.clear()"),
             self._devtools.send("Storage.clearDataForOrigin", {"origin": urls.origin(url), "storageTypes": "all"}),
             self._page.context.clear_cookies(),
-            self._redirects.forget(),
         )
         await self._devtools.send("Page.resetNavigationHistory")  # refused just after a navigation
 
-    async def _route(self, route: Route) -> None:
-        with suppress(Error):  # the page has gone
-            answer = await self._load.answer(route) if self._load else None
-            if answer is None:
-                await route.abort("aborted")  # the one error that leaves the page in place
-            elif answer.redirected_to and route.request.resource_type == "script":
-                await self._redirects.follow(route, answer.redirected_to, answer)
-            else:
-                await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
-
-    def _began(self, asked: BrowserRequest) -> None:
-        if self._load:
-            self._load.requests.began(asked)
-
-    def _finished(self, asked: BrowserRequest) -> None:
-        if self._load:
-            self._load.requests.finished(asked)
+    async def _respond(self, request: BrowserRequest) -> BrowserResponse | None:
+        return await self._load.answer(request) if self._load else None
 
     def _opened_socket(self, socket: WebSocket) -> None:
         if self._load:

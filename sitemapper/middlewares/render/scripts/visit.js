@@ -60,6 +60,11 @@ function read() {
   return { loaded: isLoaded(), url: url ?? location.href, markup, held, laterTargets, parsedWhole, problem };
 }
 
+function leave() {
+  navigation.removeEventListener("navigate", onNavigate);
+  location.replace("about:blank");
+}
+
 function install(view) {
   installClock(view);
   installSpies(view);
@@ -69,7 +74,7 @@ function install(view) {
 
 if (window === top) {
   Object.defineProperty(window, "__sitemapper", {
-    value: { visit, read, install, holdNavigations: () => (holdsNavigations = true) },
+    value: { visit, read, leave, install, holdNavigations: () => (holdsNavigations = true) },
   });
   // Laying a page out costs more than all the rest, and only a script could tell. None needs it painted.
   const isInert = document.referrer === INERT_REFERER;

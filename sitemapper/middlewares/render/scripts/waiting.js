@@ -3,6 +3,7 @@
 const MIN_SYNC_INTERVAL = 250;
 const QUIET = 100; // of real time, for work that cannot be seen, such as a database's
 const WORKER_QUIET = 2500; // a worker's timers run in real time
+const MAX_DELIVERY_TIME = 1000;
 let quietTime = QUIET;
 
 let messages = 0;
@@ -12,6 +13,9 @@ let hasSlowRequests = false;
 let hasObservers = false;
 const scrollListeners = new Set();
 let syncedAt = 0;
+
+const arrived = new Set();
+const readJson = Response.prototype.json;
 
 const sleep = time => new Promise(done => setRealTimeout(done, time));
 const { port1, port2 } = new MessageChannel();
@@ -33,7 +37,17 @@ function installSpies(view) {
   observe(view.document);
   spy(view.Element.prototype, "attachShadow", addShadowRoot);
   spy(view, "fetch", () => (hasAsked = true));
-  spy(view.XMLHttpRequest.prototype, "send", () => (hasAsked = true));
+  spy(view.XMLHttpRequest.prototype, "send", (_, request) => {
+    hasAsked = true;
+    const onHeaders = () => {
+      if (request.readyState !== request.HEADERS_RECEIVED) return;
+      bodiesBeingRead++;
+      request.addEventListener("loadend", () => bodiesBeingRead--, { once: true });
+    };
+    request.addEventListener("readystatechange", onHeaders, { once: true });
+  });
+  const onArrival = entries => entries.getEntries().forEach(({ name }) => arrived.add(name.split("#")[0]));
+  new view.PerformanceObserver(onArrival).observe({ type: "resource" });
   for (const name of ["arrayBuffer", "blob", "bytes", "json", "text"]) {
     spy(view.Response.prototype, name, body => (bodiesBeingRead++, body.catch(() => {}).then(() => bodiesBeingRead--)));
   }
@@ -51,9 +65,12 @@ function installSpies(view) {
 // True if there were any since the last time.
 async function waitForRequests(path = "") {
   hasAsked = false;
-  const answer = await realFetch(SYNC_URL + path).catch(() => sleep(QUIET)); // a navigation cancels it
-  hasSlowRequests = answer?.headers.get("open-requests") !== "0";
-  return answer?.status !== 204;
+  const state = await realFetch(SYNC_URL + path).then(answer => readJson.call(answer), () => sleep(QUIET));
+  if (!state) return true; // a navigation cancelled it
+  hasSlowRequests = state.open > 0;
+  // On a busy machine a large script arrives well after it was sent. A worker's never shows here.
+  for (let n = 0; n < MAX_DELIVERY_TIME / 10 && state.scripts.some(url => !arrived.has(url)); n++) await sleep(10);
+  return state.answered > 0;
 }
 
 async function finishWork({ sync = false } = {}) {
