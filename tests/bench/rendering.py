@@ -1,6 +1,6 @@
 """Rendering, beside a bare Playwright loop of four reused tabs and Crawlee's PlaywrightCrawler, all in one browser.
 
-Needs nginx, npm, GNU time, chromium-headless-shell and Debian's postgresql-doc-15.
+Needs nginx, npm, GNU time, chromium-headless-shell and Debian's postgresql-doc-15 and python3.11-doc.
 """
 
 import argparse
@@ -39,8 +39,9 @@ def compare(peers, runs):
             "Crawlee": partial(run, site, [*script, "crawlee", site.url, browser, PAGES, wait_until]),
         }
 
-    with debian_docs("postgresql-doc-15") as site:
-        print_table(f"Rendering {PAGES} pages of postgresql-doc-15", in_turn(contenders(site, "load"), runs), RATE)
+    for manual in ("postgresql-doc-15", "python3.11-doc"):  # without scripts, and with them
+        with debian_docs(manual) as site:
+            print_table(f"Rendering {PAGES} pages of {manual}", in_turn(contenders(site, "load"), runs), RATE)
     with shop() as (site, expected), tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "shop.json")
         print_table("Rendering a React app", in_turn(contenders(site, "networkidle", output), runs), RATE)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.client import responses
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from playwright.async_api import CDPSession, Error
 from scrapy.http import Response
@@ -68,13 +69,14 @@ class Interceptor:
                 allowed = {"methods": method, "headers": request.headers.get("access-control-request-headers", "*")}
                 preflight = {f"access-control-allow-{name}": value for name, value in allowed.items()}
                 await self._fulfill(key, request, BrowserResponse(204, preflight))
-            elif response := self._after_redirect.pop(event.get("redirectedRequestId", ""), None):
+            elif request.type == "script" and (response := self._after_redirect.pop(unquote(request.url), None)):
                 await self._fulfill(key, request, response)
             elif not (response := await self._respond(request)):
                 # The one error that leaves a page in place.
                 await self._devtools.send("Fetch.failRequest", {"requestId": key, "errorReason": "Aborted"})
             elif response.redirected_to and request.type == "script":
-                self._after_redirect[key] = response  # a module resolves its imports against its last URL
+                # A module resolves its imports against its last URL, which Chromium escapes in its own way.
+                self._after_redirect[unquote(response.redirected_to.partition("#")[0])] = response
                 await self._fulfill(key, request, BrowserResponse(307, {"location": response.redirected_to}))
             else:
                 await self._fulfill(key, request, response)
@@ -88,10 +90,9 @@ class Interceptor:
         return BrowserRequest(request["url"], request["method"], headers, body, "xhr" if kind == "fetch" else kind)
 
     async def _fulfill(self, key: str, request: BrowserRequest, response: BrowserResponse) -> None:
-        headers = response.headers
-        if origin := request.headers.get("origin"):
-            # A folder or a preview is served from another origin than its API expects.
-            headers = headers | {"access-control-allow-origin": origin, "access-control-allow-credentials": "true"}
+        # A folder or a preview is served from another origin than its API expects.
+        origin = request.headers.get("origin", "*")
+        headers = response.headers | {"access-control-allow-origin": origin, "access-control-allow-credentials": "true"}
         lines = [{"name": name, "value": line} for name, value in headers.items() for line in value.split("\n")]
         phrase = responses.get(response.status, "Unknown")
         reply = {"responseCode": response.status, "responsePhrase": phrase, "responseHeaders": lines}

@@ -10,6 +10,7 @@ from sitemapper.model import urls
 
 SAMPLES = 3
 
+_MOUNT_POINTS = "[id]:is(div, main, nav, aside, section, ul, ol, tbody):not(:has(> *))"
 _DATA = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|\d+|\s+""")
 
 
@@ -28,11 +29,12 @@ class PageKind:
 
 
 def kind_of(document: Document) -> int:
-    """Pages are of a kind if they share their top folder and run the same code, whatever its data."""
+    """Pages are of a kind if they share their top folder, their code, whatever its data, and the places it may fill."""
     parts = ["/".join(urls.folder(document.url).split("/")[2:4])]
     for script in document.scripts:
         source = script.attributes.get("src")
         parts.append(
             (document.resolver.resolve(source) or "").partition("?")[0] if source else _DATA.sub("", script.text())
         )
+    parts += sorted({_DATA.sub("", node.id or "") for node in document.select(_MOUNT_POINTS)})
     return zlib.crc32("\n".join(parts).encode())

@@ -101,14 +101,17 @@ class PageLoad:
             is_loaded = asked.type in _LOADED_TYPES and not self.is_inert
             return (await self._fetch(asked)).response if is_loaded else None
         if asked.method != "GET":
+            self.requests.refuse(asked.url, "forms are not posted")
             return None
         if plain := self._plain:
             self._plain = None
             return plain
         if asked.url.partition("#")[0] == self.url.partition("#")[0]:
             self.reloads += 1
-            return await self._reload(asked) if self.reloads <= MAX_RELOADS else None
-        if asked.url != self._refreshes_to:
+            if self.reloads <= MAX_RELOADS:
+                return await self._reload(asked)
+            self.requests.refuse(asked.url, "it reloads itself too often")
+        elif asked.url != self._refreshes_to:
             self._leave_for(asked.url)
         return None
 

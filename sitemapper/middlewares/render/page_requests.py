@@ -1,6 +1,7 @@
 """One page's requests, on their way from the browser to Scrapy."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
@@ -77,10 +78,13 @@ class PageRequests:
             document.errors[key] = fetched.error if self._may_bring_links(request) else None
         return fetched
 
+    def refuse(self, url: str, reason: str) -> None:
+        if self._is_shell or url in self._context.scope:
+            self._document.errors[RequestKey(url, "", b"")] = reason
+
     def refuse_stream(self, url: str) -> None:
         """A WebSocket or an event stream has no end, so Scrapy cannot fetch it."""
-        if self._is_shell or url.replace("ws", "http", url.startswith("ws")) in self._context.scope:
-            self._document.errors[RequestKey(url, "GET", b"")] = "live connections are not opened"
+        self.refuse(re.sub("^ws", "http", url), "live connections are not opened")
 
     async def wait_for_answers(self, *, slow_ones_too: bool) -> list[BrowserRequest]:
         """Returns the requests that were answered since the last call."""

@@ -11,6 +11,7 @@ from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.failures import facts_of_failure
 from sitemapper.middlewares.download.meta import SUBREQUEST
+from sitemapper.middlewares.download.pages import fault_of
 from sitemapper.middlewares.download.redirects import follow, location
 from sitemapper.middlewares.download.subrequest import Subrequest
 from sitemapper.middlewares.render.interception import BrowserRequest, BrowserResponse
@@ -88,7 +89,7 @@ def _may_be_cached(asked: BrowserRequest) -> bool:
 
 
 def _error_in(response: Response) -> str | None:
-    if "dataloss" in response.flags:
+    if fault_of(response):
         return "it was cut short"
     # A 403 is also how an API tells a page that its visitor has not logged in.
     return f"it answered {response.status}" if is_transient_status(response.status) and response.status != 403 else None

@@ -114,7 +114,7 @@ async def test_a_script_behind_a_redirect_knows_its_last_url(serve):
         "/imported": app(f"import('{cdn.url('/lib')}').then(module => link(module.default))"),
         "/moved-away": app("import('/away')"),
         "/classic": app("", "<script defer src=/old.js></script>"),
-        "/worker": app("new Worker('/worker.js').onmessage = event => link(event.data); setTimeout(() => {}, 2000)"),
+        "/worker": app("new Worker('/worker.js').onmessage = event => link(event.data)"),
     }
     site = serve(
         {"/": page(*pages), **pages, "*": page(), "/lib": moved("/v1/lib.js", 302), "/away": moved(cdn.url("/lib"))}

@@ -58,6 +58,7 @@ async def test_a_page_is_named_for_what_it_did_not_get_and_for_nothing_else(serv
         "/query": app(post + "ask('menu').then(() => ask('user'))"),
         "/forbidden": app("fetch('/private')"),
         "/socket": app("new WebSocket(`ws://${location.host}/live`)", page("/")),
+        "/posts": app("document.forms[0].submit()", "<form method=post></form>"),
         "/events": app("new EventSource('/live')", page("/")),
         "/api": app(f"fetch('{other.url()}')", page("/")),
         "/bundle": app("", f"<script src={other.url()}></script>"),

@@ -84,11 +84,14 @@ async def test_the_browser_shares_cookies_and_keeps_credentials_at_home(serve):
 @in_reactor
 async def test_auto_renders_only_the_kinds_of_page_that_gain_links(serve):
     text = "<p>" + "Enough words that this is no empty shell. " * 20 + "<a href=/>Home</a>"
-    pages = {f"/docs/{n}": app("fetch('/ran-in-docs')", f"{text}{n}") for n in range(10)}
+    docs = "window.related ? link('/related') : fetch('/ran-in-docs')"
+    pages = {f"/docs/{n}": app(docs, f"{text}{n}") for n in range(10)}
     pages |= {f"/shop/{n}": app(f"link('/item{n}')", text) for n in range(5)}
+    pages["/docs/rare"] = app(docs, f"{text}<div id=related></div>")
     site = serve({"/": page(*pages), **pages, "*": page()})
     found = await crawl(site, render="auto")
-    assert {path for path, rendered in found.column("rendered").items() if rendered} == {f"/shop/{n}" for n in range(5)}
+    rendered = {path for path, rendered in found.column("rendered").items() if rendered}
+    assert rendered == {"/docs/rare", *(f"/shop/{n}" for n in range(5))}
     assert site.paths().count("/ran-in-docs") == 3
 
 
@@ -132,12 +135,12 @@ def test_the_crawl_goes_on_when_the_browser_dies(serve, chromium):
     assert site.paths().count("/") == 1
 
 
-def test_a_shell_earns_a_hint_and_a_missing_browser_is_named_before_crawling(serve):
+def test_an_empty_shell_and_a_missing_browser_are_named(serve):
     site = serve({"/": app("link('/a')")})
     failed = sitemapper("crawl", site.url(), "--render", "auto", "-s", "SITEMAPPER_BROWSER=no-such-browser", status=3)
     assert "playwright install chromium" in failed.stderr
     assert site.asked == []
-    assert "render=auto" in sitemapper("crawl", site.url()).stderr
+    assert "render=auto" in sitemapper("crawl", site.url(), status=3).stderr
 
 
 @in_reactor

@@ -23,11 +23,12 @@ LATE = {
     "/job": f"(async () => {{ while (!await (await fetch('/done')).json()) {PAUSE(1000)}; {FOUND} }})()",
     "/import": "const t = setTimeout(() => link('/gave-up'), 1000); import('/slow.js').then(() => clearTimeout(t))",
     "/lazy": "onload = () => setTimeout(() => import('/lazy.js'), 1000)",
-    "/worker": f"new Worker('/worker.js').onmessage = () => {FOUND}; setTimeout(() => {{}}, 10)",
+    "/worker": f"new Worker('/worker.js').onmessage = () => {FOUND}",
     # As React's scheduler renders: in slices, with no timer, and no change until the last.
     "/slices": f"""const {{port1, port2}} = new MessageChannel(), end = Date.now() + 600;
         port1.onmessage = () => Date.now() < end ? port2.postMessage(0) : {FOUND}; port2.postMessage(0)""",
     "/reloads": f"fetch('/slow.js').then(() => {{ if (name) {FOUND}; else {{ name = 'again'; location.reload() }} }})",
+    "/beside-a-far-timer": "setTimeout(() => {}, 1e6); import('/timer.js')",
     "/placeholder": "link('/{{url}}'); setTimeout(() => document.links[0].href = '/found', 10)",
 }
 
@@ -38,6 +39,7 @@ async def test_a_link_is_found_whatever_it_waits_for(serve, caplog):
         "/done": in_turn(*["false"] * 8, Reply("true", delay=0.5)),
         "/slow.js": javascript(FOUND, delay=0.5),
         "/lazy.js": javascript(SHOWS_WHEN_SEEN, delay=0.5),
+        "/timer.js": javascript(f"setTimeout(() => {FOUND}, 100)", delay=0.5),
         "/worker.js": javascript("setTimeout(() => postMessage(0), 300)"),
     }
 

@@ -28,7 +28,7 @@ async function moveTo(pane, axis, position) {
     (isPage(pane) ? pane.ownerDocument : pane).dispatchEvent(new Event(type, { bubbles: isPage(pane) }));
   }
   if (hasObservers) await nextFrame();
-  await runTimersFor(lastTimerId === timerBefore ? TIME_PER_SCREEN : TIME_PER_HANDLER);
+  await passTime(lastTimerId === timerBefore ? TIME_PER_SCREEN : TIME_PER_HANDLER);
   if (changes !== before) await catchUp();
   collectLinks();
 }

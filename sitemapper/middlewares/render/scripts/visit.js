@@ -3,7 +3,7 @@
 const REDIRECT_TIME = 2500; // a page that leaves later than this was there to be read
 const CONTENT_TIME = 5000; // what comes later, such as an offer or a lock screen, counts only for its links
 const LINK_TIME = 60000;
-const LAST_STRETCH = 5000;
+const LAST_STRETCH = 10000; // a page that still adds links this near the end may have more
 
 const held = []; // navigations that the crawler must ask about
 const laterTargets = [];
@@ -31,7 +31,7 @@ function onNavigate(event) {
 async function visit() {
   while (!isLoaded()) {
     await Promise.race([loading, sleep(1000)]);
-    if (!isLoaded()) await runTimersFor(1000); // its loading may depend on one
+    if (!isLoaded()) await passTime(1000); // its loading may depend on one
   }
   findShadowRoots();
   await runUntilQuiet(CONTENT_TIME);
@@ -39,9 +39,9 @@ async function visit() {
   await scrollEverything();
   snapshot = takeSnapshot();
 
-  const links = linksSeen.size;
+  const [links, end] = [linksSeen.size, pageTime + LINK_TIME];
   if (timers.size) await runUntilQuiet(LINK_TIME);
-  const isStillAdding = timers.size && linksSeen.size > links && pageTime - lastNewLink < LAST_STRETCH;
+  const isStillAdding = timers.size && lastNewLink > end - LAST_STRETCH;
   if (linksSeen.size > links && !isStillAdding) await scrollEverything();
   problem = isEndless || isStillAdding ? "its scripts never stopped adding links" : null;
 

@@ -92,7 +92,8 @@ async function finishWork({ sync = false } = {}) {
 // Before time moves on by much, the page gets what it would have had by then.
 async function catchUp() {
   for (const animation of document.getAnimations()) {
-    if (animation.playState === "running" && animation.playbackRate && animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
+    const willEnd = animation.playbackRate && animation.effect.getComputedTiming().endTime < Infinity;
+    if (willEnd && animation.playState === "running") animation.finish();
   }
   await nextFrame();
   await finishWork({ sync: true });
@@ -114,17 +115,24 @@ async function runTimersFor(duration) {
     await finishWork();
   }
   cause = { work: 0 };
+}
+
+// Also where no timer is due that soon, so that many short waits add up.
+async function passTime(duration) {
+  const end = pageTime + duration;
+  await runTimersFor(duration);
   if (timers.size) pageTime = end;
 }
 
 // Runs that much of the page's time, and ends once nothing more follows from it.
 async function runUntilQuiet(duration) {
   const end = pageTime + duration;
-  for (let before; before !== changes + lastTimerId + messages; ) {
-    await runTimersFor(Math.max(end - pageTime, 0));
+  for (let before; before !== changes + lastTimerId + messages || quietTime > QUIET; ) {
+    await runTimersFor(end - pageTime);
     before = changes + lastTimerId + messages;
-    await sleep(quietTime);
+    const pause = sleep(quietTime);
     quietTime = QUIET;
+    await pause;
     await catchUp();
   }
   collectLinks();
