@@ -3,9 +3,7 @@
 from w3lib.encoding import html_to_unicode
 
 
-def decode(
-    body: bytes, content_type: str | None = None, *, url: str | None = None, xml: bool = False
-) -> tuple[str, str]:
+def decode(body: bytes, content_type: str | None = None, *, url: str | None = None) -> tuple[str, str]:
     """The encoding, and the text. Raises UnicodeError."""
     try:
         return html_to_unicode(content_type, body, url=url)
