@@ -56,13 +56,15 @@ class OutageMiddleware:
         if SENT_AT not in request.meta or not self._context.scope.names(entry.url):
             return response
         prober = self._prober(entry.url)
-        fingerprint = fingerprint_of(response) if entry.kind == Kind.PAGE and not has_failed else None
+        fingerprint = fingerprint_of(response) if entry.kind in (Kind.PAGE, Kind.RECHECK) and not has_failed else None
         answer = Answer(entry.url, response.status, fingerprint, state, monotonic())
         is_suspect = self._is_suspect(entry, answer, response, prober)
         if is_suspect and (again := await self._hold_suspect(request, answer, prober)):
             return again
         if entry.kind == Kind.PAGE:
             self._accept(entry, request, response, answer, is_suspect)
+        elif entry.kind == Kind.RECHECK:  # "gone" may be an outage's answer too
+            prober.history.add(answer._replace(url=""))  # with no page to withdraw
         return response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
@@ -86,7 +88,12 @@ class OutageMiddleware:
         if has_cookies and state and best and best.session_state is not None and state > best.session_state:
             return True
         earlier = self._context.file.earlier
-        if answer.fingerprint is None or answer.status >= 400 or not (earlier or has_cookies):
+        if (
+            entry.kind != Kind.PAGE
+            or answer.fingerprint is None
+            or answer.status >= 400
+            or not (earlier or has_cookies)
+        ):
             return False
         # No later answer will show the last page to be a holding page.
         if not (entry.is_start or self._is_last(entry, response, prober)):

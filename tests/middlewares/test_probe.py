@@ -9,8 +9,9 @@ import pytest
 from scrapy.http import Response
 
 from sitemapper.middlewares.probe.likeness import fingerprint_of
-from tests.crawling import crawl, in_reactor
+from tests.crawling import Map, crawl, finish, in_reactor, start
 from tests.middlewares.download.test_outages import Outage
+from tests.programs import free_port, redis_server
 from tests.web import Reply, maze, moved, page
 
 _COUNT = itertools.count()
@@ -95,6 +96,17 @@ async def test_one_shell_for_every_url_needs_no_probe_even_after_a_deploy(serve)
         site.pages, site.asked = {"*": page(*(f"/{n}" for n in range(30)), title=version)}, []
         assert len(await crawl(site, db="site.db", sitemaps="off", patience=0)) == 31
         assert len(site.paths()) == 31
+
+
+def test_workers_keep_no_holding_page(serve, tmp_path):
+    site = serve(maze(40))
+    Outage(site).begin(25, HOLDING, seconds=1.5)
+    with redis_server(port := free_port(), tmp_path):
+        shared = ("--redis", f"redis://127.0.0.1:{port}/0", "--job", "one", "--delay", "0.03")
+        for worker in [start("crawl", site.url(), *shared, "-o", f"{n}.json") for n in (0, 1)]:
+            finish(worker)
+    for found in (Map.read(f"{n}.json", site) for n in (0, 1)):
+        assert all(found[f"/{n}"]["title"] == f"Page {n}" for n in range(40)) and "/status" not in found
 
 
 def fingerprint(path, markup):

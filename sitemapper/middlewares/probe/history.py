@@ -66,7 +66,7 @@ class History:
         found, self._withdrawn = found - self._withdrawn, found | self._withdrawn
         for answer in found:
             self.forget_good_page(answer.url)
-        return [answer.url for answer in found]
+        return [answer.url for answer in found if answer.url]
 
     def add_good_page(self, page: Answer) -> None:
         if self.best is None or _rank(page) < _rank(self.best):
