@@ -33,7 +33,7 @@ class SavedCookie(NamedTuple):
 
 
 def cookies_for_site(path: Path, scope: Scope, start: str) -> list[SavedCookie]:
-    """A browser exports those of every site, and the others are none of this crawl's business."""
+    """A browser exports those of every site, and only this site's are taken."""
     host = urlsplit(start).hostname or ""
     found = [cookie for cookie in read_cookie_file(path) if _belongs(cookie, scope, host)]
     if not (live := [cookie for cookie in found if not cookie.has_expired]):

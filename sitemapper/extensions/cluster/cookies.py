@@ -14,7 +14,7 @@ from sitemapper.middlewares.cookies import CookieChange, OfflineCookiesMiddlewar
 
 
 class SharedCookies:
-    """A session cookie is as good as the login that earned it, so it is sealed with that login."""
+    """A session cookie is as good as the login that set it, so it is encrypted with that login."""
 
     def __init__(self, crawler: Crawler, job_id: str) -> None:
         self._crawler, self._job_id, self._options = crawler, job_id, CrawlContext.of(crawler).options

@@ -11,14 +11,14 @@ from time import monotonic
 from sitemapper.frontier.hosts.stagger import Stagger
 
 _FIRST_PENALTY, MAX_PENALTY, MIN_PENALTY = 0.05, 2.0, 0.005
-_RELIEF = 0.93
+_DECAY = 0.93
 
 
 class HostLimiter:
     def __init__(self, concurrency: int, delay: float) -> None:
         self.concurrency, self.delay = concurrency, delay
         self.stagger = Stagger(concurrency)
-        self._seats = asyncio.Semaphore(concurrency)
+        self._connections = asyncio.Semaphore(concurrency)
         self._queue = asyncio.Lock()
         self._last_start = self._paused_until = self._penalized_at = -math.inf
         self._penalty = 0.0
@@ -29,7 +29,7 @@ class HostLimiter:
         return max(self.delay, self._penalty)
 
     async def enter(self) -> None:
-        await self._seats.acquire()
+        await self._connections.acquire()
         try:
             if wait := self.stagger.take_turn(monotonic()):
                 await asyncio.sleep(wait)
@@ -39,11 +39,11 @@ class HostLimiter:
                     await asyncio.sleep(min(wait, 0.25))
                 self._last_start = monotonic()
         except asyncio.CancelledError:
-            self._seats.release()
+            self._connections.release()
             raise
 
     def leave(self) -> None:
-        self._seats.release()
+        self._connections.release()
 
     def pause(self, seconds: float) -> None:
         self._paused_until = max(self._paused_until, monotonic() + seconds)
@@ -59,5 +59,5 @@ class HostLimiter:
         """Ease off slowly at first, since the server's limit is probably near."""
         if self._penalty:
             self._accepted_in_a_row += 1
-            eased = self._penalty * _RELIEF**self._accepted_in_a_row
+            eased = self._penalty * _DECAY**self._accepted_in_a_row
             self._penalty = eased if eased > MIN_PENALTY else 0.0

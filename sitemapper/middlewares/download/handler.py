@@ -68,7 +68,7 @@ class PoliteHandler(HTTP11DownloadHandler):
     async def _download(self, request: Request, health: Health) -> Response:
         meta = request.meta
         if body.BODY in meta:
-            meta["download_maxsize"] = 0  # the BodyLimit sees to it
+            meta["download_maxsize"] = 0  # the BodyLimit applies instead
         meta[SENT_AT], entry, failed = monotonic(), meta.get(QUEUED_URL), True
         try:
             response = await super().download_request(request)

@@ -20,10 +20,10 @@ _DOTLESS_HOST = re.compile(r"(localhost|\])\.local$")  # as http.cookiejar files
 class CookieBridge:
     """For one page. It is made on Scrapy's loop, where the jar lives, and used on the browser's."""
 
-    def __init__(self, middleware: CookiesMiddleware | None, response: Response | None = None) -> None:
+    def __init__(self, middleware: CookiesMiddleware | None, response: Response) -> None:
         self._middleware = middleware if isinstance(middleware, OfflineCookiesMiddleware) else None
         self._scrapy_loop = asyncio.get_running_loop()
-        self.own = self._middleware.cookies_of_page(response) if self._middleware and response else []
+        self.own = self._middleware.cookies_of_page(response) if self._middleware else []
         self._known: dict[tuple[str, str, str], str] = {}
 
     async def to_browser(self, context: BrowserContext) -> None:
