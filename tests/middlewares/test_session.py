@@ -164,11 +164,12 @@ async def test_a_session_that_ends_in_plain_words(serve, lasts, by):
     club = Club(lasts=lasts, offers_logout=False)
     club.refusal = Reply(page(title="Members", more="Your session has expired."))
     site = serve(club.pages)
+    in_order = {"concurrency": 1, "sitemaps": "off"}  # so that with 29 only the last page shows it
     if by == "cookie":
-        assert "The session has ended" in await crawl(site, header=cookie_of(club), concurrency=1, fails=True)
+        assert "The session has ended" in await crawl(site, header=cookie_of(club), fails=True, **in_order)
         return
     site.pages["/"] = lambda asked: setattr(club, "lasts", 1000) or club.home(asked)
-    assert titles(await crawl(site, **LOGIN, concurrency=1)) == {"Inside"}
+    assert titles(await crawl(site, **LOGIN, **in_order)) == {"Inside"}
     assert club.logins == 2
 
 
