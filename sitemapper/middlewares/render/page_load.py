@@ -95,8 +95,9 @@ class PageLoad:
             return None
         if asked.url.startswith(SYNC_URL):
             return await self._sync(slow_ones_too=asked.url != SYNC_URL)
-        if asked.type == "eventsource":
+        if asked.headers.get("accept") == "text/event-stream":
             self.requests.refuse_stream(asked.url)
+            return None
         if asked.type != "document":  # a frame is a link, with a visit of its own
             is_loaded = asked.type in _LOADED_TYPES and not self.is_inert
             return (await self._fetch(asked)).response if is_loaded else None
