@@ -28,11 +28,11 @@ _NO_NETWORK = (
 )
 _SANDBOX_FAILURE = re.compile(r"sandboxing failed|(?:FATAL|ERROR):.*(?:sandbox|namespace|zygote)", re.IGNORECASE)
 MAX_TMPDIR_LENGTH = 50  # Chromium makes a socket there, and dies if its path is over 104 bytes
-_HOW_TO_GET_ONE = (
+_INSTALL_HINT = (
     "Run `playwright install chromium --only-shell`, install chromium-headless-shell, Chromium or Chrome, "
     "or set SITEMAPPER_BROWSER to one."
 )
-_HOW_TO_DROP_THE_SANDBOX = (
+_SANDBOX_HINT = (
     "Allow user namespaces, or for a site that you trust turn the sandbox off with "
     """-s 'PLAYWRIGHT_LAUNCH_OPTIONS={"chromium_sandbox": false}'"""
 )
@@ -44,9 +44,9 @@ def launch_options(settings: BaseSettings) -> dict[str, Any]:
     if named := settings["SITEMAPPER_BROWSER"] or options.get("executable_path"):
         options["executable_path"] = shutil.which(named)
         if not options["executable_path"]:
-            raise CrawlError(f"render: there is no browser at {named}. {_HOW_TO_GET_ONE}")
+            raise CrawlError(f"render: there is no browser at {named}. {_INSTALL_HINT}")
     elif not _on_path(*_SHELLS, *_FULL_BROWSERS) and not _playwright_has_one():
-        raise CrawlError(f"render: no browser was found. {_HOW_TO_GET_ONE}")
+        raise CrawlError(f"render: no browser was found. {_INSTALL_HINT}")
     options.setdefault("chromium_sandbox", sys.platform == "win32" or os.geteuid() != 0)  # it refuses to run as root
     if len(os.getenv("TMPDIR", "")) > MAX_TMPDIR_LENGTH:
         options.setdefault("env", os.environ | {"TMPDIR": "/tmp"})
@@ -89,7 +89,7 @@ class ChromiumProvider(LazyProvider):
             return await super().launch_browser()
         except Error as error:
             if options["chromium_sandbox"] and _SANDBOX_FAILURE.search(error.message):
-                raise CrawlError(f"render: the browser's sandbox did not start. {_HOW_TO_DROP_THE_SANDBOX}") from None
-            last_words = re.search(r"(?:FATAL:\S+ |error while loading )(.+)", error.message)
-            cause = last_words[1] if last_words else error.message.splitlines()[0]
+                raise CrawlError(f"render: the browser's sandbox did not start. {_SANDBOX_HINT}") from None
+            fatal = re.search(r"(?:FATAL:\S+ |error while loading )(.+)", error.message)
+            cause = fatal[1] if fatal else error.message.splitlines()[0]
             raise CrawlError(f"render: the browser did not start: {cause}") from None

@@ -22,7 +22,7 @@ _DOWNLOAD_NAME = re.compile(
     r"|xz|zip|zst)$",
     re.IGNORECASE,
 )
-MAX_REMEMBERED = 1000
+MAX_CACHED = 1000
 
 
 class Downloads:
@@ -30,17 +30,17 @@ class Downloads:
 
     def __init__(self, crawler: Crawler, may_request: Callable[[str], bool]) -> None:
         self._crawler, self._may_request = crawler, may_request
-        self._known: dict[str, bool] = {}  # many pages may send their visitors to one login
+        self._cache: dict[str, bool] = {}  # many pages may send their visitors to one login
 
     async def keeps_page(self, url: str) -> bool:
         url = url.partition("#")[0]
-        if url not in self._known:
-            if len(self._known) > MAX_REMEMBERED:
-                self._known.clear()
-            self._known[url] = await self._find_out(url)
-        return self._known[url]
+        if url not in self._cache:
+            if len(self._cache) > MAX_CACHED:
+                self._cache.clear()
+            self._cache[url] = await self._check(url)
+        return self._cache[url]
 
-    async def _find_out(self, url: str) -> bool:
+    async def _check(self, url: str) -> bool:
         headers_only = BodyLimit(2**20, wanted=frozenset())
         subrequest = Subrequest(InFlight(), is_poll=False, on_backoff=lambda: None)
         if url.startswith(urls.WEB_SCHEMES) and self._may_request(url := urls.without_login(url)):
@@ -57,15 +57,15 @@ class Downloads:
         return _has_download_name(url)
 
 
-def leaves_page_in_place(answer: BrowserResponse, url: str) -> bool:
-    if answer.status in (204, 205):
+def leaves_page_in_place(response: BrowserResponse, url: str) -> bool:
+    if response.status in (204, 205):
         return True
-    if not 200 <= answer.status < 300:
+    if not 200 <= response.status < 300:
         return False
-    if answer.headers.get("content-disposition", "").lstrip().lower().startswith("attachment"):
+    if response.headers.get("content-disposition", "").lstrip().lower().startswith("attachment"):
         return True
-    if answer.media_type:
-        return not _SHOWN_TYPE.fullmatch(answer.media_type)
+    if response.media_type:
+        return not _SHOWN_TYPE.fullmatch(response.media_type)
     return _has_download_name(url)
 
 

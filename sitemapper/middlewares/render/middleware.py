@@ -30,13 +30,7 @@ logger = logging.getLogger(__name__)
 
 class RenderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        context = CrawlContext.of(crawler)
-        self._options, self._scope, self._outcome, self._hosts = (
-            context.options,
-            context.scope,
-            context.outcome,
-            context.hosts,
-        )
+        self._context = CrawlContext.of(crawler)
         self._renderer = Renderer(crawler)
         self._kinds: defaultdict[int, PageKind] = defaultdict(PageKind)
         crawler.signals.connect(self._renderer.close, signals.engine_stopped)
@@ -46,8 +40,8 @@ class RenderMiddleware:
         return cls(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        entry = request.meta.get(QUEUED_URL)
-        if not entry or entry.kind not in (Kind.PAGE, Kind.PROBE) or response.status != 200:
+        queued = request.meta.get(QUEUED_URL)
+        if not queued or queued.kind not in (Kind.PAGE, Kind.PROBE) or response.status != 200:
             return response
         if media_type_of(response) not in HTML_TYPES or fault_of(response):
             return response
@@ -56,8 +50,8 @@ class RenderMiddleware:
             document = document_of(response)
         except TooDeepError:
             return response
-        with self._hosts.in_flight.cancellable():
-            if self._options.render == "always" or "#" in entry.url or document.is_empty_shell():
+        with self._context.hosts.in_flight.cancellable():
+            if self._context.options.render == "always" or "#" in queued.url or document.is_empty_shell():
                 request.meta[RENDERING] = await self._render(response, document)
             elif document.scripts:
                 request.meta[RENDERING] = await self._render_if_it_helps(response, document)
@@ -93,7 +87,7 @@ class RenderMiddleware:
         try:
             rendering = await self._renderer.render(response, document, reader.refreshes_to)
         except CrawlError as error:
-            self._outcome.fail(str(error))
+            self._context.outcome.fail(str(error))
             raise Cancelled from None
         except (TimeoutError, TooDeepError, Error) as error:
             why = "timed out" if isinstance(error, TimeoutError) else "failed"
@@ -106,7 +100,7 @@ class RenderMiddleware:
 
     def _links(self, document: Document) -> set[str]:
         links = (found.target for found in self._read(document).references if found.role == "link")
-        return set(map(self._scope.normalize, links)) - {document.url}
+        return set(map(self._context.scope.normalize, links)) - {document.url}
 
     @staticmethod
     def _read(document: Document) -> HtmlReader:

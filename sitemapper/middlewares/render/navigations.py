@@ -11,10 +11,10 @@ from sitemapper.model.scope import Scope
 
 
 class Reload(NamedTuple):
-    """With neither `shown` nor `leaves_for`, the page stays as it is."""
+    """With neither `response` nor `redirects_to`, the page stays as it is."""
 
-    shown: BrowserResponse | None = None
-    leaves_for: str | None = None
+    response: BrowserResponse | None = None
+    redirects_to: str | None = None
     error: str | None = None
 
 
@@ -34,18 +34,18 @@ def reload_of(scope: Scope, url: str, fetched: Fetched) -> Reload:
     A page can do without some of its data, but a failed reload hides all that it would have shown. So a 404 is
     an error here too.
     """
-    answer, error = fetched
-    if error or answer is None:
+    response, error = fetched
+    if error or response is None:
         return Reload(error=error or "it gave no page")
-    if answer.status >= 300:
-        return Reload(error=f"it answered {answer.status}")
-    if leaves_page_in_place(answer, answer.redirected_to or url):
+    if response.status >= 300:
+        return Reload(error=f"it answered {response.status}")
+    if leaves_page_in_place(response, response.redirected_to or url):
         return Reload()
-    if answer.redirected_to and not _is_same_page(scope, url, answer.redirected_to):
-        return Reload(leaves_for=answer.redirected_to)
-    if answer.media_type and answer.media_type not in HTML_TYPES:
+    if response.redirected_to and not _is_same_page(scope, url, response.redirected_to):
+        return Reload(redirects_to=response.redirected_to)
+    if response.media_type and response.media_type not in HTML_TYPES:
         return Reload(error="it gave no page")
-    return Reload(shown=answer)
+    return Reload(response=response)
 
 
 def _is_same_page(scope: Scope, url: str, other: str) -> bool:

@@ -61,7 +61,7 @@ class PageLoad:
         self.is_inert = not (may_run_script(plain) or refreshes_to or "#" in plain.url)
         self.navigated_to: str | None = None
         self.left = asyncio.Event()
-        self._plain: BrowserResponse | None = _as_answer(response, plain)
+        self._plain: BrowserResponse | None = _as_utf8(response, plain)
         self.requests, self._cookies, self._refreshes_to = requests, cookies, refreshes_to
         self.reloads = 0
         self._is_being_replaced = False
@@ -89,31 +89,31 @@ class PageLoad:
         if not self.is_inert:
             await self._cookies.from_browser(self._page.context)
 
-    async def answer(self, asked: BrowserRequest) -> BrowserResponse | None:
+    async def respond(self, request: BrowserRequest) -> BrowserResponse | None:
         """None for what the page may not have."""
-        if not asked.url.startswith(urls.WEB_SCHEMES):
+        if not request.url.startswith(urls.WEB_SCHEMES):
             return None
-        if asked.url.startswith(SYNC_URL):
-            return await self._sync(slow_ones_too=asked.url != SYNC_URL)
-        if asked.headers.get("accept") == "text/event-stream":
-            self.requests.refuse_stream(asked.url)
+        if request.url.startswith(SYNC_URL):
+            return await self._sync(slow_ones_too=request.url != SYNC_URL)
+        if request.headers.get("accept") == "text/event-stream":
+            self.requests.refuse_stream(request.url)
             return None
-        if asked.type != "document":  # a frame is a link, with a visit of its own
-            is_loaded = asked.type in _LOADED_TYPES and not self.is_inert
-            return (await self._fetch(asked)).response if is_loaded else None
-        if asked.method != "GET":
-            self.requests.refuse(asked.url, "forms are not posted")
+        if request.type != "document":  # a frame is a link, with a visit of its own
+            is_loaded = request.type in _LOADED_TYPES and not self.is_inert
+            return (await self._fetch(request)).response if is_loaded else None
+        if request.method != "GET":
+            self.requests.refuse(request.url, "forms are not posted")
             return None
         if plain := self._plain:
             self._plain = None
             return plain
-        if asked.url.partition("#")[0] == self.url.partition("#")[0]:
+        if request.url.partition("#")[0] == self.url.partition("#")[0]:
             self.reloads += 1
             if self.reloads <= MAX_RELOADS:
-                return await self._reload(asked)
-            self.requests.refuse(asked.url, "it reloads itself too often")
-        elif asked.url != self._refreshes_to:
-            self._leave_for(asked.url)
+                return await self._reload(request)
+            self.requests.refuse(request.url, "it reloads itself too often")
+        elif request.url != self._refreshes_to:
+            self._leave_for(request.url)
         return None
 
     def has_new_document(self) -> None:
@@ -122,12 +122,12 @@ class PageLoad:
             self._is_being_replaced = False
             self.requests.replace_document()
 
-    async def _reload(self, asked: BrowserRequest) -> BrowserResponse | None:
-        reload = self.requests.reloaded(asked, await self._fetch(asked))
-        if reload.leaves_for:
-            self._leave_for(reload.leaves_for)
-        self._is_being_replaced = reload.shown is not None
-        return reload.shown
+    async def _reload(self, request: BrowserRequest) -> BrowserResponse | None:
+        reload = self.requests.reloaded(request, await self._fetch(request))
+        if reload.redirects_to:
+            self._leave_for(reload.redirects_to)
+        self._is_being_replaced = reload.response is not None
+        return reload.response
 
     def _leave_for(self, url: str) -> None:
         if not self.navigated_to:
@@ -163,17 +163,16 @@ class PageLoad:
         state = {"answered": len(answered), "scripts": scripts, "open": self.requests.open_count}
         return BrowserResponse(200, {"content-type": "application/json"}, json.dumps(state).encode())
 
-    async def _fetch(self, asked: BrowserRequest) -> Fetched:
+    async def _fetch(self, request: BrowserRequest) -> Fetched:
         async def share_cookies() -> None:
-            if asked.type in ("xhr", "document"):
+            if request.type in ("xhr", "document"):
                 await self.keep_cookies()
 
-        return await self.requests.fetch(asked, share_cookies)
+        return await self.requests.fetch(request, share_cookies)
 
 
-def _as_answer(response: Response, plain: Document) -> BrowserResponse:
-    answer = BrowserResponse.of(response)
-    answer.headers["content-type"] = f"{'application/xhtml+xml' if plain.is_xhtml else 'text/html'}; charset=utf-8"
-    answer.headers.pop("set-cookie", None)
-    answer.headers.pop("content-disposition", None)
-    return answer._replace(body=plain.markup.encode())
+def _as_utf8(response: Response, plain: Document) -> BrowserResponse:
+    status, headers, *_ = BrowserResponse.of(response)
+    headers = {name: value for name, value in headers.items() if name not in ("set-cookie", "content-disposition")}
+    headers["content-type"] = f"{'application/xhtml+xml' if plain.is_xhtml else 'text/html'}; charset=utf-8"
+    return BrowserResponse(status, headers, plain.markup.encode())

@@ -37,38 +37,40 @@ class Subresources:
         self._cache: dict[str, asyncio.Task[Fetched]] = {}
         self._cached_bytes = 0
 
-    def has(self, asked: BrowserRequest) -> bool:
+    def has(self, request: BrowserRequest) -> bool:
         """Whether fetching it would cost no further request."""
-        return _may_be_cached(asked) and asked.url in self._cache
+        return _is_cacheable(request) and request.url in self._cache
 
-    async def fetch(self, asked: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
-        if not _may_be_cached(asked):
-            return await self._download(asked, subrequest, meta)
-        if asked.url not in self._cache:
+    async def fetch(self, request: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
+        if not _is_cacheable(request):
+            return await self._download(request, subrequest, meta)
+        if request.url not in self._cache:
             shared = subrequest._replace(unsent=InFlight())  # other pages may wait for it after this one has gone
-            self._cache[asked.url] = asyncio.create_task(self._download_to_keep(asked, shared, meta))
-        return await asyncio.shield(self._cache[asked.url])
+            self._cache[request.url] = asyncio.create_task(self._download_and_cache(request, shared, meta))
+        return await asyncio.shield(self._cache[request.url])
 
-    async def _download_to_keep(self, asked: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
-        answer, error = fetched = await self._download(asked, subrequest, meta)
-        if answer is None or error:
-            self._cache.pop(asked.url, None)
+    async def _download_and_cache(
+        self, request: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]
+    ) -> Fetched:
+        response, error = fetched = await self._download(request, subrequest, meta)
+        if response is None or error:
+            self._cache.pop(request.url, None)
             return fetched
-        answer.headers.pop("set-cookie", None)  # the crawl has it; repeating it would undo later ones
-        answer.headers["cache-control"] = "max-age=31536000"  # so that a tab asks once, and compiles once
-        self._cached_bytes += len(answer.body) + 2000
+        response.headers.pop("set-cookie", None)  # the crawl has it; repeating it would undo later ones
+        response.headers["cache-control"] = "max-age=31536000"  # so that a tab asks once, and compiles once
+        self._cached_bytes += len(response.body) + 2000
         if self._cached_bytes > MAX_CACHED_BYTES:
             self._cache, self._cached_bytes = {}, 0
         return fetched
 
-    async def _download(self, asked: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
-        headers = {name: value for name, value in asked.headers.items() if name not in _NOT_SENT}
+    async def _download(self, request: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
+        headers = {name: value for name, value in request.headers.items() if name not in _NOT_SENT}
         limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or MAX_CACHED_BYTES)
         meta = meta | {"verbatim_url": True, BODY: limit, SUBREQUEST: subrequest}
-        request = Request(asked.url, method=asked.method, headers=headers, body=asked.body, meta=meta)
+        first = Request(request.url, method=request.method, headers=headers, body=request.body, meta=meta)
         try:
             # Followed here, since the browser would follow a redirect without asking.
-            response = (await follow(self._crawler, self._set_robots_rule(request), self._set_robots_rule))[-1]
+            response = (await follow(self._crawler, self._set_robots_rule(first), self._set_robots_rule))[-1]
         except Exception as error:
             facts = facts_of_failure(error)
             if facts.is_transient:
@@ -76,7 +78,7 @@ class Subresources:
             return Fetched(error="robots.txt forbids it" if facts.reason == "robots" else None)
         if location(response):
             return Fetched()
-        redirected_to = None if response.url == request.url else response.url
+        redirected_to = None if response.url == first.url else response.url
         return Fetched(BrowserResponse.of(response)._replace(redirected_to=redirected_to), _error_in(response))
 
     def _set_robots_rule(self, request: Request) -> Request:
@@ -84,8 +86,8 @@ class Subresources:
         return request
 
 
-def _may_be_cached(asked: BrowserRequest) -> bool:
-    return asked.method == "GET" and asked.type in _CACHED_TYPES
+def _is_cacheable(request: BrowserRequest) -> bool:
+    return request.method == "GET" and request.type in _CACHED_TYPES
 
 
 def _error_in(response: Response) -> str | None:

@@ -16,7 +16,7 @@ from sitemapper.model import urls
 
 logger = logging.getLogger(__name__)
 
-CLOSING_TIME = 5
+CLOSE_TIMEOUT = 5
 MAX_PAGES = 200  # Playwright keeps a record of each request until its context closes
 MAX_HEAP_BYTES = 128 * 2**20
 
@@ -48,9 +48,9 @@ class Tab:
                 if (left := load.deadline.left()) <= 0:
                     raise TimeoutError
                 await asyncio.wait([reading, leaving], timeout=left, return_when=asyncio.FIRST_COMPLETED)
-            shown = LoadedPage(load.navigated_to) if load.navigated_to else reading.result()
+            loaded = LoadedPage(load.navigated_to) if load.navigated_to else reading.result()
             await load.keep_cookies()
-            return shown
+            return loaded
         finally:
             load.requests.end()
             reading.cancel()
@@ -58,7 +58,7 @@ class Tab:
             await asyncio.gather(reading, leaving, return_exceptions=True)
 
     async def clear_after(self, load: PageLoad) -> bool:
-        """Whether the tab is fit for another page."""
+        """Whether the tab can be reused for another page."""
         self._pages_shown += 1
         if self._pages_shown >= MAX_PAGES or load.holds_navigations:
             return False
@@ -67,7 +67,7 @@ class Tab:
         if self._page and len(self._page.context.pages) > 1:
             return False  # a pop-up goes with the context
         try:
-            async with asyncio.timeout(CLOSING_TIME):
+            async with asyncio.timeout(CLOSE_TIMEOUT):
                 await self._clear(load.url)
                 heap = await self._devtools.send("Runtime.getHeapUsage")
         except (Error, TimeoutError) as error:
@@ -78,27 +78,27 @@ class Tab:
     async def close(self) -> None:
         self._load = None
         with suppress(Error, TimeoutError):
-            await asyncio.wait_for(self._handler.close_context(self._name), CLOSING_TIME)
+            await asyncio.wait_for(self._handler.close_context(self._name), CLOSE_TIMEOUT)
 
     async def _read(self, load: PageLoad) -> LoadedPage:
         if self._load and not load.is_inert:
             await self._clear(self._load.url)  # an inert page is still there, and in the history
         self._load = load
-        how = _INERT_VISIT if load.is_inert else _VISIT
+        goto_options = _INERT_VISIT if load.is_inert else _VISIT
         try:
             if self._page:  # the handler would set up its routes anew, and copy markup that has not settled
                 await load.prepare(self._page)
-                await self._page.goto(load.url, **how)
+                await self._page.goto(load.url, **goto_options)
             else:
-                await self._open(load, how)
+                await self._open(load, goto_options)
         except Error:
             if not load.reloads:  # the handler reads the page too, and fails on one that is reloading
                 raise
         return await load.read()
 
-    async def _open(self, load: PageLoad, how: dict[str, Any]) -> None:
+    async def _open(self, load: PageLoad, goto_options: dict[str, Any]) -> None:
         async def prepare(page: Page, request: Request) -> None:
-            await self._adopt(page)
+            await self._set_up(page)
             await load.prepare(page)
 
         context = {
@@ -115,15 +115,15 @@ class Tab:
             "playwright_context_kwargs": context,
             "playwright_include_page": True,
             "playwright_page_init_callback": prepare,
-            "playwright_page_goto_kwargs": dict(how),
+            "playwright_page_goto_kwargs": dict(goto_options),
         }
         await self._handler.load(Request(load.url, meta=meta))
 
-    async def _adopt(self, page: Page) -> None:
+    async def _set_up(self, page: Page) -> None:
         self._page = page
-        page.on("websocket", self._opened_socket)
+        page.on("websocket", self._on_websocket)
         self._devtools = await page.context.new_cdp_session(page)
-        self._devtools.on("Page.frameNavigated", self._navigated)  # Playwright's event also fires for pushState
+        self._devtools.on("Page.frameNavigated", self._on_navigated)  # Playwright's event also fires for pushState
         await asyncio.gather(
             page.unroute_all(),  # the handler's
             page.add_init_script(_SCRIPT),
@@ -146,12 +146,12 @@ class Tab:
         await self._devtools.send("Page.resetNavigationHistory")  # refused just after a navigation
 
     async def _respond(self, request: BrowserRequest) -> BrowserResponse | None:
-        return await self._load.answer(request) if self._load else None
+        return await self._load.respond(request) if self._load else None
 
-    def _opened_socket(self, socket: WebSocket) -> None:
+    def _on_websocket(self, socket: WebSocket) -> None:
         if self._load:
             self._load.requests.refuse_stream(socket.url)
 
-    def _navigated(self, event: dict[str, Any]) -> None:
+    def _on_navigated(self, event: dict[str, Any]) -> None:
         if self._load and "parentId" not in event["frame"]:
             self._load.has_new_document()

@@ -13,27 +13,27 @@ from sitemapper.middlewares.render.tab import Tab
 class Tabs:
     """Used on the browser's loop."""
 
-    def __init__(self, handler: BrowserHandler, user_agent: str, most: int) -> None:
+    def __init__(self, handler: BrowserHandler, user_agent: str, max_tabs: int) -> None:
         self._handler, self._user_agent = handler, user_agent
-        self._places = asyncio.Semaphore(most)
+        self._slots = asyncio.Semaphore(max_tabs)
         self._idle: list[Tab] = []
         self._names = map("tab-{}".format, itertools.count())
 
     async def show(self, load: PageLoad) -> LoadedPage:
-        async with self._places:
+        async with self._slots:
             tab = self._idle.pop() if self._idle else Tab(self._handler, next(self._names), self._user_agent)
-            is_fit = False
+            is_reusable = False
             try:
                 load.deadline.restart()
-                shown = await tab.show(load)
-                is_fit = await tab.clear_after(load)
-                return shown
+                loaded = await tab.show(load)
+                is_reusable = await tab.clear_after(load)
+                return loaded
             except Error:
                 # The browser may have died, and a second try must not meet another of its tabs.
                 await self._close_idle()
                 raise
             finally:
-                if is_fit:
+                if is_reusable:
                     self._idle.append(tab)
                 else:
                     await tab.close()

@@ -47,7 +47,7 @@ async def test_no_page_sees_what_an_earlier_one_left(serve):
 @pytest.mark.parametrize(
     ("script", "limit"),
     [
-        ("onpagehide = () => { while (true); }", {"CLOSING_TIME": 2}),
+        ("onpagehide = () => { while (true); }", {"CLOSE_TIMEOUT": 2}),
         ("", {"MAX_HEAP_BYTES": 1}),
         ("", {"MAX_PAGES": 1}),
         ("Object.assign(document.createElement('a'), {href: 'about:blank', target: 'other'}).click()", {}),
