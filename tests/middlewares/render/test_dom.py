@@ -46,8 +46,9 @@ async def test_links_are_collected_in_whatever_scrolls(serve, caplog):
 @in_reactor
 async def test_a_feed_with_no_end_is_named(serve, caplog):
     adds = "app.insertAdjacentHTML('beforeend', `<a style='display: block; height: 99px' href=tel:${n++}>row</a>`)"
-    await crawl(serve({"/": app(f"let n = 0; onscroll = () => {adds}", "<p style='height: 1600px'>")}), render="always")
-    assert "may lack links, since its" in caplog.text
+    feed = f"let n = 0; onscroll = () => scrollY + innerHeight > document.body.offsetHeight - 20 && {adds}"
+    await crawl(serve({"/": app(feed, "<p style='height: 1600px'>")}), render="always", timeout=120)
+    assert "may lack links, since its scripts never stopped adding links" in caplog.text
 
 
 @in_reactor

@@ -33,9 +33,9 @@ async def test_a_page_whose_reload_fails_keeps_its_links_and_is_named(serve, cap
 
 @in_reactor
 async def test_the_crawls_own_delay_does_not_count_against_a_page(serve):
-    imports = "Promise.all(Array.from({length: 8}, (_, n) => import(`/${n}.js`))).then(() => link('/found'))"
+    imports = "Promise.all(Array.from({length: 6}, (_, n) => import(`/${n}.js`))).then(() => link('/found'))"
     site = serve({"/": app(imports), "/found": page(), "*": javascript("")})
-    found = await crawl(site, render="always", delay=1.5, timeout=9, sitemaps="off")
+    found = await crawl(site, render="always", delay=1.5, timeout=7, sitemaps="off")
     assert found.column("links")["/"] == ["/found"]
 
 

@@ -23,7 +23,8 @@ LATE = {
     "/job": f"(async () => {{ while (!await (await fetch('/done')).json()) {PAUSE(1000)}; {FOUND} }})()",
     "/import": "const t = setTimeout(() => link('/gave-up'), 1000); import('/slow.js').then(() => clearTimeout(t))",
     "/lazy": "onload = () => setTimeout(() => import('/lazy.js'), 1000)",
-    "/worker": f"new Worker('/worker.js').onmessage = () => {FOUND}",
+    "/worker": "const t = setTimeout(() => link('/gave-up'), 2000);"
+    f"new Worker('/worker.js').onmessage = () => {{ clearTimeout(t); {FOUND} }}",
     # As React's scheduler renders: in slices, with no timer, and no change until the last.
     "/slices": f"""const {{port1, port2}} = new MessageChannel(), end = Date.now() + 600;
         port1.onmessage = () => Date.now() < end ? port2.postMessage(0) : {FOUND}; port2.postMessage(0)""",

@@ -2,14 +2,14 @@
 
 const MIN_SYNC_INTERVAL = 250;
 const QUIET = 100; // of real time, for work that cannot be seen, such as a database's
-const WORKER_QUIET = 2500; // a worker's timers run in real time
+const WORKER_TIME = 2500; // a worker's timers run in real time
 const MAX_DELIVERY_TIME = 1000;
-let quietTime = QUIET;
 
 let messages = 0;
 let bodiesBeingRead = 0;
 let hasAsked = false;
 let hasSlowRequests = false;
+let hasNewWorker = false;
 let hasObservers = false;
 const scrollListeners = new Set();
 let syncedAt = 0;
@@ -57,7 +57,7 @@ function installSpies(view) {
   spy(view.IntersectionObserver.prototype, "observe", () => (hasObservers = true));
   spy(view.EventTarget.prototype, "addEventListener", (_, on, type) => /^scroll/.test(type) && scrollListeners.add(on ?? view));
   view.Worker = new Proxy(view.Worker, {
-    construct: (...given) => ((quietTime = WORKER_QUIET), Reflect.construct(...given)),
+    construct: (...given) => ((hasNewWorker = true), Reflect.construct(...given)),
   });
 }
 
@@ -97,6 +97,10 @@ async function catchUp() {
   }
   await nextFrame();
   await finishWork({ sync: true });
+  if (!hasNewWorker) return;
+  await sleep(WORKER_TIME);
+  hasNewWorker = false;
+  await finishWork({ sync: true });
 }
 
 async function runTimersFor(duration) {
@@ -127,12 +131,10 @@ async function passTime(duration) {
 // Runs that much of the page's time, and ends once nothing more follows from it.
 async function runUntilQuiet(duration) {
   const end = pageTime + duration;
-  for (let before; before !== changes + lastTimerId + messages || quietTime > QUIET; ) {
+  for (let before; before !== changes + lastTimerId + messages; ) {
     await runTimersFor(end - pageTime);
     before = changes + lastTimerId + messages;
-    const pause = sleep(quietTime);
-    quietTime = QUIET;
-    await pause;
+    await sleep(QUIET);
     await catchUp();
   }
   collectLinks();
