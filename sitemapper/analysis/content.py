@@ -31,35 +31,37 @@ class SiteContent:
         return Template(read_digested_blocks(page)[0] for page in map(self._load, self._sample) if page)
 
     def text(self, url: str) -> str | None:
-        """A line for each block."""
-        return self.text_of(document) if (document := self._load(url)) else None
-
-    def text_of(self, document: Document) -> str:
-        return "\n".join(" ".join(block.text.split()) for block in self._blocks(document) if block.text)
+        return main_text(self.template, document) if (document := self._load(url)) else None
 
     def markdown(self, url: str) -> str | None:
         if not (document := self._load(url)):
             return None
-        markdown = joined(list(to_pieces(document, self._blocks(document))))
+        markdown = joined(list(to_pieces(document, _blocks(self.template, document))))
         return markdown and f"{markdown}\n"
 
     def sections(self, url: str) -> list[Section] | None:
         if not (document := self._load(url)):
             return None
-        return list(to_sections(url, to_pieces(document, self._blocks(document))))
+        return list(to_sections(url, to_pieces(document, _blocks(self.template, document))))
 
     def sentences(self, url: str) -> list[tuple[str, list[str]]] | None:
         """Each sentence outside headings and code blocks, with its stretches that are neither link nor code."""
         if not (document := self._load(url)):
             return None
         styles = Styles()
-        prose = (block for block in self._blocks(document) if block.box.tag not in {"pre", *HEADINGS})
+        prose = (block for block in _blocks(self.template, document) if block.box.tag not in {"pre", *HEADINGS})
         return [sentence for block in prose for sentence in _sentences(block, styles)]
 
-    def _blocks(self, document: Document) -> list[Block]:
-        text, blocks = read_digested_blocks(document)
-        is_content = self.template.content_of(text)
-        return [block for block, position in blocks if is_content[position]]
+
+def main_text(template: Template, document: Document) -> str:
+    """A line for each block. A template can be pickled, so other processes can do this too."""
+    return "\n".join(" ".join(block.text.split()) for block in _blocks(template, document) if block.text)
+
+
+def _blocks(template: Template, document: Document) -> list[Block]:
+    text, blocks = read_digested_blocks(document)
+    is_content = template.content_of(text)
+    return [block for block, position in blocks if is_content[position]]
 
 
 def _sentences(block: Block, styles: Styles) -> list[tuple[str, list[str]]]:

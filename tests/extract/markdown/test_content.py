@@ -1,9 +1,11 @@
 """Which blocks are a page's content."""
 
+import pickle
+
 import msgspec
 import pytest
 
-from sitemapper.analysis.content import SiteContent
+from sitemapper.analysis.content import SiteContent, main_text
 from sitemapper.analysis.near_duplicates import fingerprint_of
 from sitemapper.extract.content.main_text import read_main_text
 from sitemapper.extract.content.template import Template
@@ -135,3 +137,9 @@ def test_a_post_that_listings_repeat_keeps_its_text(rest):
     ]
     others = [f"<p>Shop now<p>{prose(f'other{n}', 30)}" for n in range(3)]
     assert lines([post, *listings, *others]) == ["Post", *quoted, *rest]
+
+
+def test_a_template_can_go_to_another_process():
+    pages = [f"<p>Shop now<p>{prose(n, 30)}" for n in range(5)]
+    template = pickle.loads(pickle.dumps(site(pages).template))
+    assert main_text(template, Document("http://s.test/", pages[0])) == prose(0, 30)
