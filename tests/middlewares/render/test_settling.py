@@ -30,6 +30,7 @@ LATE = {
         port1.onmessage = () => Date.now() < end ? port2.postMessage(0) : {FOUND}; port2.postMessage(0)""",
     "/reloads": f"fetch('/slow.js').then(() => {{ if (name) {FOUND}; else {{ name = 'again'; location.reload() }} }})",
     "/beside-a-far-timer": "setTimeout(() => {}, 1e6); import('/timer.js')",
+    "/lazy-later": f"setTimeout(() => {{ {SHOWS_WHEN_SEEN} }}, 9000)",
     "/placeholder": "link('/{{url}}'); setTimeout(() => document.links[0].href = '/found', 10)",
 }
 
@@ -44,7 +45,7 @@ async def test_a_link_is_found_whatever_it_waits_for(serve, caplog):
         "/worker.js": javascript("setTimeout(() => postMessage(0), 300)"),
     }
 
-    pages = {path: app(script, TALL * (path == "/lazy")) for path, script in LATE.items()}
+    pages = {path: app(script, TALL * path.startswith("/lazy")) for path, script in LATE.items()}
     links, _ = await render_all(serve, pages, more)
     assert links == {path: {"/found"} for path in pages}
     assert "may lack links" not in caplog.text
@@ -75,9 +76,10 @@ async def test_what_happens_to_an_idle_visitor_changes_only_the_links(serve):
         "/refreshes": "setTimeout(() => location.reload(), 30000); link('/next')",
     }
     pages = {path: app(f"document.title = 'Own'; link('/own'); {code}") for path, code in idle.items()}
+    pages["/splash"] = app("setTimeout(() => { document.title = 'Own'; link('/own'); link('/next') }, 9000)")
     site = serve({"/": page(*pages), **pages, "*": Reply(type="text/plain")})
     found = await crawl(site, render="always")
-    assert [found.facts(path, "outcome", "title", "links") for path in pages] == [("ok", "Own", ["/own", "/next"])] * 3
+    assert [found.facts(path, "outcome", "title", "links") for path in pages] == [("ok", "Own", ["/own", "/next"])] * 4
     assert site.paths().count("/refreshes") == 1
 
 

@@ -27,7 +27,7 @@ async function moveTo(pane, axis, position) {
   for (const type of ["scroll", "scrollend"]) {
     (isPage(pane) ? pane.ownerDocument : pane).dispatchEvent(new Event(type, { bubbles: isPage(pane) }));
   }
-  if (hasObservers) await nextFrame();
+  if (observed) await nextFrame();
   await passTime(lastTimerId === timerBefore ? TIME_PER_SCREEN : TIME_PER_HANDLER);
   if (changes !== before) await catchUp();
   collectLinks();
@@ -60,7 +60,7 @@ async function scrollEverything() {
   for (let links; links !== linksSeen.size && !isEndless; ) {
     links = linksSeen.size;
     const elements = selectAll("*");
-    if (!(hasObservers || scrollListeners.size || timers.size || [window, document, ...elements].some(listens))) return;
+    if (!(observed || scrollListeners.size || timers.size || [window, document, ...elements].some(listens))) return;
     for (const [axis, panes] of scrolled) {
       for (const pane of elements.filter(each => !panes.has(each) && needsScrolling(each, axis))) {
         panes.add(pane);

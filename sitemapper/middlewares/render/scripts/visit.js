@@ -39,10 +39,12 @@ async function visit() {
   await scrollEverything();
   snapshot = takeSnapshot();
 
-  const [links, end] = [linksSeen.size, pageTime + LINK_TIME];
+  const reasonsToScroll = () => [linksSeen.size, observed, scrollListeners.size].join();
+  const [before, end] = [reasonsToScroll(), pageTime + LINK_TIME];
   if (timers.size) await runUntilQuiet(LINK_TIME);
   const isStillAdding = timers.size && lastNewLink > end - LAST_STRETCH;
-  if (linksSeen.size > links && !isStillAdding) await scrollEverything();
+  if (reasonsToScroll() !== before && !isStillAdding) await scrollEverything();
+  if (!snapshot.hrefs.size && linksSeen.size) snapshot = takeSnapshot(); // the first was of a splash screen
   problem = isEndless || isStillAdding ? "its scripts never stopped adding links" : null;
 
   // Time went on without the slowest requests, which may be long polls.

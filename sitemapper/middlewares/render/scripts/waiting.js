@@ -10,7 +10,7 @@ let bodiesBeingRead = 0;
 let hasAsked = false;
 let hasSlowRequests = false;
 let hasNewWorker = false;
-let hasObservers = false;
+let observed = 0; // elements that are watched for coming into view
 const scrollListeners = new Set();
 let syncedAt = 0;
 
@@ -54,7 +54,7 @@ function installSpies(view) {
   // React and others render in slices, which they queue as messages.
   spy(view.MessagePort.prototype, "postMessage", () => messages++);
   view.addEventListener("message", () => messages++);
-  spy(view.IntersectionObserver.prototype, "observe", () => (hasObservers = true));
+  spy(view.IntersectionObserver.prototype, "observe", () => observed++);
   spy(view.EventTarget.prototype, "addEventListener", (_, on, type) => /^scroll/.test(type) && scrollListeners.add(on ?? view));
   view.Worker = new Proxy(view.Worker, {
     construct: (...given) => ((hasNewWorker = true), Reflect.construct(...given)),
