@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from sitemapper.audit.findings import Replacement
-from sitemapper.audit.fixes.locations import Locator, Written
+from sitemapper.audit.findings import Replacement, Suggestion
+from sitemapper.audit.fixes.locations import LocatedPage, Written
 from sitemapper.inputs.folder.files import INDEX_FILES, is_markdown
 from sitemapper.inputs.sources.links import WrittenLink
 from sitemapper.inputs.sources.markup import Syntax
@@ -23,16 +23,19 @@ _FRAGMENT = re.compile(rb"(?<!&)#")
 class Editor:
     """For one href of one page."""
 
-    def __init__(self, locator: Locator, page: str, href: str, target: str) -> None:
-        self._locator, self._host, self._page, self._href, self._target = (
-            locator,
-            locator.host,
-            page,
-            href.strip(),
-            target,
-        )
+    def __init__(self, page: LocatedPage, href: str, target: str) -> None:
+        self._page, self._href, self._target = page, href.strip(), target
+        self._locator, self._host = page.locator, page.locator.host
 
-    def edit(self, written: Written, url: str) -> Replacement | None:
+    def edits(self, written: list[Written], suggestion: Suggestion) -> tuple[Replacement, ...]:
+        """For all of those links, or for none."""
+        if not written and suggestion.confidence == "high" and (done := self._page.leading_to(suggestion.url)):
+            link = done[0].link  # the source was edited after the build, and nothing is left to change
+            return (Replacement(self._locator.shown(link.file.real_path), link.span.start, link.raw, link.raw),)
+        edits = [self._edit(each, suggestion.url) for each in written]
+        return tuple(filter(None, edits)) if all(edits) else ()
+
+    def _edit(self, written: Written, url: str) -> Replacement | None:
         """None where the new spelling is not certain, or the file is not the user's to edit."""
         link, (address, _, fragment) = written.link, url.partition("#")
         real = link.file.real_path
@@ -117,14 +120,14 @@ class Editor:
                 return new
             return "/" + new.removeprefix(self._host.base_path) if new.startswith(self._host.base_path) else None
         # Under a `base` element, a path from the root is what stays right.
-        resolved = urls.Resolver(self._page).resolve(self._href) or ""
+        resolved = urls.Resolver(self._page.url).resolve(self._href) or ""
         node = self._locator.run.scope.normalize(resolved)
         if node != self._target:
             return new
         if path != built or (written.origin and not written.origin.is_mirrored):
             return None
         folder, last = new.rpartition("/")[::2]
-        steps = posixpath.relpath(folder or "/", urls.local_part(urls.folder(self._page)))
+        steps = posixpath.relpath(folder or "/", urls.local_part(urls.folder(self._page.url)))
         return _relative(old, (last or "./") if steps == "." else f"{steps}/{last}")
 
 

@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from itertools import zip_longest
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from sitemapper.analysis.result import CrawlResult
-from sitemapper.audit.findings import Finding, Occurrence, Replacement, Suggestion
+from sitemapper.audit.findings import Finding, Occurrence, Suggestion
 from sitemapper.audit.fixes.edits import Editor
 from sitemapper.audit.fixes.index import SiteIndex
-from sitemapper.audit.fixes.locations import LocatedPage, Locator, Written
+from sitemapper.audit.fixes.locations import LocatedPage, Locator
+from sitemapper.audit.fixes.names import path_parts
 from sitemapper.audit.fixes.past import Past
 from sitemapper.audit.fixes.suggest import Link, Suggester
+from sitemapper.inputs.sources.tree import is_for_a_generator, is_relative, path_of
 from sitemapper.model import urls
 from sitemapper.model.errors import CrawlError
 
@@ -35,24 +39,42 @@ def explain(
     for group in _groups(findings, max_sources):
         by_page[group[0].page].append(group)
     links = [link for groups in by_page.values() for link, is_wanted, _ in groups if is_wanted]
-    texts = {text for link in links for text in link.texts}
-    index = SiteIndex(result, locator.host if locator else None, texts, {link.fragment for link in links})
-    saw_everything = result.totals.complete and "max_depth" not in result.totals.skipped
-    suggester = Suggester(index, Past(index, locator), saw_everything=saw_everything)
-    origin = f"{urls.origin(result.run.start)}/" if result.run.options.folder else None
+    suggester = _suggester(result, locator, links)
     for url, groups in by_page.items():
         page = _located(locator, url)
         for link, is_wanted, occurrences in groups:
-            written = page.locate(link.href, occurrences) if page else [[] for _ in occurrences]
-            suggestions = suggester.suggest(link) if is_wanted else []
-            for occurrence, links_to_edit in zip(occurrences, written, strict=True) if suggestions else ():
+            suggestions = tuple(suggester.suggest(link)) if is_wanted else ()
+            if page and result.run.options.markdown and is_for_a_generator((page.locator.root / page.name).parent):
+                suggestions = tuple(_whatever_the_generator(link, each) for each in suggestions)
+            written = page.locate(link.href, occurrences) if page else []
+            editor = Editor(page, link.href, link.target) if page else None
+            for occurrence, links_to_edit in zip_longest(occurrences, written):
                 occurrence.suggestions = tuple(
                     each._replace(
-                        url=each.url.removeprefix(origin[:-1]) if origin and each.url.startswith(origin) else each.url,
-                        edits=_edits(locator, page, link, links_to_edit, each) if locator and page else (),
+                        url=_as_shown(result, each.url), edits=editor.edits(links_to_edit, each) if editor else ()
                     )
                     for each in suggestions
                 )
+
+
+def _suggester(result: CrawlResult, locator: Locator | None, links: list[Link]) -> Suggester:
+    texts = {text for link in links for text in (*link.texts, *path_parts(link.href)[-1:])}
+    index = SiteIndex(result, locator.host if locator else None, texts, {link.fragment for link in links})
+    saw_everything = result.totals.complete and "max_depth" not in result.totals.skipped
+    return Suggester(index, Past(index, locator), saw_everything=saw_everything)
+
+
+def _whatever_the_generator(link: Link, suggestion: Suggestion) -> Suggestion:
+    """Its ids and URLs are not GitHub's, so a link that fails here may work in its build. One to a file cannot."""
+    is_same_place = unquote(suggestion.url.partition("#")[2]) == unquote(link.fragment)
+    is_to_a_file = is_relative(link.href) and PurePosixPath(path_of(link.href)).suffix not in ("", ".html")
+    is_certain = "://" in link.href or (is_to_a_file and is_same_place)
+    return suggestion if is_certain else suggestion._replace(confidence="low")
+
+
+def _as_shown(result: CrawlResult, url: str) -> str:
+    is_path = result.run.options.folder and urls.origin(url) == urls.origin(result.run.start)
+    return urls.local_part(url) if is_path else url
 
 
 def _name_files(locator: Locator, findings: Sequence[Finding], max_sources: int | None) -> None:
@@ -80,14 +102,3 @@ def _located(locator: Locator | None, url: str) -> LocatedPage | None:
         if locator and (name := locator.host.file_of(url)):
             return LocatedPage(locator, url, name)
     return None
-
-
-def _edits(
-    locator: Locator, page: LocatedPage, link: Link, written: list[Written], suggestion: Suggestion
-) -> tuple[Replacement, ...]:
-    if not written and suggestion.confidence == "high" and (done := page.leading_to(suggestion.url)):
-        made = done[0].link  # so the source was edited after the build, and nothing is left to change
-        return (Replacement(locator.shown(made.file.path), made.span.start, made.raw, made.raw),)
-    editor = Editor(locator, link.page, link.href, link.target)
-    edits = [editor.edit(each, suggestion.url) for each in written]
-    return tuple(filter(None, edits)) if all(edits) else ()

@@ -65,6 +65,11 @@ class SiteIndex:
     def folders(self) -> set[str]:
         return {part for parts in self._working.values() for part in parts[:-1]}
 
+    def has_folder_of(self, url: str) -> bool:
+        """By its name, anywhere on the site."""
+        folder = self.parts(url)[-2:-1]
+        return not folder or folder[0] in self.folders or self.ending_like(folder)[1] > 0
+
     def titled(self, text: str) -> list[str]:
         return self._content.by_title.get(letters(text), []) if letters(text) else []
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -61,7 +62,7 @@ class Locator:
 
 class LocatedPage:
     def __init__(self, locator: Locator, url: str, name: str) -> None:
-        self._locator, self.url, self.name = locator, url, name
+        self.locator, self.url, self.name = locator, url, name
         host, run = locator.host, locator.run
         data, charset = host.files.read(name), "utf-8"
         if is_html(name) and not data.isascii():
@@ -80,9 +81,9 @@ class LocatedPage:
         built = self._in_built_file(href, occurrences)
         for occurrence, link in zip(occurrences, built, strict=True):
             occurrence.line = link and link.line
-            if link and self._locator.run.options.markdown:
+            if link and self.locator.run.options.markdown:
                 occurrence.href, occurrence.edit = link.href, self._location(link)
-        if not (sources := self._locator.sources):
+        if not (sources := self.locator.sources):
             return [[Written(link, None)] if link else [] for link in built]
         target = occurrences[0].target
         found, is_certain = self._in_own_source(sources, href, target)
@@ -91,21 +92,13 @@ class LocatedPage:
         own = occurrences
         if len(found) < len(own):  # the others come from a template
             own = [occurrence for occurrence in own if occurrence.region in _CONTENT_REGIONS]
-        if len(found) in (1, len(own)):
-            for number, occurrence in enumerate(own):
-                occurrence.edit = self._location(found[number % len(found)].link)
-        # If the source has more than the page shows, some are examples that only look like links.
-        if not is_certain or len({each.link.span for each in found}) > len(self._references[href] or occurrences):
-            return [[] for _ in occurrences]
-        if len(found) == len(own) == len(self._references[href]):
-            pairs = dict(zip(map(id, own), found, strict=True))
-            return [[pairs[id(occurrence)]] for occurrence in occurrences]
-        is_ignored = any(reference.ignored for reference in self._references[href])
-        return [[] if is_ignored else found, *(found[: not is_ignored] for _ in occurrences[1:])]
+        in_source = dict(zip(map(id, own), self._among(found, own, href, is_certain=is_certain), strict=True))
+        rest = iter(self._in_templates(sources, href, [each for each in occurrences if id(each) not in in_source]))
+        return [in_source[id(each)] if id(each) in in_source else next(rest) for each in occurrences]
 
     def leading_to(self, url: str) -> list[Written]:
         """The links of the page's source that lead there, as after an edit that has not been built yet."""
-        sources, (address, _, fragment) = self._locator.sources, url.partition("#")
+        sources, (address, _, fragment) = self.locator.sources, url.partition("#")
         if not sources:
             return []
         local = urls.local_part(url)
@@ -113,10 +106,26 @@ class LocatedPage:
         links = [link for href in self._spellings(local) for link in sources.anywhere(href)][:1]
         return found if found and is_certain else [Written(link, None) for link in links]
 
+    def _among(
+        self, found: list[Written], own: list[Occurrence], href: str, *, is_certain: bool
+    ) -> list[list[Written]]:
+        """Which of the source's links each occurrence is."""
+        references = self._references[href]
+        if len(found) in (1, len(own)):
+            for occurrence, written in zip(own, cycle(found)):
+                occurrence.edit = self._location(written.link)
+        # If the source has more than the page shows, some are examples that only look like links.
+        is_too_many = len({each.link.span for each in found}) > len(references or own)
+        if not is_certain or is_too_many or any(reference.ignored for reference in references):
+            return [[] for _ in own]
+        if len(found) == len(own):
+            return [[written] for written in found]
+        return [found[:1] if number else found for number in range(len(own))]
+
     def _in_built_file(self, href: str, occurrences: list[Occurrence]) -> list[WrittenLink | None]:
         """A rule may have picked only some of the references with that href."""
         links = self._links.get(unquote(urls.trim(href)), [])
-        if not self._locator.run.options.markdown:
+        if not self.locator.run.options.markdown:
             links = [link for link in links if link.href == urls.trim(href)]
         kinds = {kind: iter([link for link in links if link.span.is_link == kind] or links) for kind in (True, False)}
         pairs = ((r, next(kinds[r.role in _LINK_ROLES], None)) for r in self._references[href])
@@ -125,7 +134,7 @@ class LocatedPage:
 
     def _in_own_source(self, sources: Sources, href: str, target: str | None) -> tuple[list[Written], bool]:
         """And whether they are certain to be the ones."""
-        host, fragment = self._locator.host, href.partition("#")[2]
+        host, fragment = self.locator.host, href.partition("#")[2]
         built = (host.file_of(target) or host.name_of(target)) if target else None
         certain, alike = [], []
         for origin in sources.origins(self.name):
@@ -142,11 +151,13 @@ class LocatedPage:
 
     def _was_rewritten(self, link: WrittenLink) -> bool:
         href = unquote(link.href)
-        return href not in self._links and self._locator.host.base_path[:-1] + href not in self._links
+        return href not in self._links and self.locator.host.base_path[:-1] + href not in self._links
 
     def _in_templates(self, sources: Sources, href: str, occurrences: list[Occurrence]) -> list[list[Written]]:
+        if not occurrences:
+            return []
         links = next(filter(None, map(sources.anywhere, self._spellings(href))), [])
-        if not links and (target := occurrences[0].target) and (name := self._locator.host.name_of(target)):
+        if not links and (target := occurrences[0].target) and (name := self.locator.host.name_of(target)):
             rooted = sources.anywhere("/" + name + "".join(href.partition("#")[1:]))
             links = [link for link in rooted if link.span.syntax is Syntax.TEMPLATE]
         # A relative link may work on the other pages that its file becomes part of.
@@ -158,14 +169,14 @@ class LocatedPage:
 
     def _spellings(self, href: str) -> list[str]:
         """As built, then without the base that a generator puts before it."""
-        href, host = href.strip(), self._locator.host
+        href, host = href.strip(), self.locator.host
         path = href.removeprefix(host.origin)
         if not path.startswith(host.base_path) or path == host.base_path:
             return [href]
         return list(dict.fromkeys([href, "/" + path.removeprefix(host.base_path)]))
 
     def _location(self, link: WrittenLink) -> Location:
-        return Location(self._locator.shown(link.file.path), link.line)
+        return Location(self.locator.shown(link.file.path), link.line)
 
 
 def _in_order(links: list[WrittenLink]) -> list[WrittenLink]:

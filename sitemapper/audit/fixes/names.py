@@ -65,6 +65,12 @@ class Names:
         rarest = min((self._words.get(word, []) for word in wanted), key=len, default=[])
         return [other for other in rarest if wanted < set(words(other))] if len(rarest) <= MAX_CANDIDATES else []
 
+    def within(self, name: str) -> list[str]:
+        """The names that are its first or last words."""
+        cuts = _PUNCTUATION.finditer(name) if len(name) <= 5 * MAX_WORD else ()
+        ends = {letters(end) for cut in cuts for end in (name[: cut.start()], name[cut.end() :])}
+        return [other for end in sorted(ends - {"", letters(name)}) for other in self.with_letters(end)]
+
     def slips(self, name: str) -> list[Slip]:
         """The names that are one letter away."""
         name = name.casefold()

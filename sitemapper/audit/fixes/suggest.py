@@ -1,7 +1,7 @@
 """Weighing the evidence for what a link meant."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -13,11 +13,13 @@ from sitemapper.audit.fixes.index import SiteIndex, titles
 from sitemapper.audit.fixes.names import MAX_CANDIDATES, Slip, letters, path_parts, words
 from sitemapper.audit.fixes.past import Memory, Past
 from sitemapper.inputs.folder.files import is_markdown
+from sitemapper.inputs.sources.tree import Parts, path_of
 from sitemapper.model import urls
 
 # `high` takes at least STRONG, and a lead of WEAK over the next best. So two weak signs make a strong one.
 CERTAIN, STRONG, WEAK = 12, 4, 2
 MAX_SUGGESTIONS = 5
+MIN_TELLING_ID = 5  # letters
 # Pages and sections that have nothing to do with each other have these names.
 _GENERIC = re.compile(
     r"|(?:overview|intro(?:duction)?|usage|examples?|summary|notes?|seealso|references?|options|parameters|description"
@@ -49,7 +51,7 @@ class _Votes(dict[str, tuple[int, str]]):
         """What points at several is weak."""
         for url in found if len(found) <= MAX_CANDIDATES else ():
             score, earlier = self.get(url, (0, evidence))
-            self[url] = score + (weight if len(found) == 1 else WEAK), earlier
+            self[url] = score + (weight if len(found) == 1 else min(weight, WEAK)), earlier
 
     def doubt(self, is_doubtful: Callable[[str], bool]) -> None:
         self.update(
@@ -126,31 +128,35 @@ class Suggester:
 
         votes.add(memory.became, memory.evidence, CERTAIN)
         votes.add(memory.resembles, "it used to redirect there")
-        # An href that is a file's name was never turned into a URL, so where it seems to lead means little.
-        path = urls.without_query(link.href.strip())
-        parts = index.parts(link.target)
-        if is_markdown(path) and "//" not in path and not index.run.options.markdown:
-            parts = path_parts(path)
-        if not (parts and path_parts(path)):
-            return votes
-        named, shared = index.ending_like(parts)
-        if same := [url for url in named[:MAX_CANDIDATES] if len(index.parts(url)) == shared == len(parts)]:
-            is_whole = parts == index.parts(link.target)
-            votes.add(others(same if is_whole else named), "it differs only in case, separators or suffix")
-        else:
-            is_generic = shared == 1 and _is_generic(parts[-1])
-            votes.add(others(named), "it has the same name", WEAK if is_generic else STRONG)
-        for slip in self._slips(parts[-1]) if not memory.existed else ():
-            found, shared = index.ending_like((*parts[:-1], slip.name))
-            weight = _weight(slip, link.texts) if shared == len(parts) and not named else WEAK
-            votes.add(others(found), "its name is one letter away", weight)
-        if not link.fragment:  # the text would be a section's
-            for text in link.texts:
-                is_generic = _is_generic(text) or len(link.texts) > 1
-                titled = [url for url in index.titled(text) if index.parts(url) and _is_page(parts[-1])]
-                votes.add(others(titled), "the link's text is its title", WEAK if is_generic else STRONG)
+        parts = path_parts(link.href.strip())  # none for ../index.md
+        # An href that is a source's name was never turned into a URL, so where it seems to lead means little.
+        if parts and (index.run.options.markdown or "//" in link.href or not is_markdown(path_of(link.href))):
+            parts = index.parts(link.target)
+        for found, evidence, weight in self._by_name(link, parts, may_be_slip=not memory.existed) if parts else ():
+            votes.add(others(found), evidence, weight)
+        # With a fragment the text would be a section's, and an image's only describes it.
+        for text in link.texts if not link.fragment and _is_page(parts) else ():
+            weight = WEAK if _is_generic(text) or len(link.texts) > 1 else STRONG
+            votes.add(others(list(filter(index.parts, index.titled(text)))), "the link's text is its title", weight)
         votes.doubt(is_doubtful)
         return votes
+
+    def _by_name(self, link: Link, parts: Parts, *, may_be_slip: bool) -> Iterator[tuple[list[str], str, int]]:
+        index, (*folders, name) = self._index, parts
+        named, shared = index.ending_like(parts)
+        same = [url for url in named[:MAX_CANDIDATES] if len(index.parts(url)) == shared == len(parts)]
+        if same and parts == index.parts(link.target):
+            yield same, "it differs only in case, separators or suffix", STRONG
+        elif named:
+            yield named, "it has the same name", WEAK if shared == 1 and _is_generic(name) else STRONG
+        elif _is_page(parts):
+            yield index.titled(name), "its title is the old name", WEAK if _is_generic(name) else STRONG
+            longer = (url for other in index.names.containing(name) for url in index.ending_like((other,))[0][:2])
+            yield list(longer), "its name has the same words, and more", 1
+        for slip in self._slips(name) if may_be_slip else ():
+            found, shared = index.ending_like((*folders, slip.name))
+            weight = _weight(slip, link.texts) if shared == len(parts) and not named else WEAK
+            yield found, "its name is one letter away", weight
 
     def _on_same_page(self, link: Link, url: str, fragment: str, memory: Memory) -> _Votes:
         names, name, votes = self._index.anchor_names(url), unquote(fragment), _Votes()
@@ -164,7 +170,13 @@ class Suggester:
         for slip in names.slips(name) if not memory.existed else ():
             add([slip.name], "the id is one letter away", _weight(slip, link.texts))
         add(names.containing(name), "the id has the same words, and more", WEAK)
-        for text in {letters(text) for text in link.texts} - titles(self._index.facts(url)) - {letters(name)}:
+        own_titles = titles(self._index.facts(url))
+        add(
+            [each for each in names.within(name) if letters(each) not in own_titles],
+            "the id is part of the old one",
+            WEAK,
+        )
+        for text in {letters(text) for text in link.texts} - own_titles - {letters(name)}:
             for other in names.with_letters(text):
                 is_related = len(words(other)) > 1 or words(other)[:1] in ([word] for word in words(name))
                 add([other], "the link's text is its heading", STRONG if is_related else WEAK)
@@ -179,7 +191,10 @@ class Suggester:
         below = [url for url in found if url not in found_before and set(name) & set(index.parts(url)[:-1])]
         was_split = not index.works(old) and not index.folders.isdisjoint(name)
         others = [url for url in found if not (url in found_before or was_split or self._is_namesake(link, url))]
-        is_weak = (_is_generic(fragment) or any(s >= WEAK for s, _ in votes.values())) and not below
+        # A short id may be anywhere, and a link into a folder that the site lacks may be meant for another site.
+        is_foreign = not index.works(old) and not memory.existed and not index.has_folder_of(old)
+        is_common = _is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID
+        is_weak = not below and (is_foreign or is_common or any(score >= WEAK for score, _ in votes.values()))
         votes.add([_at(url, fragment) for url in below or others], "that page has the id", WEAK if is_weak else STRONG)
         pages, shared = index.ending_like((*name, unquote(fragment)))
         if was_split and shared == 2 and not below:
@@ -199,7 +214,10 @@ class Suggester:
         return any(r.fragment == fragment and r.region in ("main", "body") and r.text not in link.texts for r in ours)
 
     def _is_other_edition(self, link: Link, url: str) -> bool:
-        """Another version or language has all the same names."""
+        """Another version, language, year or chapter has all the same names."""
+        ours, others = (_numbers(each, self._index.parts(each)) for each in (link.target, url))
+        if ours and others and ours != others:
+            return True
         wanted, theirs, own = (
             {part for part in self._index.parts(each) if _EDITION.fullmatch(part)}
             for each in (link.target, url, link.page)
@@ -224,13 +242,19 @@ def _at(url: str, fragment: str) -> str:
     return f"{url}#{fragment}" if fragment else url
 
 
+def _numbers(url: str, parts: Parts) -> set[str]:
+    """Less those that only put pages in order, as in 02-setup."""
+    path = unquote(urls.without_query(urls.local_part(url)))
+    return set(re.findall(r"\d+", re.sub(r"/\d\d?[-_.](?=\D)", "/", path) if _is_page(parts) else path))
+
+
 def _is_generic(name: str) -> bool:
     return _GENERIC.fullmatch(letters(unquote(name))) is not None
 
 
-def _is_page(name: str) -> bool:
-    """An image's text describes it, and names no page."""
-    return not re.search(r"\.[a-z]\w{1,4}$", name)
+def _is_page(parts: Parts) -> bool:
+    """Only a page's suffix is left out of its parts."""
+    return not (parts and re.search(r"\.[a-z]\w{1,4}$", parts[-1]))
 
 
 def _weight(slip: Slip, texts: Iterable[str]) -> int:

@@ -19,6 +19,7 @@ class Files:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._listing = lru_cache(maxsize=4096)(self._list)
+        self._by_lower_case = lru_cache(maxsize=4096)(lambda folder: {n.lower(): n for n in self._listing(folder)})
         self._identity = lru_cache(maxsize=4096)(self._identify)
 
     def is_file(self, name: str) -> bool:
@@ -38,7 +39,7 @@ class Files:
         found = ""
         for part in name.split("/"):
             listing = self._listing(found)
-            match = part if part in listing else next((n for n in listing if n.lower() == part.lower()), None)
+            match = part if part in listing else self._by_lower_case(found).get(part.lower())
             if match is None:
                 return None if part else found
             found += f"{match}/" if listing[match] else match

@@ -9,7 +9,6 @@ from sitemapper.model.facts import Facts, Reading, Reference, Targets, Visit
 from sitemapper.model.queued_url import Kind
 from sitemapper.store.stored_options import StoredOptions
 
-Task = tuple[str, Kind, bool]  # the URL, what it is wanted as, and whether it is the start
 Result = tuple[Visit, list[Reference]]
 
 _FIRST_RULE = 0  # the spider's only one, which follows every link
@@ -24,19 +23,19 @@ class Visitor:
         reading = self._read(url, kind, is_start)
         if kind.is_support:
             normalize_support_file(reading.facts, self._scope)
-            return Visit(url, kind, reading.facts, Targets(), dict.fromkeys(reading.facts.listed, _FIRST_RULE)), []
+            follow = dict.fromkeys(reading.facts.listed, _FIRST_RULE)
+            return Visit(url, kind, reading.facts, Targets(), follow, kept=reading.kept), []
         normalize(reading, self._scope)
         targets = fold(reading, self._scope, mark_unsafe=self._options.skips_unsafe)
         follow = dict.fromkeys(targets.links, _FIRST_RULE) if kind == Kind.PAGE else {}
-        return Visit(url, kind, reading.facts, targets, follow), reading.references
+        return Visit(url, kind, reading.facts, targets, follow, kept=reading.kept), reading.references
 
     def _read(self, url: str, kind: Kind, is_start: bool) -> Reading:
         answer = self._host.answer(url, whole=kind.is_support)
         parse_options = self._options.parse_options(kind, is_start=is_start, agent=self._agent)
         if parse_options.phrases and not self._host.redirects.has_catch_all:
-            parse_options = structs.replace(
-                parse_options, phrases=False
-            )  # a missing file is a 404, so none is a soft one
+            # A missing file is a 404, so none is a soft one.
+            parse_options = structs.replace(parse_options, phrases=False)
         try:
             fault = None if answer.is_whole else "too_large"
             reading = read_page(url, answer.status, answer.headers, answer.body, parse_options, fault=fault)

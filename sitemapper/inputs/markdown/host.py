@@ -59,9 +59,14 @@ class MarkdownHost(StaticHost):
         if self.files.stat(file).st_size > max_bytes:
             return FileResponse(200, _HTML, is_whole=False)
         is_checked = file == name and "?" not in url and self._is_checked(name)
-        respell = partial(self.served_href, name) if is_checked else lambda _: ""
+        data = self.files.read(file)
+        page = (
+            to_html(data, partial(self.served_href, name), name.count("/"))
+            if is_checked
+            else to_html(data, lambda _: "")
+        )
         # A folder and its README, or two files with one text, would otherwise be reported as duplicate content.
-        return FileResponse(200, _HTML, to_html(self.files.read(file), respell) + f"<!--{quote(url)}-->".encode())
+        return FileResponse(200, _HTML, page + f"<!--{quote(url)}-->".encode())
 
     def served_href(self, name: str, href: str) -> str:
         """An href of that file, as it must be spelled to lead where it does on GitHub. Empty if that cannot be told."""

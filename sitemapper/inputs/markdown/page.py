@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 
 import pyromark
 from w3lib.encoding import html_to_unicode
@@ -18,26 +19,28 @@ _NOT_SHOWN = re.compile(
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"(<h[1-6](?:\s[^<>]*)?>)(.*?)(?=</?h[1-6]|\Z)", re.DOTALL | re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_TAG_WITH_ATTRIBUTES = re.compile(r"<[a-zA-Z]\w*+\s[^<>]*+>")
 _ATTRIBUTE = re.compile(r"""(?<=\s)(href|src|id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
 _TEXT_WITH_URL = re.compile(rf"<(a|code|pre)\b.*?(?:</\1>|\Z)|<[^<>]*+>|({BARE_URL})", re.DOTALL | re.IGNORECASE)
-_MAY_HAVE_BARE_URL = re.compile(r"""(?<!=["'])https?://|www\.""")
+_MAY_HAVE_BARE_URL = re.compile(r"""http(?<!=["']http)s?://""")
 _NOT_ASCII_WORD = re.compile(r"[^a-z0-9_ -]")
 
 
-def to_html(data: bytes, served_href: Callable[[str], str]) -> bytes:
-    """`served_href` respells each href. An empty answer makes it no link."""
+def to_html(data: bytes, served_href: Callable[[str], str], depth: int | None = None) -> bytes:
+    """`served_href` respells each href. An empty answer makes it no link.
+
+    With a `depth`, it is spared the plain paths that go up no more folders than that, which are most of them.
+    """
     data = html_to_unicode("text/plain; charset=utf-8", data)[1].encode()
     text = data[FRONT_MATTER.match(data).end() :].decode()  # type: ignore[union-attr]
     markup = _NOT_SHOWN.sub("&lt;", _COMMENT.sub("", pyromark.html(text, options=GITHUB)))
-    if _MAY_HAVE_BARE_URL.search(markup):
+    if _MAY_HAVE_BARE_URL.search(markup) or markup.count("www.") > markup.count("//www."):
         markup = _TEXT_WITH_URL.sub(_linked, markup)
 
     def respelled(attribute: re.Match[str]) -> str:
         name, value = attribute[1].lower(), without_entities(attribute[attribute.lastindex or 0])
         return f'{name}="{html.escape(served_href(value) if name in ("href", "src") else as_id(value))}"'
 
-    markup = _TAG_WITH_ATTRIBUTES.sub(lambda tag: _ATTRIBUTE.sub(respelled, tag[0]), markup)
+    markup = _tags_to_respell(depth).sub(lambda tag: _ATTRIBUTE.sub(respelled, tag[0]), markup)
     return (_HEAD + _with_heading_ids(markup)).encode()
 
 
@@ -52,6 +55,12 @@ def heading_id(text: str) -> str:
         return found[0] if category[0] in "LM" or category in ("Nd", "Nl", "Pc") else ""
 
     return _NOT_ASCII_WORD.sub(kept, text.lower()).replace(" ", "-")
+
+
+@cache
+def _tags_to_respell(depth: int | None) -> re.Pattern[str]:
+    plain = rf'|a href="(?:\.\./){{0,{depth}}}+(?:\w[\w.-]*+/?)*+(?:#(?!user-)[a-z0-9_-]*+)?">' * (depth is not None)
+    return re.compile(rf"<(?=[a-zA-Z]\w*+\s)(?!code class{plain})[^<>]*+>")
 
 
 def _with_heading_ids(markup: str) -> str:

@@ -7,7 +7,10 @@ from sitemapper.inputs.sources.markup import Span, Syntax, blank, in_html
 
 _CODE_DIRECTIVE = re.compile(rb"\.\. +(?:code|code-block|sourcecode|doctest|test\w+|math|graphviz|ipython)::")
 _COMMENT = re.compile(rb"\.\.(?:\s*$| +(?![_|\[]|[\w:.+-]+::))")
-_LITERAL = re.compile(rb"``(?:[^`]|`(?!`))*+``|^[ \t]*>>> .*(?:\n[ \t]*\S.*)*", re.MULTILINE)
+# Backquotes may also underline a heading, and no literal goes on past its paragraph.
+_LITERAL = re.compile(
+    rb"(?<!`)``[^\s`](?:[^`\n]|`(?!`)|\n(?![ \t\r]*\n))*+``|^[ \t]*>>> .*(?:\n[ \t]*\S.*)*", re.MULTILINE
+)
 _LINK = re.compile(
     rb"<(?P<embedded>[^<>`\s]++)>`_"
     rb"|^[ \t]*+(?:\.\. +_(?:`[^`\n]+`|[^:\n]+):|__|:target:)\s++(?P<target>\S++)[ \t\r]*$"

@@ -24,7 +24,7 @@ STYLES = [
     ("[x](../../setup/)", "../../setup/", "[x](../../start/setup/)"),
     ("[x](/setup/?a=1&utm_id=2)", "/proj/setup/?a=1&utm_id=2", "[x](/start/setup/?a=1&utm_id=2)"),
     ("[x](/proj/old/setup/)", "/proj/old/setup/", "[x](/proj/start/setup/)"),
-    ("[x](/setup.md)", "/setup.md", "[x](/start/setup.md)"),
+    ("[x](/setup.md)", "/proj/setup.md", "[x](/start/setup.md)"),
     (f"<{BASE}setup/#linux>", f"{BASE}setup/#linux", f"<{BASE}start/setup/#linux>"),
     ("[x](../faq.md#returns)", "../../faq/#returns", "[x](../shop.md#returns)"),
     ("[x](../faq#linux)", "../../faq/#linux", "[x](../start/setup#linux)"),
@@ -94,6 +94,20 @@ def test_a_source_with_more_links_than_its_page_and_a_shared_relative_link_are_l
     build({"index.md": text, "b/setup.md": "", "menu.njk": '<a href="faq/">'}, "docs")
     done = sitemapper("fix", "public", "--source-dir", "docs", status=1)
     assert (done.stdout, done.stderr.count("the edit is not certain")) == ("", 2)
+
+
+def test_a_generators_sources_keep_the_ids_and_urls_that_may_work_in_its_build():
+    text = "# Tea & cake\n\n[a](#tea-cake) [b](../setup/) [c](setup.md)"
+    build({"mkdocs.yml": "", "docs/a.md": text, "docs/start/setup.md": ""}, ".")
+    sitemapper("fix", "docs", "--write", status=1)
+    assert Path("docs/a.md").read_text() == text.replace("(setup.md", "(start/setup.md")
+
+
+def test_a_link_in_both_a_page_and_its_template_is_fixed_in_both():
+    build({"index.html": f"<nav>{links('/setup/')}</nav><main>{links('/setup/')}</main>", "a/setup/index.html": ""})
+    build({"index.md": "[x](/setup/)", "menu.njk": '<a href="/setup/">'}, "docs")
+    sitemapper("fix", "public", "--source-dir", "docs", "--write")
+    assert sorted(contents("docs").values()) == [b'<a href="/a/setup/">', b"[x](/a/setup/)"]
 
 
 def test_interactive_takes_a_choice_and_skips():

@@ -32,8 +32,9 @@ PAGES = {
     "guide/install.html": ids("on-linux", "ssl-errors", "retry-policy"), "exceptions.html": "", "http2.html": "",
     "async.html": "", "sql-createrule.html": "", "v2/setup.html": "", "a/twin.html": ids("only-here"),
     "b/twin.html": "", "faq.html": ids("usage", "returns"), "new-name.html": "<title>Billing plans | Site</title>",
-    "advanced/proxies.html": ids("tunnels"), "advanced/timeouts.html": "", "other.html": ids("web-apps", "clients"),
+    "advanced/proxies.html": ids("tunnels"), "advanced/timeouts.html": "", "other.html": ids("web-apps", "clients", "str", "on-linux-format"),
     "compat.html": ids("sessions") + '<a href="guide/install.html#sessions">x</a>', "img/chart.png": "",
+    "2024-report.pdf": "", "part-2/quiz.html": "", "03-tour.html": "",
 }  # fmt: skip
 CASES = [
     ("install.html#on-linux", "x", "/guide/install.html#on-linux"),
@@ -48,9 +49,13 @@ CASES = [
     ("old/b/twin.html", "x", "/b/twin.html"),
     ("advanced.html#tunnels", "x", "/advanced/proxies.html#tunnels"),
     ("advanced.html#timeouts", "x", "/advanced/timeouts.html"),
+    ("billing_plans.html", "x", "/new-name.html"),
+    ("02-tour.html", "x", "/03-tour.html"),
     ("chart.png", "x", "/img/chart.png"),
     # Each of these has a look-alike that is something else.
     ("twin.html", "x", None),
+    ("2023-report.pdf", "x", None),
+    ("part-1/quiz.html", "x", None),
     ("http3.html", "x", None),
     ("sync.html", "x", None),
     ("sql-createrole.html", "CREATE ROLE", None),
@@ -58,6 +63,10 @@ CASES = [
     ("install.html#gone", "x", None),
     ("guide/install.html#ssl", "x", None),
     ("guide/install.html#usage", "x", None),
+    # As in Debian's manuals of Django and SQLite.
+    ("/usr/share/doc/stdtypes.html#returns", "x", None),
+    ("guide/install.html#str", "x", None),
+    ("guide/install.html#on-linux-format", "x", None),
     # As in the docs of HTTPX, after one page was split into nine.
     ("advanced.html#web-apps", "x", None),
     ("guide/install.html#sessions", "x", None),

@@ -51,7 +51,8 @@ def test_every_fault_is_found_with_no_flag_and_the_crawl_file_outlives_the_folde
     assert by_url["/guide/"]["detail"] == "404 Not Found; it lacks the base path /proj/"
     [source] = by_url["/proj/retired"]["sources"]
     assert source["file"] == "public/guide/index.html"
-    assert source["occurrences"] == [{"href": "../old", "text": "link", "region": "body", "line": 2, "edit": None}]
+    written = {"href": "../old", "text": "link", "region": "body", "line": 2, "edit": None}
+    assert source["occurrences"] == [written | {"suggestion": None, "confidence": None}]
     assert by_url["/proj/gone.png"]["sources"][0]["occurrences"][0]["line"] == 2
     assert sorted(url for cause in report["causes"] for url in cause["urls"]) == sorted(url for _, url in FOUND)
     shutil.rmtree("public")
@@ -181,7 +182,7 @@ def test_a_folder_is_rendered_from_its_own_files(chromium):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_check_is_no_all_clear_and_resumes(number):
+def test_an_interrupted_check_is_no_all_clear_and_the_next_begins_anew(number):
     build({f"{n:0200}.html": "" for n in range(600)})  # its log fills the pipe, so it cannot end too early
     process = start("check", "public", "--db", "site.db", "-v", start_new_session=True)
     for _ in range(70):
@@ -189,7 +190,7 @@ def test_an_interrupted_check_is_no_all_clear_and_resumes(number):
     os.killpg(process.pid, number) if number == signal.SIGINT else process.kill()
     finish(process, 3 if number == signal.SIGINT else -number)  # it returns once no worker holds the pipes
     done = sitemapper("check", "public", "--db", "site.db")
-    assert "Resuming" in done.stderr
+    assert "Resuming" not in done.stderr
     assert "0 errors, 0 warnings in 600 URLs" in done.stdout
 
 

@@ -97,6 +97,11 @@ RST = """See `it <a.html>`_, `other <name_>`_ and ``<no.html>`_``::
    :target: t.html
 
 .. _name: n.html
+
+Title
+```````
+
+`c <c.html>`_ ``a``
 """
 
 TEMPLATE = """<a href="{{ "/a/" | relURL }}"><a href="{{ base_url }}/b/">
@@ -124,7 +129,7 @@ def test_a_built_page(line_end):
          "c.md:11 https://x.test/b_(c):11"),
         ("a.md", MKDOCS, "a.md:3 b.png:11 c.md:14 /d/:17"),
         ("a.mdx", MDX, "a.mdx:6 /b:6"),
-        ("a.rst", RST, "a.html:1 b.html#c:14 https://x.test/a:14 /i.png:16 t.html:17 n.html:19"),
+        ("a.rst", RST, "a.html:1 b.html#c:14 https://x.test/a:14 /i.png:16 t.html:17 n.html:19 c.html:24"),
         ("a.njk", TEMPLATE, "/a/:1 /b/:1 /c/:2"),
         ("a.css", "/* url(no.png) */\nb{x:url(a.png)}\n@import 'b.css';", "a.png:2 b.css:3"),
         ("config.ts", "nav: [{ link: '/a/' }], redirects: { '/no/': '/b/' }", "/a/:1"),
