@@ -102,7 +102,7 @@ def suggestions(count):
     found = [each for finding in findings for source in finding.sources for each in source.occurrences]
     print(
         f"\n{count:,} pages with {len(found):,} broken links, of which {sum(bool(each.fixes) for each in found):,} get "
-        f"an edit: {whole.cpu:.1f} s of CPU, {cpu:.1f} s of it for suggestions, which add {cpu / (whole.cpu - cpu):.0%}."
+        f"an edit: {whole.cpu:.1f} s of CPU, {cpu:.1f} s for suggestions, which add {cpu / (whole.cpu - cpu):.0%}."
     )
 
 

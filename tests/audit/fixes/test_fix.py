@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 from tests.crawling import sitemapper
 from tests.inputs.folder.building import BASE, build, canonical, links
+from tests.programs import ROOT
 from tests.web import Reply
 
 
@@ -108,6 +110,17 @@ def test_a_link_in_both_a_page_and_its_template_is_fixed_in_both():
     build({"index.md": "[x](/setup/)", "menu.njk": '<a href="/setup/">'}, "docs")
     sitemapper("fix", "public", "--source-dir", "docs", "--write")
     assert sorted(contents("docs").values()) == [b'<a href="/a/setup/">', b"[x](/a/setup/)"]
+
+
+def test_the_manuals_example():
+    command, patch, notes = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/fix.md").read_text(), re.DOTALL)[:3]
+    text = "".join(f"{line[1:]}\n" for line in patch.splitlines()[3:] if line[0] != "+")
+    home = re.sub(r"\[(.*)\]\((.*)\)", r'<a href="\2">\1</a>', text)
+    build({"index.html": home, "exceptions/index.html": "", "advanced/network/index.html": "<h2 id=timeouts>"})
+    build({"index.md": text, "exceptions.md": "", "advanced/network.md": ""}, "docs")
+    done = sitemapper(*command.split()[1:], status=1)
+    assert done.stdout == patch
+    assert done.stderr.endswith(notes)
 
 
 def test_interactive_takes_a_choice_and_skips():

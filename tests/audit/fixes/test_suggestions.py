@@ -32,7 +32,8 @@ PAGES = {
     "guide/install.html": ids("on-linux", "ssl-errors", "retry-policy"), "exceptions.html": "", "http2.html": "",
     "async.html": "", "sql-createrule.html": "", "v2/setup.html": "", "a/twin.html": ids("only-here"),
     "b/twin.html": "", "faq.html": ids("usage", "returns"), "new-name.html": "<title>Billing plans | Site</title>",
-    "advanced/proxies.html": ids("tunnels"), "advanced/timeouts.html": "", "other.html": ids("web-apps", "clients", "str", "on-linux-format"),
+    "advanced/proxies.html": ids("tunnels"), "advanced/timeouts.html": "",
+    "other.html": ids("web-apps", "clients", "str", "on-linux-format"),
     "compat.html": ids("sessions") + '<a href="guide/install.html#sessions">x</a>', "img/chart.png": "",
     "2024-report.pdf": "", "part-2/quiz.html": "", "03-tour.html": "",
 }  # fmt: skip

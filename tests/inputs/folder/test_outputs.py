@@ -100,5 +100,5 @@ def test_the_manuals_config_file_and_a_flag_that_wins():
 )  # fmt: skip
 def test_a_mistake_is_refused_before_anything_is_read(guide, config, words, message):
     Path("sitemapper.toml").write_text(config)
-    [line] = sitemapper("check", "public", *words, status=2).stderr.splitlines()
+    [line] = sitemapper("check", "public", "-q", *words, status=2).stderr.splitlines()
     assert message in line
