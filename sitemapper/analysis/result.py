@@ -13,12 +13,17 @@ from sitemapper.analysis.ranking import PageRanking
 from sitemapper.analysis.record import record_of, stored_records
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
 from sitemapper.items import PageItem
+from sitemapper.model import urls
+from sitemapper.model.errors import UsageError
 from sitemapper.model.facts import PUBLIC_ROLES, Facts, Targets, Visit
+from sitemapper.model.kept_page import KeptPage
 from sitemapper.model.queued_url import Kind, QueuedUrl, State
 from sitemapper.store.run import Run
 
 if TYPE_CHECKING:
+    from sitemapper.analysis.content import SiteContent
     from sitemapper.analysis.near_duplicates import Fingerprint
+    from sitemapper.extract.document import Document
 
 LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
 
@@ -45,6 +50,11 @@ class Totals:
         return ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
 
 
+def require_pages(run: Run, what: str) -> None:
+    if run.pages.missing(1):
+        raise UsageError(f"{what} needs the pages, which this crawl did not keep; crawl again with --bodies always")
+
+
 class CrawlResult:
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -52,6 +62,47 @@ class CrawlResult:
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.run)
+
+    @cached_property
+    def html_pages(self) -> list[str]:
+        """Those that answered with HTML and are records, in their order."""
+        nodes = in_record_order(node for node in self.graph.nodes if node.is_html)
+        return [node.url for node in nodes if not self.run.visits.require(node.url).dropped]
+
+    @cached_property
+    def content(self) -> "SiteContent":
+        """Of the kept pages."""
+        from sitemapper.analysis.content import SiteContent
+        from sitemapper.extract.kept import document_of
+
+        def load(url: str) -> "Document | None":
+            return document_of(url, page) if (page := self.run.pages.get(url)) else None
+
+        nodes = in_record_order(node for node in self.graph.nodes if node.is_html and not node.original)
+        return SiteContent(load, [node.url for node in nodes if node.url not in self.graph.first_copy])
+
+    def url_of(self, address: str) -> str:
+        """A URL as the crawl spells it. A path is from where the start URL ended up, or from a folder's base."""
+        hops, base = self.run.start_hops(), self.run.options.base_url
+        resolve = urls.Resolver(base or (hops[-1].url if hops else self.run.start)).web_url
+        spellings = [resolve(address), resolve(address.lstrip("/")) if base else resolve(f"//{address}")]
+        found = [self.run.scope.normalize(url) for url in spellings if url] or [address]
+        return next(filter(self.run.queue.get_record, found), found[0])
+
+    def kept_page(self, address: str) -> tuple[str, KeptPage]:
+        """With its URL, at the end of any redirects."""
+        url, hops = self.url_of(address), set()
+        while (visit := self.run.visits.get(url)) and visit.facts.redirect_to and url not in hops:
+            hops.add(url)
+            url = visit.facts.redirect_to
+        if visit and visit.facts.outcome == "ok" and (page := self.run.pages.get(url)):
+            return url, page
+        if (robots := self.run.visits.get(url, Kind.ROBOTS)) and robots.facts.robots_txt:
+            return url, KeptPage.of({"content-type": ["text/plain"]}, robots.facts.robots_txt.encode(), None)
+        if visit and visit.facts.outcome == "ok" and visit.facts.is_html:
+            require_pages(self.run, url)
+        why = "is not in the crawl" if not visit else "is no HTML page" if visit.facts.outcome == "ok" else None
+        raise UsageError(f"{url} {why or f'gave no page ({visit and visit.facts.describe()})'}")
 
     def records(self, *, skipped: bool = False) -> Iterator[PageItem]:
         """By depth, then URL."""

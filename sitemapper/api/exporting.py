@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from sitemapper.analysis.result import CrawlResult
+from sitemapper.analysis.result import CrawlResult, require_pages
 from sitemapper.items import PageItem
 from sitemapper.model.errors import CrawlError
 from sitemapper.model.scope import Scope
@@ -37,6 +37,8 @@ def export_map(
 
     context, exporters = ExportContext(lambda: result, _fail, all_edges=all_edges), []
     for output in publisher.outputs:
+        if output.format in formats.NEED_PAGES:
+            require_pages(result.run, f"the format {output.format}")
         exporter = load_object(formats.EXPORTERS[output.format])
         more: dict[str, Any] = {"context": context} if issubclass(exporter, MapExporter) else {}
         if issubclass(exporter, SafeCsvExporter):

@@ -34,7 +34,7 @@ def crawl_folder(options: Options, mode: CrawlMode, feeds: Sequence[Output], *, 
     signalled = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: signalled.set())
-    visit = partial(_visit, StoredOptions.of(options, mode), product_token(options.user_agent))
+    visit = partial(_visit, product_token(options.user_agent))
     # First, so that its processes inherit neither the crawl file nor its lock.
     with closing(Pool(visit, Result, processes_for(len(mode.more_urls)))) as pool:
         crawl = Crawl(options, mode, feeds, BATCH * (pool.capacity + 1))
@@ -54,7 +54,9 @@ def _read(crawl: Crawl, pool: Pool[Result], signalled: threading.Event) -> str:
     shown = began
     while not (signalled.is_set() or crawl.outcome.failure):
         while len(waiting) < pool.capacity and (entries := list(islice(iter(recorder.take, None), BATCH))):
-            waiting.append(pool.submit([(entry.url, entry.kind, entry.is_start) for entry in entries]))
+            waiting.append(
+                pool.submit([(crawl.file.run.options, entry.url, entry.kind, entry.is_start) for entry in entries])
+            )
         if not waiting:
             break
         if max_time and done and monotonic() - began >= max_time:
@@ -71,7 +73,7 @@ def _read(crawl: Crawl, pool: Pool[Result], signalled: threading.Event) -> str:
 _visitor = cache(Visitor)  # one for each process
 
 
-def _visit(options: StoredOptions, agent: str, url: str, kind: Kind, is_start: bool) -> Result:
+def _visit(agent: str, options: StoredOptions, url: str, kind: Kind, is_start: bool) -> Result:
     return _visitor(options, agent).visit(url, kind, is_start)
 
 

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from sitemapper.analysis.result import CrawlResult
+from sitemapper.analysis.search import search
 from sitemapper.api.exporting import export_map
 from sitemapper.audit.result import run_audit
 from sitemapper.exporters.findings.json import as_dict
+from sitemapper.extract.kept import document_of
 from sitemapper.items import RECORD_FIELDS, record_values
 from sitemapper.model.errors import CrawlError
+from sitemapper.model.kept_page import KeptPage
 from sitemapper.options import formats
 from sitemapper.store.database import explain
 from sitemapper.store.publisher import Publisher
@@ -56,6 +59,22 @@ class Site:
         """As in the JSON of `check`, or of `audit` where the crawl's checks include `content`."""
         with self._reading():
             yield from map(as_dict, run_audit(self._result, source_dirs=self._source_dirs).findings)
+
+    def html(self, url: str) -> str:
+        """A kept page as it was received, by its URL or its path."""
+        with self._reading():
+            url, page = self._result.kept_page(url)
+            return document_of(url, KeptPage(page.headers, page.body)).markup
+
+    def markdown(self, url: str) -> str:
+        """A kept page's main content."""
+        with self._reading():
+            return self._result.content.markdown(self._result.kept_page(url)[0]) or ""
+
+    def search(self, words: str) -> list[dict[str, Any]]:
+        """As in the JSON of `sitemapper search`, best first."""
+        with self._reading():
+            return [hit._asdict() for hit in search(self._result, words)]
 
     def export(self, *outputs: str | PathLike[str], skipped: bool = False, force: bool = False) -> None:
         """Each is `FILE` or `FILE:format`."""

@@ -15,7 +15,7 @@ from sitemapper.audit import baseline
 from sitemapper.audit.choice import Ignored, choose_rules
 from sitemapper.audit.comparison import Comparison
 from sitemapper.audit.result import AuditResult, run_audit
-from sitemapper.cli.job import job_of, names_crawl_file, open_result, publisher_of, warn_unused_on_crawl_file
+from sitemapper.cli.job import job_of, names_crawl_file, open_stored, publisher_of, warn_unused_on_crawl_file
 from sitemapper.exporters.findings import TEXT_FORMATS, outputs, text
 from sitemapper.model.errors import Exit, UsageError
 from sitemapper.model.text import counted
@@ -25,7 +25,7 @@ from sitemapper.store.stored_options import CrawlMode
 
 logger = logging.getLogger(__name__)
 
-_USED_ON_A_CRAWL_FILE = ("check", "source_dir", "force")
+_USED_ON_A_CRAWL_FILE = ("check", "extract", "source_dir", "force")
 
 
 class Check:
@@ -63,7 +63,7 @@ class Check:
 
     def _check_stored(self) -> Exit:
         arguments = self._arguments
-        with open_result(arguments.target, arguments.crawl) as result:
+        with open_stored(arguments, self._checks) as result:
             used = list(_USED_ON_A_CRAWL_FILE)
             if arguments.render == "never" and result.gaps.is_shell:
                 result.gaps.is_shell = False
@@ -87,7 +87,10 @@ class Check:
             max_placed=text.MAX_SOURCES if is_brief else None,
         )
         if audit.checks_not_made and names_crawl_file(arguments.target):
-            logger.warning("%s: its crawl did not check %s", arguments.target, ", ".join(audit.checks_not_made))
+            why = "it kept no pages (--bodies)" if result.run.pages.missing(1) else "that needs requests"
+            logger.warning(
+                "%s: its crawl did not check %s: %s", arguments.target, ", ".join(audit.checks_not_made), why
+            )
         for output in publisher.outputs:
             self._write(output, result, audit)
         if result.gaps.is_shell:

@@ -46,7 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from sitemapper.cli.job import names_crawl_file, open_result, publisher_of, warn_unused_on_crawl_file
+    from sitemapper.api.stored import open_result
+    from sitemapper.cli.job import names_crawl_file, publisher_of, warn_unused_on_crawl_file
     from sitemapper.migration.comparison import Diff
 
     publisher = publisher_of(arguments, _outputs(arguments))

@@ -18,26 +18,26 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="CRAWL.db", help="a crawl file, finished or not")
+    parser.add_argument("target", metavar="CRAWL.db", help="a crawl file, finished or not")
     flags.add_output_flags(parser)
     flags.add_crawl_choice(parser)
     # Under other names than the crawl's options, so that a config file's do not fill them in.
     add = partial(parser.add_argument, action="append", default=[], metavar="REGEX")
     add("--include", dest="only", help="write only URLs that match; repeatable")
     add("--exclude", dest="without", help="leave out URLs that match; repeatable")
-    for name in ("skipped", "all_edges", "force"):
+    for name in ("extract", "skipped", "all_edges", "force"):
         flags.add_option(parser, name)
     parser.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
 
 
 def run(arguments: argparse.Namespace) -> Exit:
     from sitemapper.api.exporting import export_map, url_filter
-    from sitemapper.cli.job import open_result, publisher_of
+    from sitemapper.cli.job import open_stored, publisher_of
 
     publisher = publisher_of(arguments, flags.outputs(arguments))
-    publisher.protect(arguments.file)
+    publisher.protect(arguments.target)
     include, exclude = read_option("include", arguments.only), read_option("exclude", arguments.without)
-    with open_result(arguments.file, arguments.crawl) as result:
+    with open_stored(arguments) as result:
         export_map(
             result,
             publisher,

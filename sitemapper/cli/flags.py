@@ -53,5 +53,13 @@ def add_crawl_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--crawl", type=int, metavar="ID", help="which of a crawl file's crawls (default: the last)")
 
 
+def add_kept_pages_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", metavar="CRAWL.db|FOLDER", help="a crawl file that has kept its pages, or a folder")
+    add_crawl_choice(parser)
+    for name in ("base_url", "clean_urls", "markdown"):
+        add_option(parser, name)
+    parser.set_defaults(set=[], loglevel=None, quiet=True, verbose=False)
+
+
 def outputs(arguments: argparse.Namespace) -> list[formats.Output]:
     return [formats.parse_output("-:txt" if output == "-" else output) for output in arguments.output or ["-"]]

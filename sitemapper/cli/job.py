@@ -1,24 +1,21 @@
 """From the command line to a crawl, or to a crawl file."""
 
 import argparse
-import logging
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sitemapper.analysis.result import CrawlResult
-from sitemapper.api.running import CrawlJob, is_folder
-from sitemapper.model.errors import UsageError
+from sitemapper.api.running import CrawlJob, crawl_and_then, is_folder
+from sitemapper.api.stored import index_pages, open_and_read_more, open_result
+from sitemapper.model.errors import Exit, UsageError
 from sitemapper.options import SPECS, read_option
 from sitemapper.options.formats import Output
 from sitemapper.options.unused import warn_unused
 from sitemapper.store.publisher import Publisher
-from sitemapper.store.reading import choose_run, read_runs
 from sitemapper.store.stored_options import CrawlMode
-
-logger = logging.getLogger(__name__)
 
 
 def publisher_of(arguments: argparse.Namespace, outputs: Iterable[Output] = ()) -> Publisher:
@@ -46,14 +43,32 @@ def names_crawl_file(target: str) -> bool:
     return "://" not in target and (target.endswith((".db", ".sqlite")) or is_file)
 
 
-@contextmanager
-def open_result(name: str, number: int | None = None, *, copy: bool = False) -> Iterator[CrawlResult]:
-    """A `copy` leaves the file free for a crawl."""
-    with read_runs(Path(name), copy=copy) as runs:
-        run = choose_run(runs, number)
-        if number is None and run.ended and not runs[-1].ended:
-            logger.warning("%s: using the crawl that ended; a newer one in this file is unfinished", name)
-        yield CrawlResult(run)
+def open_stored(arguments: argparse.Namespace, checks: Collection[str] = ()) -> AbstractContextManager[CrawlResult]:
+    """The target's crawl, with what `--extract` and `checks` add from its kept pages."""
+    extract = read_option("extract", arguments.extract or ())
+    insist = "extract" not in arguments.from_config
+    return open_and_read_more(arguments.target, arguments.crawl, checks, extract, insist=insist)
+
+
+def with_kept_pages(
+    arguments: argparse.Namespace, publisher: Publisher, use: Callable[[CrawlResult], None], *, may_index: bool = False
+) -> Exit:
+    """For a command that takes a crawl file or a folder."""
+
+    def go_on(result: CrawlResult, status: Exit) -> Exit:
+        use(result)
+        return status
+
+    if is_folder(arguments.target):
+        job = job_of(arguments.target, arguments, publisher, CrawlMode(needs_pages=True))
+        return crawl_and_then(replace(job, options={**job.options, "render": "never"}), go_on)
+    if "://" in arguments.target:
+        raise UsageError("expected a crawl file or a folder; `sitemapper crawl URL --db site.db` makes the first")
+    warn_unused_on_crawl_file(arguments, ())
+    if may_index:
+        index_pages(arguments.target, arguments.crawl)
+    with open_result(arguments.target, arguments.crawl, quick=True) as result:
+        return publisher.publish(go_on(result, Exit.DONE))
 
 
 def warn_unused_on_crawl_file(arguments: argparse.Namespace, used: Collection[str]) -> None:

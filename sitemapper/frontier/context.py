@@ -13,6 +13,7 @@ class CrawlContext:
         self.crawl, self.options, self.outcome, self.hosts = crawl, crawl.options, crawl.outcome, hosts
         self.file, self.scope, self.local = crawl.file, crawl.file.run.scope, crawl.recorder
         self.recorder: Recorder = shared or self.local  # with workers, each visit goes through Redis first
+        self.sends_pages = False  # another worker keeps them
 
     @staticmethod
     def find(crawler: Crawler) -> "CrawlContext | None":

@@ -190,7 +190,8 @@ class LinkDiscovery:
             rule = visit.follow.get(url)
             entry = self._entry(url, Kind.PAGE, priority, 0, State.EXCLUDED if rule is None else None)
             yield entry._replace(listed=True, rule=NO_RULE if rule is None else rule)
-        versions = dict.fromkeys(url for named in visit.facts.hreflang.values() for _, url in named)
+        hreflang = visit.facts.hreflang if "content" in self._options.check else {}
+        versions = dict.fromkeys(url for named in hreflang.values() for _, url in named)
         for url in dict.fromkeys(self._scope.normalize(url) for url in versions if url in self._scope):
             if url not in visit.follow:
                 yield self._entry(url, Kind.PAGE, UNLINKED_PRIORITY, 0)

@@ -63,6 +63,8 @@ class Frontier:
             self._repeat(entry)  # another worker is ahead, and has asked once more
             entry = self._queue.get(visit.url, visit.kind)
         self._run.visits.put(visit, references)
+        if visit.kept and self._run.options.keeps_pages:
+            self._run.pages.put(visit.url, visit.kept)
         # In any other state another worker is ahead, and `take` will find the visit. An unsafe URL is never taken.
         if entry and entry.state in (State.READY, State.UNSAFE):
             self._complete(entry, visit)
@@ -122,7 +124,7 @@ class Frontier:
     def _complete(self, entry: QueuedUrl, visit: Visit) -> None:
         if entry.is_start and self._moves_start(visit):
             return
-        self._queue.set_state(entry, State.DONE, is_cookie_retry=visit.repeated)
+        self._queue.set_state(entry, State.DONE, is_cookie_retry=entry.is_cookie_retry or visit.repeated)
         self._host_queues.finish(entry)
         self._requested += entry.kind == Kind.PAGE and visit.facts.outcome != "skipped"
         self._add(self._discovery.of(entry, visit))
@@ -216,6 +218,9 @@ class Frontier:
             assert entry
             is_due = self._retries and not (entry.is_start or visit.repeated) and visit.url in self._run.scope
             if is_due or (visit.facts.detail == _WITHDRAWN and not entry.is_cookie_retry):
+                self._repeat(entry)
+        for url in self._run.pages.missing() if self._run.options.keeps_pages else ():  # read while none were kept
+            if (entry := self._queue.get(url)) and entry.state == State.DONE and not entry.is_cookie_retry:
                 self._repeat(entry)
         if self.is_drained():
             self._add(self._discovery.rechecks(self._recheck()))

@@ -3,8 +3,9 @@
 import logging
 import shlex
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -20,11 +21,11 @@ from sitemapper.frontier.outcome import CrawlOutcome
 from sitemapper.frontier.recorder import LocalRecorder
 from sitemapper.inputs.folder.host import StaticHost
 from sitemapper.inputs.listings import listed_urls
-from sitemapper.model.errors import Exit, SitemapperError
+from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.model.queued_url import Kind
 from sitemapper.model.text import counted, printable
 from sitemapper.options import Options
-from sitemapper.options.formats import LISTINGS, Output
+from sitemapper.options.formats import LISTINGS, NEED_PAGES, Output
 from sitemapper.options.unused import unused_in_crawl, warn_unused
 from sitemapper.store.crawl_file import CrawlFile
 from sitemapper.store.database import explain
@@ -49,7 +50,7 @@ class Crawl:
         self,
         options: Options,
         mode: CrawlMode,
-        feeds: Iterable[Output],
+        feeds: Sequence[Output],
         window: int,
         also_visit: Callable[[], Iterable[str]] = tuple,
         outcome: CrawlOutcome | None = None,
@@ -62,9 +63,12 @@ class Crawl:
             publisher.add(feed)
         publisher.force |= options.force
         publisher.protect(options.db, options.urls, options.cookie_file, options.external_cache, *self._pages_at_risk())
+        mode = replace(mode, needs_pages=mode.needs_pages or any(feed.format in NEED_PAGES for feed in feeds))
+        if mode.needs_pages and options.bodies == "never":
+            raise UsageError("bodies: what was asked for needs the pages, so it cannot be never")
         stored = StoredOptions.of(options, mode)
         listed, weights = _read_urls(options, stored)
-        self.file = file = CrawlFile(options, stored, lambda run: CrawlResult(run).write_records(), mode.is_check)
+        self.file = file = CrawlFile(options, mode, lambda run: CrawlResult(run).write_records())
         try:
             if stored.folder:
                 file.run.admit_outside_base(StaticHost.of(stored).forgot_base)

@@ -110,6 +110,7 @@ class Options:
         CRAWL_FILE, None, values.line, "FILE", "keep the crawl: to resume, re-crawl, export or diff"
     )
     keep: int = option(CRAWL_FILE, 5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
+    bodies: str = choice(CRAWL_FILE, "auto|always|never", "keep the pages; auto: with db and no credentials")
     retry_failed: bool = switch(CRAWL_FILE, "repeat only the transient failures of the last crawl")
 
     base_url: str | None = option(FOLDERS, None, values.web_url, "URL", "where a folder is published")

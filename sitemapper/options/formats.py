@@ -23,17 +23,22 @@ EXPORTERS = {
     "sitemap": "sitemapper.exporters.sitemap.SitemapExporter",
     "links": "sitemapper.exporters.links.LinksExporter",
     "xlsx": "sitemapper.exporters.xlsx.XlsxExporter",
+    "markdown": "sitemapper.exporters.markdown.MarkdownExporter",
+    "chunks": "sitemapper.exporters.markdown.ChunksExporter",
+    "llms": "sitemapper.exporters.llms.LlmsExporter",
 }
 # The others have a header or a frame, so a second run's output would corrupt the first's.
 NOT_APPENDABLE = frozenset(EXPORTERS) - {"jsonl", "txt", "tree"}
 # These cannot show a gap, and others act on them.
-LISTINGS = ("sitemap",)
+LISTINGS = ("sitemap", "llms")
+NEED_PAGES = ("markdown", "chunks")
 REDIRECT_RULES = ("nginx", "apache", "netlify", "csv")
 
 # Besides its own name as the extension, the endings that choose a format.
 _ENDINGS = {
     "html": (".htm",), "dot": (".gv",), "jsonl": (".ndjson", ".jl", ".jsonlines"), "sitemap": ("/sitemap.xml",),
     "text": (".txt",), "junit": (".xml",), "sarif": (".sarif.json",), "netlify": ("/_redirects",),
+    "llms": ("/llms.txt",),
 }  # fmt: skip
 
 

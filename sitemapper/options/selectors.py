@@ -22,7 +22,7 @@ def parse_selectors(text: str) -> tuple[tuple[str, str], ...]:
             raise ValueError(f"a record already has the field {name.lower()}; use another name, such as my_{name}")
         if name.lower() in map(str.lower, selectors):
             raise ValueError(f"{name} is given twice; join two selectors with a comma, or use another name")
-        _try_out(selector)
+        check_selector(selector)
         selectors[name] = selector
     return tuple(selectors.items())
 
@@ -34,7 +34,7 @@ def as_xpath(selector: str) -> str:
     return selector.removeprefix(_XPATH) if selector.startswith(_XPATH) else css2xpath(selector)
 
 
-def _try_out(selector: str) -> None:
+def check_selector(selector: str) -> None:
     from cssselect import SelectorError
     from parsel import Selector
 

@@ -3,35 +3,38 @@
 import logging
 from functools import partial
 
+from msgspec import structs
 from scrapy.http import Response
 
-from sitemapper.extract.page import read_again, read_page, redirect
+from sitemapper.extract.headers import Headers
+from sitemapper.extract.kept import read_kept
+from sitemapper.extract.page import needs_the_body, read_again, read_page, redirect
+from sitemapper.frontier.context import CrawlContext
 from sitemapper.middlewares.download.meta import EARLIER, QUEUED_URL, RENDERING
 from sitemapper.middlewares.download.pages import fault_of, headers_of
 from sitemapper.model.facts import Facts, Reading
 from sitemapper.model.parse_options import ParseOptions
-from sitemapper.model.queued_url import QueuedUrl
 from sitemapper.spiders.second_core import SecondCore
-from sitemapper.store.crawl_file import CrawlFile
+from sitemapper.store.crawl_file import EarlierPage
 
 logger = logging.getLogger(__name__)
 
+_NOT_UPDATED = ("content-", "set-cookie", "date")  # by a 304; the date would only make each crawl's headers differ
+
 
 class ResponseReader:
-    def __init__(self, file: CrawlFile, agent: str, second_core: SecondCore) -> None:
-        self._file, self._agent, self._second_core = file, agent, second_core
+    def __init__(self, context: CrawlContext, agent: str, second_core: SecondCore) -> None:
+        self._context, self._run, self._agent, self._second_core = context, context.file.run, agent, second_core
 
-    def parse_options(self, entry: QueuedUrl) -> ParseOptions:
-        run = self._file.run
-        return run.options.parse_options(
-            entry.kind, in_scope=entry.url in run.scope, is_start=entry.is_start, agent=self._agent
-        )
-
-    async def read(self, response: Response) -> Reading:
-        entry, headers = response.meta[QUEUED_URL], headers_of(response)
-        parse_options = self.parse_options(entry)
+    async def read(self, response: Response) -> Reading | None:
+        """None for a 304 that leaves too little to go by."""
+        entry, headers, run = response.meta[QUEUED_URL], headers_of(response), self._run
+        details = {"in_scope": entry.url in run.scope, "is_start": entry.is_start, "agent": self._agent}
+        parse_options = run.options.parse_options(entry.kind, **details)
+        if self._context.sends_pages:
+            parse_options = structs.replace(parse_options, keep=True)
         if response.status == 304 and (earlier := response.meta.get(EARLIER)):
-            return read_again(entry.url, self._file.earlier_reading(earlier), headers, parse_options)
+            return await self._read_unchanged(earlier, headers, parse_options)
         rendering = response.meta.get(RENDERING)
         job = partial(read_page, entry.url, response.status, headers, response.body, parse_options)
         try:
@@ -45,6 +48,24 @@ class ResponseReader:
         if rendering and rendering.navigated_to:
             return _navigated(reading.facts, rendering.navigated_to)
         reading.facts.render_problem = rendering and rendering.problem
+        return reading
+
+    async def _read_unchanged(self, earlier: EarlierPage, headers: Headers, options: ParseOptions) -> Reading | None:
+        run, visit = earlier.run, earlier.visit
+        has_facts = earlier.has_facts and not needs_the_body(visit.facts, headers)
+        if page := earlier.is_kept and (options.keep or not has_facts) and run.pages.get(visit.url):
+            page.headers |= {name: values for name, values in headers.items() if not name.startswith(_NOT_UPDATED)}
+        if has_facts:
+            reading = read_again(
+                visit.url, Reading(visit.facts, run.visits.references(visit.url, visit.kind)), headers, options
+            )
+            reading.kept = page or None
+        elif page:
+            job = partial(read_kept, visit.url, visit.facts.status or 200, page, options)
+            reading = await self._second_core.read(visit.facts.size or 0, job)
+            reading.facts.sets_cookie = "set-cookie" in headers
+        else:
+            return None
         return reading
 
 

@@ -35,9 +35,9 @@ class RequestDetails:
             meta["max_retry_times"] = 0
         if entry.kind == Kind.ROBOTS:
             meta[WANTS_ROBOTS_FILE] = True
-        elif not needs_body and (earlier := self._file.earlier_visit(entry)):
+        elif not needs_body and (earlier := self._file.earlier_page(entry)):
             for source, name in VALIDATORS.items():
-                if (value := earlier.facts.headers.get(source, [""])[-1]) and value.isprintable():
+                if (value := earlier.visit.facts.headers.get(source, [""])[-1]) and value.isprintable():
                     headers[name], meta[EARLIER] = value.encode("latin-1"), earlier
         if self._may_be_guarded(entry) and self._file.run.scope.names(entry.url):
             headers["Referer"] = f"{self._site_origin(entry.url)}/".encode()

@@ -14,14 +14,12 @@ from twisted.python.failure import Failure
 
 from sitemapper.extensions.addon import CrawlConfig, SitemapperAddon
 from sitemapper.extract.links import SiteLinkExtractor
-from sitemapper.extract.page import needs_the_body
 from sitemapper.extract.robots import product_token
 from sitemapper.extract.targets import normalize_support_file
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import Cancelled
 from sitemapper.middlewares.download.failures import facts_of_failure
-from sitemapper.middlewares.download.meta import EARLIER, ELAPSED, QUEUED_URL
-from sitemapper.middlewares.download.pages import headers_of
+from sitemapper.middlewares.download.meta import ELAPSED, QUEUED_URL
 from sitemapper.model.facts import Facts, Targets, Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import Options
@@ -83,12 +81,12 @@ class SiteSpider(CrawlSpider):
 
     async def parse_page(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:
         assert response.request
-        entry, earlier = response.meta[QUEUED_URL], response.meta.get(EARLIER)
-        if response.status == 304 and earlier and needs_the_body(earlier.facts, headers_of(response)):
+        entry = response.meta[QUEUED_URL]
+        if not (reading := await self._reader.read(response)):
             yield self.request_for(entry, needs_body=True)
             return
-        reading = await self._reader.read(response)
         visit, outcome = _visit(response.request, reading.facts), reading.facts.outcome
+        visit.kept = reading.kept
         if entry.kind.is_support:
             self._submit_support_file(visit)
             return
@@ -143,7 +141,7 @@ class SiteSpider(CrawlSpider):
         second_core = SecondCore(enabled=self.settings.getbool("SITEMAPPER_SECOND_CORE", True))
         self.crawler.signals.connect(second_core.close, signals.spider_idle)  # before the graph needs its memory
         self.crawler.signals.connect(second_core.close, signals.spider_closed)
-        return ResponseReader(self._context.file, agent, second_core)
+        return ResponseReader(self._context, agent, second_core)
 
     def _is_own_argument(self, name: str) -> bool:
         """scrapyd's `_job`, or an attribute that a subclass declares, which wins over an option of its name."""

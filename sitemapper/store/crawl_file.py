@@ -9,35 +9,41 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import NamedTuple
 
 from sitemapper.model.errors import CrawlError, UsageError
-from sitemapper.model.facts import Reading, Visit
+from sitemapper.model.facts import Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import Options
 from sitemapper.store import database, upgrade
 from sitemapper.store.run import Run
-from sitemapper.store.stored_options import READER_VERSION, StoredOptions
+from sitemapper.store.stored_options import READER_VERSION, CrawlMode, StoredOptions
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import check_readings
 
 logger = logging.getLogger(__name__)
 
 
+class EarlierPage(NamedTuple):
+    """What a 304 would leave this crawl to go by."""
+
+    run: Run
+    visit: Visit
+    has_facts: bool  # its stored facts are just what this crawl would read
+    is_kept: bool
+
+
 class CrawlFile:
     """`write_records` computes and stores a crawl's records, which an upgraded file needs for its views."""
 
-    def __init__(
-        self, options: Options, stored: StoredOptions, write_records: Callable[[Run], None], is_check: bool = False
-    ) -> None:
+    def __init__(self, options: Options, mode: CrawlMode, write_records: Callable[[Run], None]) -> None:
+        stored = StoredOptions.of(options, mode)
         self.is_temporary = options.db is None
         self.path = Path(options.db).expanduser() if options.db else _temporary_file()
         self.resumed = False
         self._keep, self._clock = options.keep, time.monotonic()
         self._is_new, self._is_written = not database.is_crawl_file(self.path), False
-        real = self.path.resolve()
-        self._lock = FileLock(real.with_name(f".{real.name}.sitemapper-lock"), thread_local=False)
+        self._lock = database.CrawlLock(self.path)
         self._connection = self._connect(is_private=options.has_credentials)
         self._is_open, self._ids = True, UrlIds(self._connection)
         try:
@@ -45,8 +51,12 @@ class CrawlFile:
             self.earlier = next((run for run in reversed(runs) if run.ended), None)
             # With workers it is Redis that holds the crawl, and refills the file.
             unfinished = [run for run in reversed(runs) if not run.ended and not options.redis]
-            resumable = [run for run in unfinished if run.is_paused or not is_check]
-            self.run = self._resume(resumable, stored) or self._begin(stored, options)
+            resumable = [run for run in unfinished if run.is_paused or not mode.is_check]
+            self.run = self._resume(resumable, stored, mode.needs_pages or options.bodies == "always") or self._begin(
+                stored, options
+            )
+            if mode.needs_pages and options.has_credentials and options.bodies == "auto":
+                self.run.pages.use_a_temporary_file()
             self._read_before = [run for run in (*unfinished[:1], self.earlier) if run and run is not self.run]
             self.commit()
         except BaseException as error:
@@ -55,25 +65,24 @@ class CrawlFile:
                 database.explain(self.path, error, writing=True) if isinstance(error, sqlite3.Error) else error
             ) from None
 
-    def earlier_visit(self, entry: QueuedUrl) -> Visit | None:
-        """What an earlier crawl stored, if a 304 would make that all that this crawl needs of the URL."""
-        found = self._find_earlier(entry.url, entry.kind)
-        return found and found[1]
-
-    def earlier_reading(self, visit: Visit) -> Reading:
-        found = self._find_earlier(visit.url, visit.kind)
-        assert found
-        return Reading(visit.facts, found[0].visits.references(visit.url, visit.kind))
-
-    def _find_earlier(self, url: str, kind: Kind) -> tuple[Run, Visit] | None:
+    def earlier_page(self, entry: QueuedUrl) -> EarlierPage | None:
+        """None where the page must be fetched whole."""
         now = self.run
         for run in self._read_before:
-            is_alike = now.options.reads_like(run.options) and run.options.reader == READER_VERSION
-            if is_alike and now.www_variant == run.www_variant and (visit := run.visits.get(url, kind)):
-                facts = visit.facts
-                is_own = not (facts.rendered or facts.render_problem or visit.edited or visit.dropped)
-                has_page = facts.outcome == "ok" or facts.reason == "meta_refresh"
-                return (run, visit) if is_own and has_page and not visit.rule_failed else None
+            if not (visit := run.visits.get(entry.url, entry.kind)):
+                continue
+            facts, is_kept = visit.facts, entry.kind == Kind.PAGE and run.pages.has(entry.url)
+            if facts.rendered or facts.render_problem or not (facts.outcome == "ok" or facts.reason == "meta_refresh"):
+                return None
+            is_alike = now.options.reads_like(run.options) and now.www_variant == run.www_variant
+            is_as_read = run.options.reader == READER_VERSION and not (
+                visit.edited or visit.dropped or visit.rule_failed
+            )
+            lacks_page = now.options.keeps_pages and not is_kept and entry.kind == Kind.PAGE and facts.is_html
+            has_facts = is_alike and is_as_read and not lacks_page
+            # Only a response can be rendered.
+            is_usable = has_facts or (is_kept and now.options.render == "never")
+            return EarlierPage(run, visit, has_facts, is_kept) if is_usable else None
         return None
 
     def commit(self) -> None:
@@ -90,6 +99,7 @@ class CrawlFile:
             return
         write_records()
         self.run.end()
+        self.run.index.drop()
         runs = Run.all(self._connection, self._ids)
         for run in [run for run in runs if run.ended][: -self._keep] + [run for run in runs if not run.ended]:
             run.delete()
@@ -119,27 +129,17 @@ class CrawlFile:
         self._connection.close()
         for suffix in () if keep else ("", "-wal", "-shm", "-journal"):
             Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-        self._unlock()
+        self._lock.close()
 
     def _connect(self, *, is_private: bool) -> sqlite3.Connection:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(blocking=False)
             if is_private:  # SQLite gives its journals the file's mode
                 self.path.touch(0o600)
                 self.path.chmod(0o600)
             return sqlite3.connect(self.path, isolation_level=None)
-        except Timeout:
-            raise UsageError(f"{self.path}: in use by another crawl; wait for it, or choose another db") from None
         except (OSError, sqlite3.Error) as error:
-            self._unlock()
+            self._lock.close()
             raise CrawlError(f"{self.path}: cannot write the crawl file: {error}") from None
-
-    def _unlock(self) -> None:
-        if self._lock.is_locked:
-            with suppress(OSError):
-                Path(self._lock.lock_file).unlink()
-            self._lock.release()
 
     def _prepare(self, stored_options: StoredOptions, write_records: Callable[[Run], None]) -> list[Run]:
         """Refuse a file of another site before anything is written. Then upgrade it, in one transaction."""
@@ -175,12 +175,12 @@ class CrawlFile:
             shown = was if isinstance(was, str) else ",".join(was) or "(none)"
             raise UsageError(f"{self.path}: holds a crawl with {name}={shown}; repeat that, or choose another db")
 
-    def _resume(self, unfinished: list[Run], stored: StoredOptions) -> Run | None:
+    def _resume(self, unfinished: list[Run], stored: StoredOptions, needs_pages: bool) -> Run | None:
         if not (run := next((run for run in unfinished if stored.reads_like(run.options)), None)):
             if unfinished:
                 logger.warning("%s: the unfinished crawl had other options, so it begins anew", self.path)
             return None
-        self.resumed, run.is_paused, stored = True, False, replace(stored, reader=run.options.reader)
+        self.resumed, run.is_paused, stored = True, False, _going_on_from(run, stored, needs_pages)
         forgotten = run.visits.forget_what_to_repeat()
         if stored != run.options:
             run.visits.forget_skipped()
@@ -195,13 +195,21 @@ class CrawlFile:
             return Run.create(self._connection, self._ids, stored)
         if not stored.reads_like(self.earlier.options):
             raise UsageError("retry_failed: give the check, render and extract of the crawl that is to be repeated")
-        run = Run.create(self._connection, self._ids, replace(stored, reader=self.earlier.options.reader))
+        run = Run.create(self._connection, self._ids, _going_on_from(self.earlier, stored, options.bodies == "always"))
         run.start = self.earlier.start
         run.visits.copy_from(self.earlier.id)
+        if run.options.keeps_pages:
+            run.pages.copy_from(self.earlier.id)
         run.visits.forget_what_to_repeat()
         if run.options != self.earlier.options:
             run.visits.forget_skipped()
         return run
+
+
+def _going_on_from(run: Run, stored: StoredOptions, needs_pages: bool) -> StoredOptions:
+    """Pages that were not kept are asked for again only where they are needed."""
+    keeps_pages = stored.keeps_pages and (needs_pages or run.options.keeps_pages)
+    return replace(stored, reader=run.options.reader, keeps_pages=keeps_pages)
 
 
 def _temporary_file() -> Path:

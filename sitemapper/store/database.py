@@ -1,9 +1,13 @@
 """Opening a crawl file, without touching one that is not ours."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from sitemapper.model.errors import CrawlError, SitemapperError, UsageError
 
@@ -12,7 +16,27 @@ CACHE_SIZE = "PRAGMA cache_size = -12000"  # in kB: the URLs of 100,000 pages, w
 _APPLICATION_ID = b"SMAP"
 _SQLITE_MARK = b"SQLite format 3\0"
 _HEADER_BYTES = 100
-_CHECKED_AS_READ = ("readings", "refs")  # most of a file; a reading has a checksum
+_CHECKED_AS_READ = ("readings", "refs", "blobs", "search_")  # most of a file; readings and blobs have checksums
+
+
+class CrawlLock:
+    """Held by whoever writes the file. It ends with its process."""
+
+    def __init__(self, path: Path) -> None:
+        real = path.resolve()
+        self._lock = FileLock(real.with_name(f".{real.name}.sitemapper-lock"), thread_local=False)
+        try:
+            real.parent.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise UsageError(f"{path}: in use by another crawl; wait for it, or choose another db") from None
+        except OSError as error:
+            raise CrawlError(f"{path}: cannot write the crawl file: {error}") from None
+
+    def close(self) -> None:
+        with suppress(OSError):
+            Path(self._lock.lock_file).unlink()
+        self._lock.release()
 
 
 def is_crawl_file(path: Path) -> bool:
@@ -38,13 +62,15 @@ def is_crawl_file(path: Path) -> bool:
     return True
 
 
-def checked_version(path: Path, connection: sqlite3.Connection) -> int:
+def checked_version(path: Path, connection: sqlite3.Connection, *, quick: bool = False) -> int:
     """0 for a file that has no tables yet."""
     try:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         _refuse_newer(path, version)
-        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        checks = (f'PRAGMA integrity_check("{name}")' for (name,) in tables if name not in _CHECKED_AS_READ)
+        tables = connection.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND NOT ?", (quick,)
+        ).fetchall()
+        checks = (f'PRAGMA integrity_check("{name}")' for (name,) in tables if not name.startswith(_CHECKED_AS_READ))
         verdict = next((found for check in checks for (found,) in connection.execute(check) if found != "ok"), "ok")
     except UnicodeDecodeError:  # in SQLite's own message
         verdict = "its tables cannot be read"
@@ -54,9 +80,12 @@ def checked_version(path: Path, connection: sqlite3.Connection) -> int:
 
 
 def create_tables(connection: sqlite3.Connection) -> None:
-    """Statement by statement, since `executescript` would commit the transaction."""
-    for statement in _statements(resources.files(__package__).joinpath("schema.sql").read_text("utf-8")):
-        connection.execute(statement)
+    """Those that it lacks, and the views anew. One at a time, since `executescript` would commit the transaction."""
+    schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
+    for view in re.findall(r"CREATE VIEW (\w+)", schema):
+        connection.execute(f"DROP VIEW IF EXISTS {view}")
+    for statement in _statements(schema):
+        connection.execute(re.sub(r"^CREATE \w+", r"\g<0> IF NOT EXISTS", statement, flags=re.MULTILINE))
     connection.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

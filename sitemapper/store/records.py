@@ -38,8 +38,19 @@ class Records:
                 r.word_count, number(r.near_duplicate_of),
             )  # fmt: skip
             self._execute(f"INSERT INTO records VALUES (?{', ?' * (len(row) - 1)})", row)
+            self.write_extracted(r.url, r.extracted)
         for alias, kept in merged_into.items():
             self._execute("INSERT INTO aliases VALUES (?, ?, ?)", (self._run, self._ids[alias], self._ids[kept]))
+
+    def write_extracted(self, url: str, extracted: Mapping[str, list[str]] | None) -> None:
+        for name, values in (extracted or {}).items():
+            for value in values:
+                sql = "INSERT INTO extracted_values VALUES (?, ?, ?, ?)"
+                self._execute(sql, (self._run, self._ids[url], name, value))
+
+    def clear(self) -> None:
+        for table in ("records", "aliases", "extracted_values"):
+            self._execute(f"DELETE FROM {table} WHERE run = ?", (self._run,))
 
     def read(self) -> Iterator[tuple[Visit, Iterable[tuple[str, object]]]]:
         """In order: each visit, with the names and values of its record's computed fields."""

@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 from typing import Self
 
 from sitemapper.model.facts import Visit
+from sitemapper.store.kept_pages import KeptPages
 from sitemapper.store.queue import Queue
 from sitemapper.store.records import Records
+from sitemapper.store.search_index import SearchIndex
 from sitemapper.store.stored_options import StoredOptions
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
-_OWN_TABLES = ("visits", "queue", "shapes", "weights", "strays", "records", "aliases")
+_OWN_TABLES = ("visits", "queue", "shapes", "weights", "strays")
 
 
 class Run:
@@ -37,6 +39,7 @@ class Run:
             self.scope.admit_www_variant()
         self.queue, self.visits = Queue(connection, ids, number), Visits(connection, ids, number)
         self.records = Records(connection, ids, number, self.visits)
+        self.pages, self.index = KeptPages(connection, ids, number), SearchIndex(connection, number)
 
     @classmethod
     def all(cls, connection: sqlite3.Connection, ids: UrlIds) -> list[Self]:
@@ -114,6 +117,8 @@ class Run:
         execute = self._connection.execute
         for table in _OWN_TABLES:
             execute(f"DELETE FROM {table} WHERE run = ?", (self.id,))
+        self.records.clear()
+        self.pages.delete()
         execute("DELETE FROM runs WHERE id = ?", (self.id,))
         unused = "FROM readings WHERE id NOT IN (SELECT reading FROM visits)"
         kept = "SELECT coalesce(link_set, id) FROM readings WHERE id IN (SELECT reading FROM visits)"

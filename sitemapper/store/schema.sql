@@ -91,6 +91,17 @@ CREATE TABLE strays (
     PRIMARY KEY (run, url)
 ) WITHOUT ROWID;
 
+-- Kept pages. Each part is a blob, and equal blobs are one. The search index adds tables named search_*.
+CREATE TABLE kept (
+    run INTEGER NOT NULL,
+    url INTEGER NOT NULL,
+    headers INTEGER NOT NULL,               -- msgpack
+    body INTEGER NOT NULL,                  -- zstd
+    dom INTEGER,                            -- zstd
+    PRIMARY KEY (run, url)
+) WITHOUT ROWID;
+CREATE TABLE blobs (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
+
 -- What is computed from a whole crawl. It is written when the crawl ends, for the views.
 CREATE TABLE records (
     run INTEGER NOT NULL,
@@ -108,6 +119,14 @@ CREATE TABLE aliases (
     kept INTEGER NOT NULL,
     PRIMARY KEY (run, alias)
 ) WITHOUT ROWID;
+
+CREATE TABLE extracted_values (run INTEGER NOT NULL, url INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL);
+
+CREATE VIEW extracted AS
+SELECT u.url, name, value
+FROM extracted_values e
+JOIN urls u ON u.id = e.url
+WHERE e.run = (SELECT id FROM runs WHERE ended ORDER BY ended DESC LIMIT 1);
 
 CREATE VIEW crawls AS SELECT id, start, began, seconds, ended > 0 AS ended FROM runs;
 

@@ -29,6 +29,7 @@ class CrawlMode:
     more_urls: Collection[str] = field(default=(), repr=False)  # hrefs, to visit like sitemap entries
     recheck: Collection[str] = field(default=(), repr=False)  # hrefs that an output may drop only if they are gone
     is_check: bool = False  # it judges the site as it is now, so it resumes only after `max_time`
+    needs_pages: bool = False  # so they are kept, in a temporary file if not in the crawl file
     is_offline: bool = False  # the folder is read with no request
     from_config: Collection[str] = ()  # the options that a config file gave
     publisher: Publisher | None = None  # the command's own, which then finishes the crawl too
@@ -58,17 +59,20 @@ class StoredOptions:
     asked_old_paths: bool = False
     markdown: bool | None = None
     has_credentials: bool = False
+    keeps_pages: bool = False
     accepts_shell: bool = False  # the user stated render=never
     reader: int = 0
 
     @classmethod
     def of(cls, options: Options, mode: CrawlMode) -> Self:
+        may_keep = bool(options.db) and not options.has_credentials
         same = {field.name: getattr(options, field.name) for field in fields(cls) if hasattr(options, field.name)}
         same |= {field.name: getattr(mode, field.name) for field in fields(cls) if hasattr(mode, field.name)}
         same |= {
             "start": options.scope().normalize(options.start.url),
             "scheme_guessed": options.start.scheme_guessed,
             "accepts_shell": "render" in options.given,
+            "keeps_pages": options.bodies == "always" or mode.needs_pages or (options.bodies == "auto" and may_keep),
             "reader": READER_VERSION,
             "skips_unsafe": options.has_credentials and not options.unsafe_links,
         }
@@ -122,5 +126,6 @@ class StoredOptions:
             phrases="soft-404" in self.check,
             content="content" in self.check and kind in (Kind.PAGE, Kind.SITEMAP),
             selectors=self.extract if is_page else (),
+            keep=self.keeps_pages and kind in (Kind.PAGE, Kind.SITEMAP),
             scripted_links=self.skips_unsafe and is_page,
         )

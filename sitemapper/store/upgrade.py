@@ -11,6 +11,7 @@ import msgspec
 from sitemapper.model.facts import Facts, Reference, Targets, Visit
 from sitemapper.model.queued_url import ASSET_PRIORITY, EXTERNAL_PRIORITY, Kind
 from sitemapper.store import database
+from sitemapper.store.run import Run
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
@@ -30,8 +31,15 @@ def upgrade(connection: sqlite3.Connection, version: int) -> None:
     elif version == 1:
         _from_version_1(connection)
     elif version == 2:
-        connection.execute("ALTER TABLE runs ADD COLUMN paused INTEGER NOT NULL DEFAULT 0")
-        connection.execute(f"PRAGMA user_version = {database.FORMAT_VERSION}")
+        _from_version_2(connection)
+
+
+def _from_version_2(connection: sqlite3.Connection) -> None:
+    connection.execute("ALTER TABLE runs ADD COLUMN paused INTEGER NOT NULL DEFAULT 0")
+    database.create_tables(connection)
+    for run in Run.all(connection, UrlIds(connection)):
+        for visit, _ in run.records.read() if run.options.extract else ():
+            run.records.write_extracted(visit.url, visit.facts.extracted)
 
 
 def _from_version_1(connection: sqlite3.Connection) -> None:

@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
+from sitemapper.api.stored import open_result
 from sitemapper.audit.result import run_audit
-from sitemapper.cli.job import open_result
 from tests.crawling import crawl
 from tests.prose import prose
 from tests.web import Reply

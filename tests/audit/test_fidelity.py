@@ -8,9 +8,9 @@ import pytest
 
 import sitemapper
 from sitemapper.analysis.graph import Node
+from sitemapper.api.stored import open_result
 from sitemapper.audit.rules import all_rules
 from sitemapper.audit.site import Target
-from sitemapper.cli.job import open_result
 from sitemapper.model.facts import INCOMPLETE_CHAIN, Facts
 from tests.audit.sites import anchors, audited, found, good, with_home
 from tests.crawling import in_reactor

@@ -27,8 +27,8 @@ def site(serve, monkeypatch):
     return site
 
 
-@pytest.mark.parametrize("name", ["crawl-v1", "stopped-v1"])
-def test_a_version_1_crawl_file_gives_the_records_it_gave_and_stays_as_it_is(name):
+@pytest.mark.parametrize("name", ["crawl-v1", "stopped-v1", "crawl-v2", "stopped-v2"])
+def test_an_earlier_crawl_file_gives_the_records_it_gave_and_stays_as_it_is(name):
     db = shutil.copy(RELEASED / f"{name}.db", ".")
     records = json.loads(sitemapper("export", db, "--skipped", "-o", "-:json").stdout)
     expected = json.loads((RELEASED / f"{name}.json").read_text())
@@ -78,3 +78,42 @@ def test_a_version_1_baseline_covers_that_crawls_findings(db):
     sitemapper("check", db, status=1)
     report = json.loads(sitemapper("check", db, "--baseline", RELEASED / "baseline-v1.json", "--format", "json").stdout)
     assert report == {"complete": True, "causes": [], "findings": [], "fixed": []}
+
+
+V2 = ("http://site.test/", "--check", "assets,fragments,content", "--extract", "link=a")
+
+
+def test_a_stopped_version_2_crawl_resumes_and_the_next_crawl_keeps_its_pages(site):
+    db = shutil.copy(RELEASED / "stopped-v2.db", ".")
+    resumed = json.loads(sitemapper("crawl", *V2, "--db", db, "-o", "-:json").stdout)
+    assert "http://site.test/7" in site.paths()
+    assert "http://site.test/0" not in site.paths()
+    assert "--bodies" in sitemapper("show", db, "/0", status=2).stderr
+    fresh = json.loads(sitemapper("crawl", *V2, "--db", db, "-o", "-:json").stdout)
+    assert [(r["url"], r["inlinks"], r["extracted"]) for r in resumed] == [
+        (r["url"], r["inlinks"], r["extracted"]) for r in fresh
+    ]
+    assert "<title>Page 0</title>" in sitemapper("show", db, "/0", "--html").stdout
+
+
+def test_a_version_2_file_is_upgraded_with_its_history_even_where_the_new_crawl_fails(serve, monkeypatch):
+    db = shutil.copy(RELEASED / "crawl-v2.db", ".")
+    views = (
+        "SELECT * FROM crawls",
+        "SELECT * FROM history",
+        "SELECT * FROM links",
+        "SELECT url, word_count FROM pages",
+    )
+    before = [sorted(query(db, sql), key=str) for sql in views]
+    monkeypatch.setenv("http_proxy", serve({}).origin)
+    sitemapper("crawl", *V2, "--db", db, status=3)
+    assert (query(db, "PRAGMA user_version"), len(before[0])) == ([(3,)], 2)
+    assert [sorted(query(db, sql), key=str) for sql in views] == before
+    assert query(db, "SELECT name, value FROM extracted WHERE url = 'http://site.test/'") == [("link", "to /0")]
+
+
+def test_a_version_2_baseline_covers_that_crawls_findings():
+    db = shutil.copy(RELEASED / "crawl-v2.db", ".")
+    sitemapper("check", db, status=1)
+    report = json.loads(sitemapper("check", db, "--baseline", RELEASED / "baseline-v2.json", "--format", "json").stdout)
+    assert (report["findings"], report["fixed"]) == ([], [])

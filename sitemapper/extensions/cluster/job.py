@@ -74,7 +74,7 @@ class Job:
         self._waiting, self.back_since = False, 0.0
         terms = json.loads(stored_options.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
         terms["format"] = [FORMAT_VERSION, _PROTOCOL]
-        terms.pop("scheme_guessed", None)
+        del terms["scheme_guessed"], terms["keeps_pages"]
         lifetime = int(options.patience) + KEPT_WHEN_FINISHED if options.fetch_only else 0
         try:
             with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:

@@ -23,6 +23,7 @@ class Task(msgspec.Struct, array_like=True):
     start: str  # after any fall back to http
     www_variant: bool
     working_page: str | None  # of the entry's origin, to probe in an outage
+    wants_page: bool  # some worker keeps the pages
 
     def offer(self) -> tuple[str, str]:
         return identity(*self.entry.key), msgspec.json.encode(self).decode()

@@ -39,7 +39,7 @@ class Worker:
         self._options, self._outcome, self._in_flight = context.options, context.outcome, context.hosts.in_flight
         self._cookies = SharedCookies(crawler, self._job.id)
         self._claimed: list[Any] = []  # tasks that wait until this worker has caught up with the log
-        self._run, self._health = context.file.run, context.hosts.health
+        self._context, self._run, self._health = context, context.file.run, context.hosts.health
         self._log_cursor = self._cookie_cursor = "0-0"
         self._collector_seen = monotonic()
         self._last_heartbeat, self._last_progress = 0.0, monotonic()
@@ -148,7 +148,8 @@ class Worker:
 
     def _task_for(self, entry: QueuedUrl) -> Task:
         health = self._health.get(urls.origin(entry.url))
-        return Task(entry, self._run.start, self._run.www_variant, health.working_page if health else None)
+        wants_page = self._run.options.keeps_pages or self._context.sends_pages
+        return Task(entry, self._run.start, self._run.www_variant, health.working_page if health else None, wants_page)
 
     def _capacity(self) -> int:
         """Little more than can be worked on, so that the other workers get their share."""
@@ -174,6 +175,7 @@ class Worker:
         claimed, self._claimed = self._claimed, []
         for task_id, (_, text) in claimed:
             task = read_task(text)
+            self._context.sends_pages |= task.wants_page
             if self._options.fetch_only:
                 self._learn_from(task)
             self._shared.assign(task_id.decode(), task.entry)
