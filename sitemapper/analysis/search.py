@@ -78,9 +78,7 @@ def build_index(result: CrawlResult, *, lasting: bool = False) -> None:
     jobs = ((url, run.pages.get(url), _linked_names(result, url, names)) for url in pages)
     reader = SiteContent({}.get, ())  # with no crawl file, so that it can go to other processes
     reader.template = result.content.template
-    texts = map_pages(
-        partial(_index_page, reader.text_of), tuple[bytes, str, str], jobs, len(pages)
-    )
+    texts = map_pages(partial(_index_page, reader.text_of), tuple[bytes, str, str], jobs, len(pages))
     rows = (
         (IndexedPage(url, names[url][0], packed), (fold_words(names[url][0] or ""), own, excerpts))
         for url, (packed, own, excerpts) in zip(pages, texts, strict=True)

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         listed = _read_list(arguments, old)
         if arguments.new is not None and not names_crawl_file(arguments.new):
             return _check_migration(old, listed, arguments, publisher)
-        warn_unused_on_crawl_file(arguments, ("urls", "url_column", "force"))
+        warn_unused_on_crawl_file(arguments, ("urls", "url_column", "traffic_column", "force"))
         with open_result(arguments.new or arguments.old, new_id) as new:
             diff = Diff(old, new, listed.weights() if listed else None)
             return publisher.publish(_report(diff, publisher, arguments))
@@ -88,7 +88,11 @@ def _two_of_one_file(arguments: argparse.Namespace) -> tuple[int, int]:
 def _read_list(arguments: argparse.Namespace, old: "CrawlResult") -> "UrlList | None":
     from sitemapper.inputs.lists.reader import read_list
 
-    return read_list(Path(arguments.urls).expanduser(), arguments.url_column, old.run.start) if arguments.urls else None
+    return (
+        read_list(Path(arguments.urls).expanduser(), arguments.url_column, old.run.start, arguments.traffic_column)
+        if arguments.urls
+        else None
+    )
 
 
 def _check_migration(

@@ -28,7 +28,7 @@ _FORMATS = ("csv", "xlsx", "json", "jsonl")
 # These choose among links or add to a map, and a list has neither.
 _NOT_FOR_LISTS = (
     "max_depth", "max_pages", "sitemaps", "check", "skipped", "all_edges", "urls", "nofollow", "clean_urls",
-    "source_dir", "external_cache", "external_cache_age", "markdown", "force", "bodies",
+    "source_dir", "external_cache", "external_cache_age", "markdown", "force", "bodies", "traffic_column",
 )  # fmt: skip
 
 

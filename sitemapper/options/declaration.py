@@ -2,6 +2,7 @@ import difflib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,6 +35,7 @@ class Spec:
     setting: str | None = None  # the Scrapy setting that means the same
     repeats: bool = False
     secret: bool = False
+    in_api: bool = False  # the app may take it: it names no file, folder, program or other server of this machine
 
 
 def option(group: str, default: object, *spec: Any, **more: Any) -> Any:
@@ -41,77 +43,91 @@ def option(group: str, default: object, *spec: Any, **more: Any) -> Any:
     return field(default=default, repr=not declared.secret, metadata={"spec": declared})
 
 
-def switch(group: str, text: str, default: bool | None = False) -> Any:
-    return option(group, default, values.boolean, None, text)
+api_option = partial(option, in_api=True)
 
 
-def choice(group: str, choices: str, text: str) -> Any:
+def switch(group: str, text: str, default: bool | None = False, *, in_api: bool = False) -> Any:
+    return option(group, default, values.boolean, None, text, in_api=in_api)
+
+
+def api_choice(group: str, choices: str, text: str) -> Any:
     """The first of `a|b|c` is the default."""
-    return option(group, choices.partition("|")[0], values.one_of(*choices.split("|")), choices, text)
+    return api_option(group, choices.partition("|")[0], values.one_of(*choices.split("|")), choices, text)
 
 
 @dataclass(frozen=True)
 class Options:
-    start: values.Start = option(SCOPE, MISSING, values.start, "URL", "where to start: a URL, or a folder of HTML")
-    hosts: tuple[str, ...] = option(
+    start: values.Start = api_option(SCOPE, MISSING, values.start, "URL", "where to start: a URL, or a folder of HTML")
+    hosts: tuple[str, ...] = api_option(
         SCOPE, (), values.hosts, "LIST", "more hosts in scope: blog.example.com, *.example.com, or * for any"
     )
-    include: tuple[str, ...] = option(SCOPE, (), values.patterns, "REGEX", "visit only URLs that match", repeats=True)
-    exclude: tuple[str, ...] = option(SCOPE, (), values.patterns, "REGEX", "skip URLs that match", repeats=True)
-    max_depth: int | None = option(SCOPE, None, values.whole_number(0), "N", "clicks from the start page, which is 0")
-    max_pages: int | None = option(SCOPE, None, values.whole_number(1), "N", "page URLs to request, nearest first")
-    max_time: float | None = option(SCOPE, None, values.positive_duration, "TIME", "stop then, and write what there is")
-    robots: str = choice(SCOPE, "obey|ignore", "what to do about robots.txt")
-    nofollow: str = choice(SCOPE, "follow|obey", "what to do about rel=nofollow")
-    sitemaps: str = option(SCOPE, "auto", values.sitemaps, "auto|off|URL", "also visit what sitemaps list")
-    drop_params: tuple[str, ...] = option(SCOPE, (), values.names, "LIST", "query parameters to remove; * for all")
+    include: tuple[str, ...] = api_option(
+        SCOPE, (), values.patterns, "REGEX", "visit only URLs that match", repeats=True
+    )
+    exclude: tuple[str, ...] = api_option(SCOPE, (), values.patterns, "REGEX", "skip URLs that match", repeats=True)
+    max_depth: int | None = api_option(
+        SCOPE, None, values.whole_number(0), "N", "clicks from the start page, which is 0"
+    )
+    max_pages: int | None = api_option(SCOPE, None, values.whole_number(1), "N", "page URLs to request, nearest first")
+    max_time: float | None = api_option(
+        SCOPE, None, values.positive_duration, "TIME", "stop then, and write what there is"
+    )
+    robots: str = api_choice(SCOPE, "obey|ignore", "what to do about robots.txt")
+    nofollow: str = api_choice(SCOPE, "follow|obey", "what to do about rel=nofollow")
+    sitemaps: str = api_option(SCOPE, "auto", values.sitemaps, "auto|off|URL", "also visit what sitemaps list")
+    drop_params: tuple[str, ...] = api_option(SCOPE, (), values.names, "LIST", "query parameters to remove; * for all")
     urls: str | None = option(SCOPE, None, values.line, "FILE", "also visit the URLs in this text, CSV or xlsx file")
-    url_column: str | None = option(SCOPE, None, values.line, "NAME", "the column of such a file that holds the URLs")
+    url_column: str | None = api_option(
+        SCOPE, None, values.line, "NAME", "the column of such a file that holds the URLs"
+    )
+    traffic_column: str | None = api_option(SCOPE, None, values.line, "NAME", "its column of clicks or visits")
 
-    check: tuple[str, ...] = option(
+    check: tuple[str, ...] = api_option(
         FINDING, (), values.some_of(*CHECK_NAMES), "LIST", f"also verify: {', '.join(CHECK_NAMES)}"
     )
-    render: str = choice(FINDING, "never|auto|always", "run JavaScript in Chromium")
-    extract: tuple[tuple[str, str], ...] = option(
+    render: str = api_choice(FINDING, "never|auto|always", "run JavaScript in Chromium")
+    extract: tuple[tuple[str, str], ...] = api_option(
         FINDING, (), parse_selectors, "NAME=SELECTOR", "add a column, by CSS or xpath:", repeats=True
     )
 
-    concurrency: int = option(
+    concurrency: int = api_option(
         REQUESTS, 8, values.whole_number(1), "N", "most requests open to one host", "CONCURRENT_REQUESTS_PER_DOMAIN"
     )
-    delay: float = option(
+    delay: float = api_option(
         REQUESTS, 0, values.duration, "TIME", "least time between a host's requests", "DOWNLOAD_DELAY"
     )
-    timeout: float = option(REQUESTS, 30, values.positive_duration, "TIME", "for one request", "DOWNLOAD_TIMEOUT")
-    retries: int = option(
+    timeout: float = api_option(REQUESTS, 30, values.positive_duration, "TIME", "for one request", "DOWNLOAD_TIMEOUT")
+    retries: int = api_option(
         REQUESTS, 2, values.whole_number(0), "N", "after network errors, 408, 429, 5xx", "RETRY_TIMES"
     )
-    backoff: float = option(REQUESTS, 0.5, values.duration, "TIME", "wait before the first retry")
-    backoff_multiplier: float = option(REQUESTS, 2, values.factor, "X", "growth of that wait with each retry")
-    patience: float = option(REQUESTS, 60, values.duration, "TIME", "how long to wait for a site that is down")
-    user_agent: str = option(
+    backoff: float = api_option(REQUESTS, 0.5, values.duration, "TIME", "wait before the first retry")
+    backoff_multiplier: float = api_option(REQUESTS, 2, values.factor, "X", "growth of that wait with each retry")
+    patience: float = api_option(REQUESTS, 60, values.duration, "TIME", "how long to wait for a site that is down")
+    user_agent: str = api_option(
         REQUESTS, f"sitemapper/{__version__}", values.line, "TEXT", "how to introduce the crawler", "USER_AGENT"
     )
-    insecure: bool = switch(REQUESTS, "accept invalid TLS certificates")
+    insecure: bool = switch(REQUESTS, "accept invalid TLS certificates", in_api=True)
     external_cache: str | None = option(REQUESTS, None, values.line, "FILE", "remember the external links that worked")
     external_cache_age: float = option(REQUESTS, 7 * 86400, values.duration, "TIME", "for this long")
 
-    header: tuple[tuple[str, str], ...] = option(
+    header: tuple[tuple[str, str], ...] = api_option(
         LOGIN, (), values.headers, "'NAME: VALUE'", "send it to the site alone", repeats=True, secret=True
     )
-    login: str | None = option(LOGIN, None, values.url_or_path, "URL", "log in first, through the form on this page")
-    login_field: tuple[tuple[str, str], ...] = option(
+    login: str | None = api_option(
+        LOGIN, None, values.url_or_path, "URL", "log in first, through the form on this page"
+    )
+    login_field: tuple[tuple[str, str], ...] = api_option(
         LOGIN, (), values.pairs, "NAME=VALUE", "a field of that form, or NAME=env:VAR", repeats=True, secret=True
     )
     cookies: str = option(LOGIN, "start", values.line, "start|all|FILE", "which cookies last, or a cookies.txt")
-    unsafe_links: bool = switch(LOGIN, "with credentials, follow links that log out or delete")
+    unsafe_links: bool = switch(LOGIN, "with credentials, follow links that log out or delete", in_api=True)
 
     db: str | None = option(
         CRAWL_FILE, None, values.line, "FILE", "keep the crawl: to resume, re-crawl, export or diff"
     )
-    keep: int = option(CRAWL_FILE, 5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
-    bodies: str = choice(CRAWL_FILE, "auto|always|never", "keep the pages; auto: with db and no credentials")
-    retry_failed: bool = switch(CRAWL_FILE, "repeat only the transient failures of the last crawl")
+    keep: int = api_option(CRAWL_FILE, 5, values.whole_number(1), "N", "how many ended crawls the crawl file keeps")
+    bodies: str = api_choice(CRAWL_FILE, "auto|always|never", "keep the pages; auto: with db and no credentials")
+    retry_failed: bool = switch(CRAWL_FILE, "repeat only the transient failures of the last crawl", in_api=True)
 
     base_url: str | None = option(FOLDERS, None, values.web_url, "URL", "where a folder is published")
     clean_urls: bool | None = switch(FOLDERS, "in a folder, /about finds about.html", None)

@@ -14,6 +14,7 @@ def unused_in_crawl(options: Options, *, is_folder: bool, is_offline: bool) -> d
     reasons |= _of_groups([REQUESTS, LOGIN] if is_offline else [], "a folder is read with no request")
     needs = {
         "url_column": ("--urls", options.urls),
+        "traffic_column": ("--urls", options.urls),
         "keep": ("--db", options.db),
         "external_cache": ("--check external", "external" in options.check),
         "external_cache_age": ("--external-cache", options.external_cache),
