@@ -68,7 +68,7 @@ def search(
 
 
 def build_index(result: CrawlResult, *, lasting: bool = False) -> None:
-    from sitemapper.analysis.content import SiteContent
+    from sitemapper.analysis.content import main_text
 
     run = result.run
     require_pages(run, "search")
@@ -76,9 +76,9 @@ def build_index(result: CrawlResult, *, lasting: bool = False) -> None:
     logger.info("Indexing %s", counted(len(pages), "page"))
     names = {url: (facts.title, facts.outline.h1 if facts.outline else None) for url, facts in _facts(result)}
     jobs = ((url, run.pages.get(url), _linked_names(result, url, names)) for url in pages)
-    reader = SiteContent({}.get, ())  # with no crawl file, so that it can go to other processes
-    reader.template = result.content.template
-    texts = map_pages(partial(_index_page, reader.text_of), tuple[bytes, str, str], jobs, len(pages))
+    texts = map_pages(
+        partial(_index_page, partial(main_text, result.content.template)), tuple[bytes, str, str], jobs, len(pages)
+    )
     rows = (
         (IndexedPage(url, names[url][0], packed), (fold_words(names[url][0] or ""), own, excerpts))
         for url, (packed, own, excerpts) in zip(pages, texts, strict=True)
