@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitemapper.analysis.graph import Graph
 from sitemapper.analysis.sitemaps import unread_sitemaps
 from sitemapper.inputs.listings import listed_urls
+from sitemapper.model import urls
 from sitemapper.model.facts import Facts
 from sitemapper.model.queued_url import Kind, State
 from sitemapper.model.text import counted, shorten
@@ -19,6 +21,7 @@ from sitemapper.store.run import Run
 EMPTY_SHELL = (
     "The start page is empty until its scripts run. Use render=auto (--render auto), or render=never to accept it"
 )
+MAX_COPIES_OF_ONE_PAGE = 50  # with its assets, and the URLs that it links to
 _OWN_LIMITS = {
     State.TRAP: "not requested: it looks like a trap; max_depth lifts the guard",
     State.TOO_LONG: "not requested: the URL is too long",
@@ -63,7 +66,12 @@ class Gaps:
     @cached_property
     def everywhere(self) -> list[Gap]:
         """With assets and other sites' URLs, which hide no page."""
-        return [*self._unread_responses(), *self._unread_by_our_limits(), *self._unread_sitemaps()]
+        return [
+            *self._unread_responses(),
+            *self._unread_by_our_limits(),
+            *self._unread_sitemaps(),
+            *self._holding_page(),
+        ]
 
     @cached_property
     def unread(self) -> dict[str, Gap]:
@@ -77,6 +85,18 @@ class Gaps:
     @cached_property
     def refused(self) -> set[str]:
         return {gap.url for gap in self.unread.values() if gap.kind is GapKind.REFUSED}
+
+    @cached_property
+    def found_one_page(self) -> bool:
+        """Whether every URL that worked gave the same page, going by its title."""
+        pages = list(
+            islice((node.url for node in self._graph.nodes if node.outcome == "ok"), MAX_COPIES_OF_ONE_PAGE + 1)
+        )
+        visits = filter(None, map(self._run.visits.get, pages))
+        return (
+            len(pages) <= MAX_COPIES_OF_ONE_PAGE
+            and len({each.facts.title for each in visits if each.facts.is_html}) == 1
+        )
 
     def seen(self, url: str) -> Seen:
         if (node := self._graph.get(url)) and node.outcome:
@@ -159,6 +179,26 @@ class Gaps:
             what = "a robots.txt" if visit and visit.kind == Kind.ROBOTS else "a sitemap"
             yield Gap(url, GapKind.REFUSED if is_down else GapKind.LIMIT, f"{what} that {why}")
 
+    def _holding_page(self) -> Iterator[Gap]:
+        """A site that is down from the first request shows only in that its earlier pages answer as its start does."""
+        rechecks, hops = [visit.facts for visit in self._run.visits.of_kind(Kind.RECHECK)], self._run.start_hops()
+        if not (rechecks and hops and self.found_one_page):
+            return
+        start = hops[-1].facts
+
+        def is_same(facts: Facts) -> bool:
+            if facts.outcome != "ok":
+                return _is_temporary_redirect(facts) and urls.without_query(facts.redirect_to or "") in leads_to_start
+            return facts.digest == start.digest or (start.title is not None and facts.title == start.title)
+
+        leads_to_start = {urls.without_query(hop.url) for hop in hops}
+        if all(map(is_same, rechecks)):
+            yield Gap(hops[-1].url, GapKind.REFUSED, "every URL gives this one page, so the site may be down")
+
+
+def _is_temporary_redirect(facts: Facts) -> bool:
+    return facts.status in (302, 303, 307)
+
 
 def _seen_by(facts: Facts, *, is_read: bool) -> Seen:
     if facts.outcome == "skipped":
@@ -169,4 +209,4 @@ def _seen_by(facts: Facts, *, is_read: bool) -> Seen:
         return Seen.BROKEN
     if is_read:
         return Seen.READ
-    return Seen.GONE if facts.outcome == "redirect" else Seen.NOTHING
+    return Seen.GONE if facts.outcome == "redirect" and not _is_temporary_redirect(facts) else Seen.NOTHING

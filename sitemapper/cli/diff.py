@@ -4,24 +4,25 @@ examples:
   sitemapper diff site.db                                   its last two crawls
   sitemapper diff monday.db friday.db
   sitemapper diff before.db https://staging.example.com/    also asks there for every old path
+  sitemapper diff urls.txt public/                          fails where a page has gone with no redirect
   sitemapper diff before.db after.db -o redirects.conf:nginx -o review.xlsx
 """
 
 import argparse
 import logging
 import shlex
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sitemapper.cli import flags
 from sitemapper.model.errors import Exit, UsageError
 from sitemapper.model.text import counted, printable
-from sitemapper.options import read_option
 from sitemapper.options.formats import REDIRECT_RULES, Output, parse_output
 
 if TYPE_CHECKING:
     from sitemapper.analysis.result import CrawlResult
-    from sitemapper.inputs.lists.reader import UrlList
     from sitemapper.migration.comparison import Diff
     from sitemapper.store.publisher import Publisher
 
@@ -31,36 +32,63 @@ _PRINTED_FORMATS = ("text", "json", *REDIRECT_RULES)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s OLD.db [NEW.db|URL] [options]"
+    parser.usage = "%(prog)s OLD [NEW] [options]"
     add = parser.add_argument
-    add("old", metavar="OLD.db", help="the earlier crawl file")
-    add("new", nargs="?", metavar="NEW.db|URL", help="the later crawl file, or a site or folder to crawl now")
+    add("old", metavar="OLD", help="the earlier crawl file, or a folder, a sitemap or a list of URLs")
+    add("new", nargs="?", metavar="NEW", help="the later crawl file, or a site or folder to crawl now")
     add("--format", default="text", choices=_PRINTED_FORMATS, metavar="FORMAT",
         help="text or json; or redirect rules: nginx, apache, netlify or csv (default: text)")  # fmt: skip
     add("-o", "-O", "--output", action="append", default=[], metavar="FILE",
         help="also write FILE; repeatable. The extension, or FILE:format, chooses one of those or xlsx")  # fmt: skip
     add("--fail-on", default="error", choices=("error", "warning"),
         help="error: a lost page gives exit status 1 (default). warning: a harmful redirect does too")  # fmt: skip
-    add("--crawl", type=int, metavar="ID", help="which of the crawls in OLD.db is the earlier one")
+    add("--crawl", type=int, metavar="ID", help="which of the crawls in OLD is the earlier one")
     flags.add_crawl_flags(parser, leave_out=("skipped", "all_edges"))
 
 
 def run(arguments: argparse.Namespace) -> Exit:
+    from sitemapper.api.diffing import diff_with_crawl
     from sitemapper.api.stored import open_result
-    from sitemapper.cli.job import names_crawl_file, publisher_of, warn_unused_on_crawl_file
+    from sitemapper.cli.job import job_of, names_crawl_file, publisher_of, warn_unused_on_crawl_file
+    from sitemapper.inputs.lists.reader import read_list
     from sitemapper.migration.comparison import Diff
 
     publisher = publisher_of(arguments, _outputs(arguments))
     publisher.protect(arguments.old, arguments.new)
     old_id, new_id = _two_of_one_file(arguments) if arguments.new is None else (arguments.crawl, None)
-    with open_result(arguments.old, old_id, copy=bool(arguments.db)) as old:
-        listed = _read_list(arguments, old)
+    report = partial(_report, publisher=publisher, arguments=arguments)
+    earlier, clicks = _open_earlier(arguments, old_id)
+    with earlier as old:
+        listed = []
+        if arguments.urls:
+            path = Path(arguments.urls).expanduser()
+            found = read_list(path, arguments.url_column, old.run.start, arguments.traffic_column)
+            listed, clicks = found.urls(), found.weights()
         if arguments.new is not None and not names_crawl_file(arguments.new):
-            return _check_migration(old, listed, arguments, publisher)
+            return diff_with_crawl(old, job_of(arguments.new, arguments, publisher), report, listed, clicks)
         warn_unused_on_crawl_file(arguments, ("urls", "url_column", "traffic_column", "force"))
         with open_result(arguments.new or arguments.old, new_id) as new:
-            diff = Diff(old, new, listed.weights() if listed else None)
-            return publisher.publish(_report(diff, publisher, arguments))
+            return publisher.publish(report(Diff(old, new, clicks)))
+
+
+def _open_earlier(
+    arguments: argparse.Namespace, number: int | None
+) -> "tuple[AbstractContextManager[CrawlResult], dict[str, float]]":
+    """With the traffic that a list gives."""
+    from sitemapper.api import diffing
+    from sitemapper.api.stored import open_result
+    from sitemapper.store.database import is_sqlite
+
+    name = arguments.old
+    if "://" not in name and Path(name).is_dir():
+        given = {option: value for option, value in vars(arguments).items() if value is not None}
+        return diffing.read_earlier_folder(name, given), {}
+    if "://" not in name and (name.endswith((".db", ".sqlite")) or is_sqlite(Path(name))):
+        return open_result(name, number, copy=bool(arguments.db)), {}
+    listed, clicks = diffing.read_earlier_urls(name, arguments.url_column)
+    if not arguments.urls:
+        arguments.url_column = None  # it was this list's
+    return diffing.take_as_working(listed), clicks
 
 
 def _outputs(arguments: argparse.Namespace) -> list[Output]:
@@ -83,37 +111,6 @@ def _two_of_one_file(arguments: argparse.Namespace) -> tuple[int, int]:
         held = counted(len(ended), "ended crawl")
         raise UsageError(f"{arguments.old}: holds {held}; crawl into it again, or name a second file")
     return ended[-2] if arguments.crawl is None else arguments.crawl, ended[-1]
-
-
-def _read_list(arguments: argparse.Namespace, old: "CrawlResult") -> "UrlList | None":
-    from sitemapper.inputs.lists.reader import read_list
-
-    return (
-        read_list(Path(arguments.urls).expanduser(), arguments.url_column, old.run.start, arguments.traffic_column)
-        if arguments.urls
-        else None
-    )
-
-
-def _check_migration(
-    old: "CrawlResult", listed: "UrlList | None", arguments: argparse.Namespace, publisher: "Publisher"
-) -> Exit:
-    from sitemapper.api.running import crawl_and_then, is_folder
-    from sitemapper.cli.job import job_of
-    from sitemapper.migration.comparison import Diff
-    from sitemapper.migration.old_urls import old_paths
-    from sitemapper.model import urls
-    from sitemapper.store.stored_options import CrawlMode
-
-    # A site that answers 200 to everything would otherwise seem to have lost nothing.
-    checks = {"soft-404", *({"content"} & set(old.run.options.check))}
-    arguments.check = sorted(checks.union(read_option("check", arguments.check) if arguments.check else ()))
-    hrefs = old_paths(old, listed.urls() if listed else (), of_folder=is_folder(arguments.new))
-    if arguments.hosts and urls.authority(old.run.start) == arguments.new.split("://")[-1].partition("/")[0].lower():
-        # A change of domain. Paths would be asked of the host that the start redirects to.
-        hrefs = [urls.Resolver(old.run.start).resolve(href) or href for href in hrefs]
-    job = job_of(arguments.new, arguments, publisher, CrawlMode(asked_old_paths=True, more_urls=hrefs, is_check=True))
-    return crawl_and_then(job, lambda new, _: _report(Diff(old, new), publisher, arguments))
 
 
 def _report(diff: "Diff", publisher: "Publisher", arguments: argparse.Namespace) -> Exit:

@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 MAX_URL_LENGTH = 8192
 MAX_REDIRECTS = 20
+MAX_PAUSE = 120  # seconds; a longer Retry-After is a ban
 MAX_CHAIN = 1000
 MAX_GROWTHS = 3
 MAX_SITEMAP_LEVELS = 8

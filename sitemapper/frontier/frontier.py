@@ -1,7 +1,8 @@
 import logging
 from collections.abc import Callable, Iterable
 
-from sitemapper.frontier.discovery import MAX_REDIRECTS, LinkDiscovery
+from sitemapper.extract.headers import retry_after
+from sitemapper.frontier.discovery import MAX_PAUSE, MAX_REDIRECTS, LinkDiscovery
 from sitemapper.frontier.host_queues import HostQueues
 from sitemapper.inputs.lists.schemes import is_unreachable, over_http
 from sitemapper.model import urls
@@ -58,7 +59,7 @@ class Frontier:
     def record(self, visit: Visit, references: list[Reference]) -> None:
         entry = self._queue.get(visit.url, visit.kind)
         if entry and entry.state == State.DONE:
-            if entry.is_cookie_retry or not visit.repeated:
+            if entry.is_retry or not visit.repeated:
                 return  # workers may repeat a request, and the first answer counts
             self._repeat(entry)  # another worker is ahead, and has asked once more
             entry = self._queue.get(visit.url, visit.kind)
@@ -124,12 +125,12 @@ class Frontier:
     def _complete(self, entry: QueuedUrl, visit: Visit) -> None:
         if entry.is_start and self._moves_start(visit):
             return
-        self._queue.set_state(entry, State.DONE, is_cookie_retry=entry.is_cookie_retry or visit.repeated)
+        self._queue.set_state(entry, State.DONE, is_retry=entry.is_retry or visit.repeated)
         self._host_queues.finish(entry)
         self._requested += entry.kind == Kind.PAGE and visit.facts.outcome != "skipped"
         self._add(self._discovery.of(entry, visit))
         # It may show a shorter way to pages that are done, which matters under a limit.
-        self._is_outdated |= self._run.by_level and entry.is_cookie_retry and bool(visit.targets.links)
+        self._is_outdated |= self._run.by_level and entry.is_retry and bool(visit.targets.links)
         if visit.facts.redirect_to and visit.kind == entry.kind:
             self._repeat_after_bounce(visit)
         if self.is_drained():
@@ -192,7 +193,7 @@ class Frontier:
     def _repeat(self, entry: QueuedUrl) -> None:
         self._requested -= entry.kind == Kind.PAGE and self._run.visits.require(*entry.key).facts.outcome != "skipped"
         self._run.visits.forget(*entry.key)
-        self._queue.set_state(entry, State.READY, is_cookie_retry=True)
+        self._queue.set_state(entry, State.READY, is_retry=True)
         self._host_queues.wake(entry.host_queue)
 
     def _open_next_stage(self) -> None:
@@ -217,10 +218,11 @@ class Frontier:
             entry = self._queue.get(visit.url, visit.kind)
             assert entry
             is_due = self._retries and not (entry.is_start or visit.repeated) and visit.url in self._run.scope
-            if is_due or (visit.facts.detail == _WITHDRAWN and not entry.is_cookie_retry):
+            is_due &= not _asks_for_a_long_pause(visit.facts)
+            if is_due or (visit.facts.detail == _WITHDRAWN and not entry.is_retry):
                 self._repeat(entry)
         for url in self._run.pages.missing() if self._run.options.keeps_pages else ():  # read while none were kept
-            if (entry := self._queue.get(url)) and entry.state == State.DONE and not entry.is_cookie_retry:
+            if (entry := self._queue.get(url)) and entry.state == State.DONE and not entry.is_retry:
                 self._repeat(entry)
         if self.is_drained():
             self._add(self._discovery.rechecks(self._recheck()))
@@ -240,3 +242,7 @@ class Frontier:
     def _wake_host_queues(self) -> None:
         for host_queue in self._queue.ready_host_queues():
             self._host_queues.wake(host_queue)
+
+
+def _asks_for_a_long_pause(facts: Facts) -> bool:
+    return any((retry_after(value, "") or 0) > MAX_PAUSE for value in facts.headers.get("retry-after", ()))

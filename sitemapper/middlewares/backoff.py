@@ -9,7 +9,7 @@ from scrapy.exceptions import ResponseDataLossError
 from scrapy.http import Response
 
 from sitemapper.frontier.context import CrawlContext
-from sitemapper.frontier.hosts.health import MAX_PAUSE
+from sitemapper.frontier.discovery import MAX_PAUSE
 from sitemapper.middlewares.download.failures import explain
 from sitemapper.middlewares.download.handler import retry_after
 from sitemapper.middlewares.download.meta import SUBREQUEST

@@ -185,7 +185,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         """A page that is also linked to is asked for as a visitor who follows that link would."""
         if not (entry := request.meta.get(QUEUED_URL)):
             return request.meta.get(OWN_COOKIES) or []
-        came_by_redirect = entry.hops or entry.is_cookie_retry or request.url != entry.url
+        came_by_redirect = entry.hops or entry.is_retry or request.url != entry.url
         return self._chains.get(entry.url, []) if came_by_redirect else []
 
     def _jar_with(self, jar: str | None, own: list[SetCookies]) -> str | None:

@@ -83,7 +83,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         task = self._answers[origin]
         if not task.done() or not (answer := task.result()) or not (answer.refusal or answer.was_refused):
             return False
-        if (entry := request.meta.get(QUEUED_URL)) and entry.is_cookie_retry and origin not in self._retried:
+        if (entry := request.meta.get(QUEUED_URL)) and entry.is_retry and origin not in self._retried:
             self._retried.add(origin)  # the crawl's last pass asks once more for what failed
             return True
         return bool(request.meta.get(IS_PROBE)) or answer.read_at < self._hosts.health[origin].recovered_at

@@ -8,6 +8,7 @@ from sitemapper.analysis.page import Page
 from sitemapper.analysis.portable import portable
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.soft_404 import find_soft_404s
+from sitemapper.inputs.folder.base_url import NOWHERE
 from sitemapper.model import urls
 
 
@@ -26,10 +27,16 @@ class UrlState(NamedTuple):
     title: str | None
     h1: str | None
     digest: str | None
+    size: int | None
     file_name: str | None  # in place of a title, for what is not HTML
     canonical: str | None  # as a key
     noindex: bool
     depth: int | None
+
+    @property
+    def is_only_listed(self) -> bool:
+        """A sitemap or a list says that it worked, and nothing of what it held."""
+        return self.outcome == "ok" and self.size is None and self.digest is None and self.title is None
 
     @property
     def is_temporary(self) -> bool:
@@ -62,8 +69,8 @@ class ComparedCrawl:
         return self.address(url) if self._by_path else url
 
     def shown(self, url: str) -> str:
-        """A folder's pages are named by their paths."""
-        return self.address(url) if self.result.run.options.folder else url
+        """A folder's pages are named by their paths, and so are those of a list of paths."""
+        return self.address(url) if self.result.run.options.folder or self.home == NOWHERE else url
 
     def find(self, key: str) -> UrlState | None:
         """For an alias, the page that it spells."""
@@ -126,6 +133,7 @@ class ComparedCrawl:
             title=record.title,
             h1=record.h1,
             digest=page.facts.digest,
+            size=page.facts.size,
             file_name=None if page.facts.is_html else _file_name(page),
             canonical=record.canonical and self.key(record.canonical),
             noindex=record.noindex,

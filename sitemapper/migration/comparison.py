@@ -68,7 +68,7 @@ class Diff:
             if now and self._is_same_soft_404(was, now):
                 continue
             if was.works or (self.is_migration and self.old.leaves_the_site(was)):
-                self._judge(was, now)
+                self._compare_page(was, now)
             elif was.works is False and now and now.works:
                 self._note("fixed", now.url, now, detail=f"was {was.problem}")
         passed_through = {node.redirect.url for node in self.new.result.graph.nodes if node.redirect}
@@ -76,11 +76,11 @@ class Diff:
             if now.url in accounted_for or self.old.find(key):
                 continue
             if now.works is False and now.outcome != "redirect":
-                self._judge_newcomer(now)
+                self._compare_newcomer(now)
             elif now.outcome == "ok":
                 self._note("added", now.url, now)
             elif self.is_migration and now.works and not (now.is_referred_to or now.url in passed_through):
-                self._judge_listed_redirect(now)
+                self._compare_listed_redirect(now)
         for entries in self.sections.values():
             entries.sort(key=lambda entry: (-entry.get("clicks", 0), -(entry["link_score"] or 0), entry["url"]))
 
@@ -92,9 +92,9 @@ class Diff:
         has_same_names = bool(before.title) and (before.title, before.h1) == (after.title, after.h1)
         return has_same_names or before.digest == after.digest
 
-    def _judge(self, was: UrlState, now: UrlState | None) -> None:
+    def _compare_page(self, was: UrlState, now: UrlState | None) -> None:
         if now is None or now.outcome == "skipped" or now.url in self.new.result.gaps.refused:
-            self._judge_absence(was, was_skipped=now is not None)
+            self._compare_absence(was, was_skipped=now is not None)
         elif now.works is False:
             if self.is_migration and not now.is_referred_to:
                 self._lose("removed", was.url, was, now.problem)
@@ -103,17 +103,17 @@ class Diff:
         elif self.destinations.is_sent_home(was, now):
             self._lose("removed", was.url, was, "redirects to the home page")
         elif now.outcome == "redirect":
-            self._judge_move(was, now)
-        elif was.outcome == "ok":
-            self._judge_in_place(was, now)
+            self._compare_move(was, now)
+        elif was.outcome == "ok" and not was.is_only_listed:
+            self._compare_in_place(was, now)
 
-    def _judge_newcomer(self, now: UrlState) -> None:
+    def _compare_newcomer(self, now: UrlState) -> None:
         if now.is_referred_to:
             self._note("broken", now.url, now, detail=f"{now.problem} (a new URL)", suggestion=None, confidence=None)
         else:
             self._lose_listed(now, now.problem)
 
-    def _judge_listed_redirect(self, now: UrlState) -> None:
+    def _compare_listed_redirect(self, now: UrlState) -> None:
         """Only a user's list knows it, so it is taken for a page that was indexable."""
         if not (path := self.new.key(now.url)).startswith("/"):
             return
@@ -122,13 +122,13 @@ class Diff:
         if self.destinations.is_sent_home(was, now):
             self._lose_listed(now, "redirects to the home page")
         else:
-            self._judge_move(was, now)
+            self._compare_move(was, now)
 
     def _lose_listed(self, now: UrlState, problem: str) -> None:
         self.listed.append(now)
         self._note("broken", now.url, now, detail=f"{problem} (not in the old crawl)", **self._suggestion(now))
 
-    def _judge_absence(self, was: UrlState, was_skipped: bool) -> None:
+    def _compare_absence(self, was: UrlState, was_skipped: bool) -> None:
         if was.outcome != "ok":
             return  # a redirect that nothing links to any more is no loss
         # A saved migration may have asked for the paths of another crawl than this old one.
@@ -139,7 +139,7 @@ class Diff:
             self.not_asked_for.append(self.shown(was.url))
             self._lose("removed", was.url, was, "nothing links to it any more, so it was not asked for")
 
-    def _judge_move(self, was: UrlState, now: UrlState) -> None:
+    def _compare_move(self, was: UrlState, now: UrlState) -> None:
         """An old redirect is listed only for what is worse than it was."""
         self.redirected.append(was)
         page, arrival = self.old.at(was.final) or was, self.new.at(now.final)
@@ -156,12 +156,12 @@ class Diff:
         if was.outcome == "ok" and any(status < 300 for status in now.statuses):
             self.moved_in_page.append(self.shown(was.url))
         if was.outcome == "ok" or (problems and self.is_migration):
-            is_read = arrival and arrival.outcome == "ok" and self.old.at(was.final)
+            is_read = arrival and arrival.outcome == "ok" and self.old.at(was.final) and not page.is_only_listed
             changes = self._changes(page, arrival) if arrival and is_read else {}
             facts = {"status": now.statuses[0], "hops": len(now.statuses), "changes": changes, "problems": problems}
             self._note("moved", was.url, was, to=now.final, **facts, **(self._suggestion(was) if closer else {}))
 
-    def _judge_in_place(self, was: UrlState, now: UrlState) -> None:
+    def _compare_in_place(self, was: UrlState, now: UrlState) -> None:
         names = ["title", "canonical", "noindex"]
         if self.old.saw_everything and self.new.saw_everything:
             names.append("depth")

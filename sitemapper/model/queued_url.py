@@ -62,7 +62,7 @@ class QueuedUrl(NamedTuple):
     chain: int = 0  # pages, each discovered on the one before
     rule: int = NO_RULE  # the index of the spider's rule that took it
     listed: bool = False  # by a sitemap
-    is_cookie_retry: bool = False  # requested once more, after a cookie bounce
+    is_retry: bool = False  # requested once more: after a cookie bounce, or at the end for a passing failure
 
     @property
     def key(self) -> tuple[str, Kind]:

@@ -31,7 +31,7 @@ class RequestDetails:
             "dont_redirect": True,  # each hop is a record, and is checked against scope and robots.txt
             "handle_httpstatus_all": True,
         }
-        if entry.is_cookie_retry:
+        if entry.is_retry:
             meta["max_retry_times"] = 0
         if entry.kind == Kind.ROBOTS:
             meta[WANTS_ROBOTS_FILE] = True
@@ -62,7 +62,7 @@ class RequestDetails:
         if entry.kind == Kind.SITEMAP:
             return BodyLimit(sitemaps.MAX_BYTES)
         run = self._file.run
-        wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE) else frozenset()
+        wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE, Kind.RECHECK) else frozenset()
         if "assets" in run.options.check and entry.url in run.scope:
             wanted |= {"text/css", "image/svg+xml"}
         return BodyLimit(self._largest_page, wanted)

@@ -171,4 +171,4 @@ class SiteSpider(CrawlSpider):
 def _visit(request: Request, facts: Facts) -> Visit:
     entry, elapsed = request.meta[QUEUED_URL], request.meta.get(ELAPSED)
     elapsed_ms = None if elapsed is None else round(elapsed * 1000)
-    return Visit(entry.url, entry.kind, facts, Targets(), elapsed_ms=elapsed_ms, repeated=entry.is_cookie_retry)
+    return Visit(entry.url, entry.kind, facts, Targets(), elapsed_ms=elapsed_ms, repeated=entry.is_retry)

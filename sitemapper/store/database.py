@@ -39,6 +39,12 @@ class CrawlLock:
         self._lock.release()
 
 
+def is_sqlite(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_SQLITE_MARK)) == _SQLITE_MARK
+    return False
+
+
 def is_crawl_file(path: Path) -> bool:
     """False where there is nothing yet. Reads the header by hand, since SQLite may write when it opens."""
     try:

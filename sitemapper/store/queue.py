@@ -33,7 +33,7 @@ class Queue:
         ids = self._ids
         # Plain integers, which sqlite3 binds several times faster than enums and booleans.
         rows = [
-            (ids[e.url], int(e.kind), e.host_queue, int(e.state), *e[4:8], int(e.listed), int(e.is_cookie_retry))
+            (ids[e.url], int(e.kind), e.host_queue, int(e.state), *e[4:8], int(e.listed), int(e.is_retry))
             for e in entries
         ]
         self._execute_many(
@@ -56,9 +56,9 @@ class Queue:
         row = self._execute(f"{sql} ORDER BY kind", (self._ids.find(url),)).fetchone()
         return _entry(row) if row else None
 
-    def set_state(self, entry: QueuedUrl, state: State, *, is_cookie_retry: bool = False) -> None:
+    def set_state(self, entry: QueuedUrl, state: State, *, is_retry: bool = False) -> None:
         sql = f"UPDATE queue SET state = ?, again = ? WHERE {self._mine} AND url = ? AND kind = ?"
-        self._execute(sql, (int(state), int(is_cookie_retry), self._ids[entry.url], int(entry.kind)))
+        self._execute(sql, (int(state), int(is_retry), self._ids[entry.url], int(entry.kind)))
 
     def ready(self, host_queue: str, limit: int) -> list[QueuedUrl]:
         sql = f"SELECT {_COLUMNS} FROM queue q INDEXED BY ready_entries {_WITH_URLS} WHERE {self._ready} AND lane = ?"

@@ -103,6 +103,19 @@ async def test_a_site_that_shrank_is_mapped_though_a_page_always_fails(serve):
     assert ((await crawl(site, settings=SITEMAP, exclude="/c$")).exit_status, listed()) == (0, 2)
 
 
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [(lambda asked: page(title="Back soon", more=asked.path), 3), (moved("/", 302), 3), (Reply(status=404), 0)],
+    ids=["holding-page", "redirect", "gone"],
+)
+@in_reactor
+async def test_a_holding_page_from_the_first_request_is_told_from_a_site_of_one_page(serve, answer, status):
+    site = serve(tree(12))
+    await crawl(site, settings=SITEMAP)
+    site.pages = {"/": page(title="Back soon"), "*": answer}
+    assert ((await crawl(site, settings=SITEMAP)).exit_status, listed()) == (status, 12 if status else 1)
+
+
 @pytest.mark.parametrize(("options", "times"), [({}, 4), ({"max_depth": 2}, 4), ({"retries": 0}, 1)])
 @in_reactor
 async def test_a_passing_failure_is_asked_for_once_more_at_the_end(serve, options, times):

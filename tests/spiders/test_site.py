@@ -1,5 +1,7 @@
 """The record, and the ways in which a Scrapy user extends the spider."""
 
+from pathlib import Path
+
 from scrapy.exceptions import DropItem
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import Rule
@@ -7,7 +9,7 @@ from scrapy.spiders import Rule
 from sitemapper.extract.links import SiteLinkExtractor
 from sitemapper.items import RECORD_FIELDS, PageItem
 from sitemapper.spiders.site import SiteSpider
-from tests.audit.sites import verdict_of
+from tests.audit.sites import audit_of
 from tests.crawling import crawl, in_reactor
 from tests.web import Reply, moved, page
 
@@ -139,10 +141,11 @@ async def test_a_rule_that_raises_keeps_its_page_and_is_tried_again_on_resume(se
     spider = subclass(rules=[Rule(SiteLinkExtractor(), process_links=picky)])
     found = await crawl(site, spider=spider, db="site.db")
     assert (found.facts("/about", "title", "links"), found.exit_status) == (("About", ["/team"]), 3)
-    with verdict_of() as verdict:
-        assert not verdict.complete
-        assert ("unread", site.url("/about")) in [(finding.rule, finding.url) for finding in verdict.findings]
-    assert "crawled.json was left as it is" in await crawl(site, spider=spider, db="site.db", fails=True)
+    with audit_of() as audit:
+        assert not audit.complete
+        assert ("unread", site.url("/about")) in [(finding.rule, finding.url) for finding in audit.findings]
+    assert (await crawl(site, spider=spider, db="site.db")).exit_status == 3
+    assert Path("crawled.partial.json").exists()
     is_mended = True
     assert "/team" in await crawl(site, spider=spider, db="site.db")
     assert site.paths().count("/") == 1

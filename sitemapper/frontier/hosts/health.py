@@ -6,8 +6,9 @@ from time import monotonic
 
 from scrapy.exceptions import IgnoreRequest
 
+from sitemapper.frontier.discovery import MAX_PAUSE
+
 MAX_HELD_IN_A_ROW = 10
-MAX_PAUSE = 120  # a longer Retry-After is a ban
 
 
 class HostUnderCheck(IgnoreRequest):

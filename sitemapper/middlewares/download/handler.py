@@ -14,7 +14,8 @@ from sitemapper.compat import scrapy as compat
 from sitemapper.compat.tls import verify_as_browsers_do
 from sitemapper.extract import headers
 from sitemapper.frontier.context import CrawlContext
-from sitemapper.frontier.hosts.health import MAX_PAUSE, Health, HostUnderCheck
+from sitemapper.frontier.discovery import MAX_PAUSE
+from sitemapper.frontier.hosts.health import Health, HostUnderCheck
 from sitemapper.frontier.hosts.limiter import HostLimiter
 from sitemapper.middlewares.download import body
 from sitemapper.middlewares.download.failures import NotRequested, is_transient, shows_host_is_up
