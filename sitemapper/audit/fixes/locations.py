@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
@@ -42,8 +42,9 @@ class Locator:
         self.sources = Sources(source_dirs, self.root) if source_dirs and not run.options.markdown else None
         self.folders = self.sources.roots if self.sources else [self.root]
         self.shown = lru_cache(maxsize=4096)(_shown)
+        self.shown_file = cache(self._shown_file)
 
-    def shown_file(self, url: str) -> str | None:
+    def _shown_file(self, url: str) -> str | None:
         name = self.host.file_of(url) if url.count("/") > 2 else None
         return name and os.path.normpath(f"{self.shown(self.root)}/{name}").replace(os.sep, "/")
 

@@ -1,9 +1,9 @@
-"""Looking things up by a name that may be spelled a little wrong."""
+"""What a name tells, and looking one up that may be spelled a little wrong."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,6 +18,16 @@ _SEPARATORS = re.compile(r"(?<!\d)[-_.\s]+|[-_.\s]+(?!\d)")
 _WORD = re.compile(r"[^\W\d_]+")
 _PUNCTUATION = re.compile(r"[\W_]+")
 _SUFFIXES = (*PAGE_SUFFIXES, ".php", ".aspx")
+# Pages and sections that have nothing to do with each other have these names.
+_GENERIC = re.compile(
+    r"|(?:overview|intro(?:duction)?|usage|examples?|summary|notes?|seealso|references?|options|parameters|description"
+    r"|conclusion|nextsteps|prerequisites|requirements|contents?|main|footer|header|here|link|home|docs|documentation"
+    r"|(?:read|learn)?more|id|fn(?:ref)?|footnote|cite\w*|section|index|step|l|page)?\d*"
+)
+_EDITION = re.compile(
+    r"v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|dev|next"
+    r"|(?:ar|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?"
+)
 
 
 def squashed(name: str) -> str:
@@ -25,6 +35,7 @@ def squashed(name: str) -> str:
     return _SEPARATORS.sub("", name.casefold())
 
 
+@lru_cache(maxsize=4096)
 def letters(text: str) -> str:
     """Equal for a heading and the id that any generator makes of it."""
     return _PUNCTUATION.sub("", text.casefold())
@@ -34,8 +45,29 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+@lru_cache(maxsize=4096)  # a template repeats its links on every page
 def path_parts(path: str) -> Parts:
     return parts_of(unquote(urls.without_query(path)), _SUFFIXES)
+
+
+def is_generic(name: str) -> bool:
+    return _GENERIC.fullmatch(letters(unquote(name))) is not None
+
+
+def is_page(parts: Parts) -> bool:
+    """Only a page's suffix is left out of its parts."""
+    return not (parts and re.search(r"\.[a-z]\w{1,4}$", parts[-1]))
+
+
+def editions(parts: Parts) -> set[str]:
+    """The versions and languages that a path names."""
+    return set(filter(_EDITION.fullmatch, parts))
+
+
+def numbers(path: str) -> set[str]:
+    """Less those that only put pages in order, as in 02-setup."""
+    name = unquote(urls.without_query(path))
+    return set(re.findall(r"\d+", re.sub(r"/\d\d?[-_.](?=\D)", "/", name) if is_page(path_parts(path)) else name))
 
 
 class Slip(NamedTuple):

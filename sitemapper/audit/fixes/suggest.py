@@ -10,7 +10,17 @@ from sitemapper.analysis.graph import Node
 from sitemapper.audit.findings import Suggestion
 from sitemapper.audit.fixes import redirects
 from sitemapper.audit.fixes.index import SiteIndex, titles
-from sitemapper.audit.fixes.names import MAX_CANDIDATES, Slip, letters, path_parts, words
+from sitemapper.audit.fixes.names import (
+    MAX_CANDIDATES,
+    Slip,
+    editions,
+    is_generic,
+    is_page,
+    letters,
+    numbers,
+    path_parts,
+    words,
+)
 from sitemapper.audit.fixes.past import Memory, Past
 from sitemapper.inputs.folder.files import is_markdown
 from sitemapper.inputs.sources.tree import Parts, path_of
@@ -20,17 +30,7 @@ from sitemapper.model import urls
 CERTAIN, STRONG, WEAK = 12, 4, 2
 MAX_SUGGESTIONS = 5
 MIN_TELLING_ID = 5  # letters
-# Pages and sections that have nothing to do with each other have these names.
-_GENERIC = re.compile(
-    r"|(?:overview|intro(?:duction)?|usage|examples?|summary|notes?|seealso|references?|options|parameters|description"
-    r"|conclusion|nextsteps|prerequisites|requirements|contents?|main|footer|header|here|link|home|docs|documentation"
-    r"|(?:read|learn)?more|id|fn(?:ref)?|footnote|cite\w*|section|index|step|l|page)?\d*"
-)
 _LIKE_AN_HREF = re.compile(r"\S*[/#]\S*|\S+\.(?:md|html?)")
-_EDITION = re.compile(
-    r"v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|dev|next"
-    r"|(?:ar|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|it|ja|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)(?:[-_][a-z]{2,4})?"
-)
 
 
 class Link(NamedTuple):
@@ -104,7 +104,7 @@ class Suggester:
         pages = self._pages_like(link, memory)
         query = "".join(link.target.partition("?")[1:])
         votes = _Votes({_at(url + query, fragment): vote for url, vote in pages.items() if self._has(url, fragment)})
-        if len(pages) > 1 and fragment and not _is_generic(fragment) and len(votes) == 1:
+        if len(pages) > 1 and fragment and not is_generic(fragment) and len(votes) == 1:
             votes.add(list(votes), "", WEAK)
         if fragment and not any(each.confidence == "high" for each in votes.ranked()):
             for page in pages.ranked():
@@ -127,7 +127,8 @@ class Suggester:
             return memory.stood_beside(url) or self._is_other_edition(link, url)
 
         votes.add(memory.became, memory.evidence, CERTAIN)
-        votes.add(memory.resembles, "it used to redirect there")
+        earlier = [url for url in memory.resembles if not redirects.is_no_substitute(link.target, url, self._base_path)]
+        votes.add(earlier, "it used to redirect there")
         parts = path_parts(link.href.strip())  # none for ../index.md
         # An href that is a source's name was never turned into a URL, so where it seems to lead means little.
         if parts and (index.run.options.markdown or "//" in link.href or not is_markdown(path_of(link.href))):
@@ -135,8 +136,8 @@ class Suggester:
         for found, evidence, weight in self._by_name(link, parts, may_be_slip=not memory.existed) if parts else ():
             votes.add(others(found), evidence, weight)
         # With a fragment the text would be a section's, and an image's only describes it.
-        for text in link.texts if not link.fragment and _is_page(parts) else ():
-            weight = WEAK if _is_generic(text) or len(link.texts) > 1 else STRONG
+        for text in link.texts if not link.fragment and is_page(parts) else ():
+            weight = WEAK if is_generic(text) or len(link.texts) > 1 else STRONG
             votes.add(others(list(filter(index.parts, index.titled(text)))), "the link's text is its title", weight)
         votes.doubt(is_doubtful)
         return votes
@@ -148,14 +149,12 @@ class Suggester:
         if same and parts == index.parts(link.target):
             yield same, "it differs only in case, separators or suffix", STRONG
         elif named:
-            yield named, "it has the same name", WEAK if shared == 1 and _is_generic(name) else STRONG
-        elif _is_page(parts):
-            yield index.titled(name), "its title is the old name", WEAK if _is_generic(name) else STRONG
-            longer = (url for other in index.names.containing(name) for url in index.ending_like((other,))[0][:2])
-            yield list(longer), "its name has the same words, and more", 1
+            yield named, "it has the same name", WEAK if shared == 1 and is_generic(name) else STRONG
+        elif is_page(parts):
+            yield index.titled(name), "its title is the old name", WEAK if is_generic(name) else STRONG
         for slip in self._slips(name) if may_be_slip else ():
             found, shared = index.ending_like((*folders, slip.name))
-            weight = _weight(slip, link.texts) if shared == len(parts) and not named else WEAK
+            weight = _weight(slip, link) if shared == len(parts) and not named else WEAK
             yield found, "its name is one letter away", weight
 
     def _on_same_page(self, link: Link, url: str, fragment: str, memory: Memory) -> _Votes:
@@ -168,14 +167,11 @@ class Suggester:
         add(memory.resembles, "it is the page's only new id", WEAK)
         add(names.respellings(name), "the id differs only in case or separators")
         for slip in names.slips(name) if not memory.existed else ():
-            add([slip.name], "the id is one letter away", _weight(slip, link.texts))
+            add([slip.name], "the id is one letter away", _weight(slip, link))
         add(names.containing(name), "the id has the same words, and more", WEAK)
         own_titles = titles(self._index.facts(url))
-        add(
-            [each for each in names.within(name) if letters(each) not in own_titles],
-            "the id is part of the old one",
-            WEAK,
-        )
+        shorter = [each for each in names.within(name) if letters(each) not in own_titles]
+        add(shorter, "the id is part of the old one", WEAK)
         for text in {letters(text) for text in link.texts} - own_titles - {letters(name)}:
             for other in names.with_letters(text):
                 is_related = len(words(other)) > 1 or words(other)[:1] in ([word] for word in words(name))
@@ -193,7 +189,7 @@ class Suggester:
         others = [url for url in found if not (url in found_before or was_split or self._is_namesake(link, url))]
         # A short id may be anywhere, and a link into a folder that the site lacks may be meant for another site.
         is_foreign = not index.works(old) and not memory.existed and not index.has_folder_of(old)
-        is_common = _is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID
+        is_common = is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID
         is_weak = not below and (is_foreign or is_common or any(score >= WEAK for score, _ in votes.values()))
         votes.add([_at(url, fragment) for url in below or others], "that page has the id", WEAK if is_weak else STRONG)
         pages, shared = index.ending_like((*name, unquote(fragment)))
@@ -215,16 +211,11 @@ class Suggester:
 
     def _is_other_edition(self, link: Link, url: str) -> bool:
         """Another version, language, year or chapter has all the same names."""
-        ours, others = (_numbers(each, self._index.parts(each)) for each in (link.target, url))
-        if ours and others and ours != others:
+        ours, others = (numbers(urls.local_part(each)) for each in (link.target, url))
+        if (ours and others and ours != others) or urls.authority(url) != urls.authority(link.target):
             return True
-        wanted, theirs, own = (
-            {part for part in self._index.parts(each) if _EDITION.fullmatch(part)}
-            for each in (link.target, url, link.page)
-        )
-        return urls.authority(url) != urls.authority(link.target) or (
-            theirs != wanted and (bool(wanted) or theirs != own)
-        )
+        wanted, theirs, own = (editions(self._index.parts(each)) for each in (link.target, url, link.page))
+        return theirs != wanted and (bool(wanted) or theirs != own)
 
     def _has(self, url: str, fragment: str) -> bool:
         """Where the crawl read no ids, any will do. In Markdown, a file that was not read has none that is known."""
@@ -242,24 +233,9 @@ def _at(url: str, fragment: str) -> str:
     return f"{url}#{fragment}" if fragment else url
 
 
-def _numbers(url: str, parts: Parts) -> set[str]:
-    """Less those that only put pages in order, as in 02-setup."""
-    path = unquote(urls.without_query(urls.local_part(url)))
-    return set(re.findall(r"\d+", re.sub(r"/\d\d?[-_.](?=\D)", "/", path) if _is_page(parts) else path))
-
-
-def _is_generic(name: str) -> bool:
-    return _GENERIC.fullmatch(letters(unquote(name))) is not None
-
-
-def _is_page(parts: Parts) -> bool:
-    """Only a page's suffix is left out of its parts."""
-    return not (parts and re.search(r"\.[a-z]\w{1,4}$", parts[-1]))
-
-
-def _weight(slip: Slip, texts: Iterable[str]) -> int:
+def _weight(slip: Slip, link: Link) -> int:
     """The link's text may spell the word either way. One that is the href itself says nothing."""
-    said = [letters(text) for text in texts if not _LIKE_AN_HREF.fullmatch(text)]
+    said = [letters(text) for text in link.texts if text != link.href and not _LIKE_AN_HREF.fullmatch(text)]
     if any(slip.written in text and not (slip.written in slip.meant and slip.meant in text) for text in said):
         return WEAK
     return STRONG if slip.is_likely or any(slip.meant in text for text in said) else WEAK
