@@ -50,19 +50,19 @@ def detect_base(files: Files, pages: list[str]) -> DetectedBase:
     sample = _sample(files, pages)
     by_canonical = [r for file, url in sample.canonicals.items() for r in _candidates(files, url) if r.file == file]
     listed = _sitemap_urls(files)
-    by_sitemap = [reading for url in listed for reading in _candidates(files, url)]
+    by_sitemap = [each for url in listed for each in _candidates(files, url)]
     base, shown_by = NOWHERE, None
     # A few posts may name their originals on another site.
     is_general = files.index_of("") in sample.canonicals or 2 * len(sample.canonicals) >= sample.size
     if is_general and (found := _majority(by_canonical, len(sample.canonicals))):
         base, shown_by = found, "its canonical links"
     if found := _majority(by_sitemap, len(listed)):
-        votes = Counter(reading.base for reading in by_canonical + by_sitemap)
+        votes = Counter(each.base for each in by_canonical + by_sitemap)
         if not shown_by or votes[found] > votes[base]:
             base, shown_by = found, "its sitemap"
     if not shown_by and (found := _base_in_absolute_urls(files, sample.absolute)):
         base, shown_by = found, "the URLs in its pages"
-    own = [reading for reading in by_canonical + by_sitemap if reading.base == base]
+    own = [each for each in by_canonical + by_sitemap if each.base == base]
     # The canonicals of an old version of a manual name the latest one, but its own paths do not.
     if (path := _base_path(files, sample.root_paths)) and path != urls.local_part(base):
         base, shown_by = urls.origin(base) + path, "the paths in its pages"
@@ -118,28 +118,28 @@ def _candidates(files: Files, url: str) -> Iterator[_BaseCandidate]:
         yield _BaseCandidate(f"{url}/", index, False)
 
 
-def _majority(readings: list[_BaseCandidate], voters: int) -> str | None:
+def _majority(candidates: list[_BaseCandidate], voters: int) -> str | None:
     """Any URL can be read as the home page, so of equals the shortest base wins."""
-    votes = Counter(reading.base for reading in readings)
+    votes = Counter(each.base for each in candidates)
     best = min(votes, key=lambda base: (-votes[base], len(base), base), default=None)
     return best if best and 2 * votes[best] >= voters else None
 
 
 def _base_path(files: Files, root_paths: set[str]) -> str | None:
     """A prefix that most paths have and the folder lacks. One misplaced asset is not enough to show it."""
-    readings = [reading for url in root_paths for reading in _candidates(files, url)]
-    base = _majority(readings, 0)
+    candidates = [each for url in root_paths for each in _candidates(files, url)]
+    base = _majority(candidates, 0)
     if not base or base == NOWHERE or 2 * sum(url.startswith(base) for url in root_paths) <= len(root_paths):
         return None
-    kinds = {is_html(reading.file) for reading in readings if reading.base == base}
+    kinds = {is_html(each.file) for each in candidates if each.base == base}
     return urls.local_part(base) if len(kinds) == 2 else None
 
 
 def _base_in_absolute_urls(files: Files, absolute: set[str]) -> str | None:
     """A base under which the pages name both a page and a style sheet or feed of the folder, or several pages."""
-    readings = [reading for url in absolute for reading in _candidates(files, url)]
-    base = _majority(readings, 0)
-    named = {reading.file for reading in readings if reading.base == base}
+    candidates = [each for url in absolute for each in _candidates(files, url)]
+    base = _majority(candidates, 0)
+    named = {each.file for each in candidates if each.base == base}
     pages = sum(map(is_html, named))
     is_own = pages >= 3 or (pages > 0 and any(name.endswith((".css", ".xml")) for name in named))
     return base if base and is_own and 2 * len(named) > sum(url.startswith(base) for url in absolute) else None

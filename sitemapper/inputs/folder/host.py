@@ -14,7 +14,7 @@ from sitemapper.model import urls
 from sitemapper.store.stored_options import StoredOptions
 
 MAX_BYTES = 16 * 2**20  # as DOWNLOAD_MAXSIZE
-_WORTH_READING = 256 * 1024  # of a file that is not parsed, as over HTTP
+MAX_UNPARSED_BYTES = 256 * 1024  # of a file that is not parsed, as over HTTP
 _PARSED = ("text/html", "application/xhtml+xml", "text/css", "image/svg+xml")
 _TYPES = mimetypes.types_map | {
     ".xhtml": "application/xhtml+xml", ".js": "text/javascript", ".mjs": "text/javascript", ".gz": "application/gzip",
@@ -156,7 +156,7 @@ class StaticHost:
             "content-length": [str(status.st_size)],
             "last-modified": [formatdate(status.st_mtime, usegmt=True)],
         }
-        if status.st_size > (max_bytes if whole or media_type in _PARSED else _WORTH_READING):
+        if status.st_size > (max_bytes if whole or media_type in _PARSED else MAX_UNPARSED_BYTES):
             return FileResponse(200, headers, is_whole=False)
         return FileResponse(200, headers, self.files.read(file))
 

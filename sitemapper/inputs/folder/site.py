@@ -28,9 +28,9 @@ def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
         if "markdown" not in given and any(map(is_markdown, files.walk())):
             return _inspect_markdown(folder, given)
         raise CrawlError(f"{folder}: has no HTML file; has the site been built?")
-    evidence = detect_base(files, names)
-    base_url = _base_url(given["base_url"]) if "base_url" in given else evidence.base_url
-    clean_urls = read_option("clean_urls", given.get("clean_urls", evidence.clean_urls))
+    detected = detect_base(files, names)
+    base_url = _base_url(given["base_url"]) if "base_url" in given else detected.base_url
+    clean_urls = read_option("clean_urls", given.get("clean_urls", detected.clean_urls))
     host = StaticHost(folder, base_url, clean_urls=clean_urls)
     pages = list(map(host.url_of, names))
     if all(host.redirects.overrides(urls.local_part(url)) for url in pages):
@@ -39,7 +39,7 @@ def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
     has_robots_file = host.base_path == "/" and files.is_file("robots.txt")  # under a base path it is not the origin's
     if not has_robots_file and read_option("sitemaps", given.get("sitemaps", "auto")) == "auto":
         options["sitemaps"] = next((base_url + name for name in SITEMAPS if files.is_file(name)), "off")
-    account = f"as {base_url}{' with clean URLs' * clean_urls}{'' if 'base_url' in given else _grounds(evidence)}"
+    account = f"as {base_url}{' with clean URLs' * clean_urls}{'' if 'base_url' in given else _how_detected(detected)}"
     start = host.url_of(files.index_of("") or names[0])
     return FolderSite(start, options, pages, account)
 
@@ -63,7 +63,7 @@ def _base_url(given: object) -> str:
     return url if url.endswith("/") else f"{url}/"
 
 
-def _grounds(evidence: DetectedBase) -> str:
-    grounds = f", going by {evidence.shown_by}" if evidence.shown_by else ""
+def _how_detected(detected: DetectedBase) -> str:
+    how = f", going by {detected.shown_by}" if detected.shown_by else ""
     unknown = ". It does not name its host, so absolute links to itself need --base-url to be checked"
-    return grounds + (unknown if evidence.base_url.startswith(NOWHERE) else "")
+    return how + (unknown if detected.base_url.startswith(NOWHERE) else "")
