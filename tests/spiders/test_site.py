@@ -9,7 +9,7 @@ from scrapy.spiders import Rule
 from sitemapper.extract.links import SiteLinkExtractor
 from sitemapper.items import RECORD_FIELDS, PageItem
 from sitemapper.spiders.site import SiteSpider
-from tests.audit.sites import audit_of
+from tests.audit.sites import verdict_of
 from tests.crawling import crawl, in_reactor
 from tests.web import Reply, moved, page
 
@@ -141,7 +141,7 @@ async def test_a_rule_that_raises_keeps_its_page_and_is_tried_again_on_resume(se
     spider = subclass(rules=[Rule(SiteLinkExtractor(), process_links=picky)])
     found = await crawl(site, spider=spider, db="site.db")
     assert (found.facts("/about", "title", "links"), found.exit_status) == (("About", ["/team"]), 3)
-    with audit_of() as audit:
+    with verdict_of() as audit:
         assert not audit.complete
         assert ("unread", site.url("/about")) in [(finding.rule, finding.url) for finding in audit.findings]
     assert (await crawl(site, spider=spider, db="site.db")).exit_status == 3
