@@ -45,6 +45,8 @@ class PageItem:
     word_count: int | None = None
     near_duplicate_of: str | None = None
     extracted: dict[str, list[str]] | None = None
+    segment: str | None = None
+    traffic: dict[str, float] | None = None
 
 
 RECORD_FIELDS = tuple(declared.name for declared in fields(PageItem))

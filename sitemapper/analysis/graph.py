@@ -19,9 +19,9 @@ _NO_LINKS = array("I")
 
 class Node:
     __slots__ = (
-        "counted_from", "depth", "elapsed_ms", "followed", "inlinks", "is_blocked", "is_html", "is_indexable", "kind",
-        "leads_on", "links", "listed", "named_up", "number", "original", "outcome", "parent", "reading", "reason",
-        "redirect", "references", "status", "url",
+        "counted_from", "depth", "elapsed_ms", "followed", "inlinks", "is_blocked", "is_followed", "is_html",
+        "is_indexable", "kind", "leads_on", "link_count", "links", "listed", "named_up", "number", "original",
+        "outcome", "parent", "reading", "reason", "redirect", "references", "status", "url",
     )  # fmt: skip
 
     def __init__(self, url: str, number: int = -1) -> None:
@@ -34,6 +34,8 @@ class Node:
         self.listed = False  # by a sitemap; known only where it was requested
         self.links = _NO_LINKS  # the numbers of the nodes that it links to
         self.followed = _NO_LINKS  # those of them that are not nofollow
+        self.link_count = 0  # the distinct places that it links to, on any site and in itself
+        self.is_followed = False  # a link to it is not nofollow
         self.leads_on = False  # it links to another URL in scope
         self.is_html = False  # a page that answered with HTML
         self.is_indexable = False  # and that is not blocked, and has neither noindex nor another canonical
@@ -129,6 +131,8 @@ class Graph:
     def _count_links(self, page: Node, visit: Visit) -> None:
         by_url, repeats = self._by_url, visit.targets.repeats
         links = visit.targets.links + [url for url in visit.targets.external_links if url in by_url]
+        page.link_count = len(visit.targets.links) + len(visit.targets.external_links)
+        page.link_count += sum(len(named) - 1 for named in visit.targets.fragments.values())
         if not links:
             return
         targets = [by_url.get(url) or self._node(url) for url in links]
@@ -140,6 +144,7 @@ class Graph:
             for hop in target.hops() if target.redirect else (target,):
                 if hop is not page:
                     hop.references += repeats.get(url, 1)
+                    hop.is_followed = hop.is_followed or url not in nofollow
                     if hop.counted_from is not page:
                         hop.counted_from = page
                         hop.inlinks += 1

@@ -34,9 +34,9 @@ def page_rank(edges: Sequence["array[int]"]) -> NDArray[np.float64]:
             return np.asarray(ranks)
 
 
-def link_scores(edges: Sequence["array[int]"]) -> list[int]:
+def link_scores(ranks: NDArray[np.float64]) -> list[int]:
     """The highest rank is 100 and the lowest 0, on a log scale. Where all are equal, all are 100."""
-    logs = np.log(page_rank(edges))
+    logs = np.log(ranks)
     if not len(logs) or (spread := np.ptp(logs)) < 1e-4:
         return [100] * len(logs)
     scores: list[int] = np.rint(100 * (logs - logs.min()) / spread).astype(int).tolist()

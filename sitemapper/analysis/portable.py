@@ -1,5 +1,7 @@
 """Naming a site's URLs without its host, so that production, staging and a folder can be compared."""
 
+import re
+
 from sitemapper.model import urls
 from sitemapper.store.run import Run
 
@@ -21,3 +23,12 @@ def portable(run: Run, url: str, beside: Run | None = None) -> str:
 def lacks_base(run: Run) -> bool:
     """Whether it is a version 1 crawl of a folder, which does not know its base."""
     return bool(run.options.folder and not run.options.base_url)
+
+
+def matches_path(run: Run, pattern: re.Pattern[str], url: str) -> bool:
+    """A pattern is for the path, which in a folder may also be from its base. One with `//` is for the whole URL."""
+    if "//" in pattern.pattern and pattern.search(url):
+        return True
+    base = run.options.base_url
+    from_base = [f"/{url.removeprefix(base)}"] if base and url.startswith(base) else []
+    return any(map(pattern.search, {urls.local_part(url), portable(run, url), *from_base}))

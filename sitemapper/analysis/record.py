@@ -50,6 +50,7 @@ def stored_records(run: Run) -> Iterator[PageItem]:
     for visit, computed in run.records.read():
         record = record_of(visit, merged_into, is_blocked=robots.forbids(visit.url, GOOGLEBOT))
         record.aliases = aliases.get(record.url, [])
+        record.traffic = run.traffic.figures([record.url, *record.aliases]) if run.traffic.rows else None
         for name, value in computed:
             setattr(record, name, value)
         yield record

@@ -1,5 +1,6 @@
 """The finished records of a crawl."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sitemapper.analysis.gaps import Gaps
 from sitemapper.analysis.graph import Graph, Node, in_record_order
 from sitemapper.analysis.page import Page
+from sitemapper.analysis.portable import matches_path, portable
 from sitemapper.analysis.ranking import PageRanking
 from sitemapper.analysis.record import record_of, stored_records
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
@@ -58,6 +60,7 @@ def require_pages(run: Run, what: str) -> None:
 class CrawlResult:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.segments = run.segments  # a command may put its own in their place
 
     @cached_property
     def graph(self) -> Graph:
@@ -148,6 +151,19 @@ class CrawlResult:
                 rows.append((spelled, href or None, text, rel or None, region or None, role, status))
         return rows
 
+    def segment_of(self, node: Node) -> str:
+        """The first of the user's that matches, or else the path of its section of the outline."""
+        named = (name for name, pattern in self.segments if matches_path(self.run, re.compile(pattern), node.url))
+        return next(named, None) or portable(self.run, self.ranking.section(node))
+
+    def clicks(self, url: str) -> float | None:
+        """A page's one figure of traffic, under all its spellings. `run.traffic.unit` says what it counts."""
+        traffic = self.run.traffic
+        if not traffic.periods:
+            return None
+        url = self.graph.merged_into.get(url, url)
+        return traffic.visits(traffic.figures([url, *self.graph.aliases.get(url, ())]))
+
     def never_ends(self, node: Node) -> bool:
         """Whether its redirects loop, or were given up as a trap."""
         *redirects, last = node.hops()
@@ -201,7 +217,7 @@ class CrawlResult:
         return self.graph if "graph" in vars(self) or not self.run.ended else Graph(self.run, with_links=False)
 
     def _has_stored_records(self) -> bool:
-        return self.run.ended and self.run.records.are_written()
+        return self.run.ended and self.run.records.have_segments() and self.segments == self.run.segments
 
     def _nodes_in_order(self, unrequested: bool) -> Iterator[Node]:
         nodes = self.graph.nodes
@@ -236,6 +252,8 @@ class CrawlResult:
         record.duplicate_of = graph.first_copy.get(node.url) if visit.facts.is_html else None
         if record.kind == "page":
             record.up, record.link_score = self.ranking.up(node), self.ranking.link_score(node)
+            record.segment = self.segment_of(node)
+        record.traffic = self.run.traffic.figures([node.url, *record.aliases])
         words, originals = self._text_facts
         record.word_count, record.near_duplicate_of = words.get(node.url), originals.get(node.url)
         return record

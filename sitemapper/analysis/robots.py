@@ -24,6 +24,14 @@ class RobotsRules:
                 if not is_staging_lock:
                     self._files[urls.origin(visit.url)] = file
 
+    @property
+    def origins(self) -> list[str]:
+        return list(self._files)
+
+    def names(self, crawler: str) -> bool:
+        """If not, it has the rules for everyone."""
+        return any(crawler.lower() in file.text.lower() for file in self._files.values())
+
     def forbids(self, url: str, crawler: str) -> bool | None:
         """None where the crawl kept no robots.txt of that origin."""
         file = self._files.get(urls.origin(url)) if self._files else None

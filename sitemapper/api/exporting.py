@@ -43,6 +43,7 @@ def export_map(
         more: dict[str, Any] = {"context": context} if issubclass(exporter, MapExporter) else {}
         if issubclass(exporter, SafeCsvExporter):
             more["extracted_names"] = [name for name, _ in result.run.options.extract]
+            more["traffic"] = result.run.traffic
         exporters.append(exporter(publisher.open(output), encoding="utf-8", indent=indent, **more))
         exporters[-1].start_exporting()
     needs_only_urls = all(output.format == "links" for output in publisher.outputs)  # reading pages adds a quarter

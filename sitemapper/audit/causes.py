@@ -1,14 +1,14 @@
-"""Folding findings into causes, each of which one edit would fix, and ranking those by their effect."""
+"""Folding findings into causes, each of which one edit would fix, and ranking those by harm."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding
 from sitemapper.audit.grouping import COMMON, Grouping, Lookups
-from sitemapper.audit.registry import SEVERITIES
-from sitemapper.audit.rules import all_rules
+from sitemapper.audit.harm import HarmEstimator
+from sitemapper.audit.registry import SEVERITIES, AuditRule
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
@@ -22,8 +22,10 @@ class Cause:
     summary: str
     findings: list[Finding]
     pages: int  # how many it touches: those that refer to its URLs, or else the URLs themselves
-    link_score: int = 0  # of those pages together
-    clicks: float = 0  # of those pages and its URLs, where the option `urls` gave any
+    harm: float = 0  # the visits that it spoils: in the unit of the traffic or, without any, as a share of all
+    clicks: float = 0  # the known traffic that meets it
+    why: str = ""  # such as "4 pages, 5,200 clicks"
+    fix: str = ""
 
     @property
     def severity(self) -> str:
@@ -34,22 +36,23 @@ class Cause:
         return [finding.url for finding in self.findings]
 
 
-def find_causes(result: CrawlResult, findings: Iterable[Finding]) -> list[Cause]:
-    """Each finding is in exactly one. By severity, then by clicks, then by link score. URLs must be whole."""
-    by_rule: dict[str, list[Finding]] = defaultdict(list)
+def find_causes(result: CrawlResult, rules: Mapping[str, AuditRule], findings: Iterable[Finding]) -> list[Cause]:
+    """Each finding is in exactly one. The most harmful come first. URLs must be whole."""
+    by_rule: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
-        by_rule[finding.rule].append(finding)
-    lookups, weights, origin = Lookups(result), result.run.weights(), urls.origin(result.run.start)
-    rules, causes = all_rules(), []
-    for rule, found in by_rule.items():
-        groupings = dict.fromkeys(rules[rule].group_by + COMMON if rule in rules else COMMON)
-        for what, group in _groups(groupings, lookups, found):
+        by_rule[finding.rule, finding.fix or rules[finding.rule].fix].append(finding)
+    lookups, estimator, origin = Lookups(result), HarmEstimator(result), urls.origin(result.run.start)
+    causes = []
+    for (name, fix), found in by_rule.items():
+        if result.run.traffic.periods:  # a cause is shown by its first findings
+            found.sort(key=lambda finding: -(result.clicks(finding.url) or 0))
+        for what, group in _groups(dict.fromkeys(rules[name].group_by + COMMON), lookups, found):
             sources = list(dict.fromkeys(source.url for finding in group for source in finding.sources))
             touched = {*sources, *(finding.url for finding in group if not finding.sources)}
             summary = (what + _describe_sources(group, sources)).replace(f"{origin}/", "/")
-            clicks = sum(weights.get(url, 0) for url in touched | {f.url for f in group}) if weights else 0
-            causes.append(Cause(rule, summary, group, len(touched), _link_score(result, touched), clicks))
-    return sorted(causes, key=lambda c: (SEVERITIES.index(c.severity), -c.clicks, -c.link_score, -c.pages))
+            harm = estimator.of(rules[name], group)
+            causes.append(Cause(name, summary, group, len(touched), harm.visits, harm.clicks, harm.why, fix))
+    return sorted(causes, key=lambda cause: (-cause.harm, SEVERITIES.index(cause.severity), -cause.pages))
 
 
 def _groups(
@@ -78,8 +81,3 @@ def _describe_sources(group: list[Finding], sources: list[str]) -> str:
         if region in _PLACES and 2 * count > regions.total():
             return f"{pages}, {'' if count == regions.total() else 'mostly '}{_PLACES[region]}"
     return pages
-
-
-def _link_score(result: CrawlResult, pages: Iterable[str]) -> int:
-    nodes = filter(None, map(result.graph.get, pages))
-    return sum(result.ranking.link_score(node) or 0 for node in nodes)

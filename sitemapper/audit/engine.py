@@ -2,12 +2,12 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding, Occurrence, Source
-from sitemapper.audit.registry import SEVERITIES, AuditRule, Fault, Subject
+from sitemapper.audit.registry import LOST, SEVERITIES, AuditRule, Fault, Spoils, Subject
 from sitemapper.audit.site import AuditedSite
 from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.model.facts import ASSET_ROLES, Reference
@@ -91,8 +91,32 @@ class _Engine:
             return
         findings = self._findings[rule.name]
         if (finding := findings.get(fault.url)) is None:
-            finding = findings[fault.url] = Finding(rule.name, rule.severity, fault.url, sys.intern(fault.detail))
+            finding = Finding(rule.name, rule.severity, fault.url, sys.intern(fault.detail), fix=fault.fix)
+            findings[fault.url] = finding
         if source is not None:
             if not finding.sources or finding.sources[-1].url != source:
                 finding.sources.append(Source(source))
             finding.sources[-1].occurrences += occurrences
+
+
+def without_explained(result: CrawlResult, rules: Mapping[str, AuditRule], findings: list[Finding]) -> list[Finding]:
+    """Where two rules see one fault, only the one that explains it speaks, unless the other is more severe.
+
+    It takes over the dead links of the other, which are still to be edited.
+    """
+    explainers: dict[tuple[str, str], Finding] = {}
+    for finding in findings:
+        if explained := rules[finding.rule].explains:
+            node = result.graph.get(finding.url)
+            for url in [hop.url for hop in node.hops() if hop.depth != 0 or hop is node] if node else [finding.url]:
+                for name in explained:
+                    explainers.setdefault((name, url), finding)
+    kept = []
+    for finding in findings:
+        explainer, rule = explainers.get((finding.rule, finding.url)), rules[finding.rule]
+        if not explainer or SEVERITIES.index(finding.severity) < SEVERITIES.index(explainer.severity):
+            kept.append(finding)
+        elif rule.spoils is Spoils.LINK and rule.cost == LOST:
+            known = {source.url for source in explainer.sources}
+            explainer.sources += [source for source in finding.sources if source.url not in known]
+    return kept

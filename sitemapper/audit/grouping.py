@@ -184,6 +184,7 @@ DESTINATION = (
 HOST = (_by(_origin, lambda origin, group: f"{_urls(group)} on {origin}: {group[0].detail}"),)
 DETAIL = (_HREF, _by(lambda finding: finding.detail, _describe_alike))
 DETAIL_WITHOUT_URLS = (_by(lambda finding: _URL.sub("", finding.detail), _describe_alike),)
+ONE_DEAD_END = (_HREF, _by_lookup(Lookups.dead_folder, _describe_folder), *DETAIL_WITHOUT_URLS)
 TARGET_PAGE = (_HREF, _by(lambda finding: finding.url.partition("#")[0], _describe_fragments))
 SECTION = (_HREF, _by(_section, _describe_section))  # such as an archive of what is elsewhere too
 KIND_OF_WORK = (_HREF, _EVERYTHING)  # one task, though each page shows its own figure

@@ -28,6 +28,7 @@ class Fault(NamedTuple):
     source: str | None = None  # from a site rule: the file that names the URL
     linked: bool = False  # from a site rule: its sources are the pages that refer to the URL
     if_loaded: bool = False  # from a target rule: a page that only names it, as a feed or a preview, is no source
+    fix: str | None = None  # where it is not the rule's
 
 
 class Subject(Enum):
@@ -37,6 +38,14 @@ class Subject(Enum):
     TARGET = auto()  # each distinct URL that is referred to; whatever refers to it is a source
     DOCUMENT = auto()  # each page and style sheet that was read, which is then the source
     PAGE = auto()  # each indexable HTML page, without the site; it returns what is wrong with the page, or None
+
+
+class Spoils(Enum):
+    """Whose visits a finding touches."""
+
+    URL = auto()  # those of its own URL
+    LINK = auto()  # of each source's, those that follow the link
+    SOURCE = auto()  # all those of each source
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,8 @@ class AuditRule:
     title: str  # for readers who do not know the name
     cost: float
     group_by: tuple[Grouping, ...]  # what its findings may share, such that they are one cause
+    spoils: Spoils = Spoils.URL
+    explains: tuple[str, ...] = ()  # the rules whose findings at the same URL it replaces
 
 
 _rules: list[AuditRule] = []
@@ -75,16 +86,16 @@ def _declare(
     title: str | None = None,
     cost: float = BLEMISH,
     group_by: tuple[Grouping, ...] = (),
+    spoils: Spoils | None = None,
+    explains: tuple[str, ...] = (),
     **thresholds: float,
 ) -> Callable[[_Function], _Function]:
     def register(find: _Function) -> _Function:
         reason = " ".join((inspect.getdoc(find) or "").split())
         shown = title or name.replace("-", " ").capitalize()
-        _rules.append(
-            AuditRule(
-                name, severity, subject, find, reason, fix, source, needs, in_check, thresholds, shown, cost, group_by
-            )
-        )
+        spoiled = spoils or (Spoils.LINK if subject in (Subject.TARGET, Subject.DOCUMENT) else Spoils.URL)
+        described = name, severity, subject, find, reason, fix, source, needs, in_check, thresholds, shown
+        _rules.append(AuditRule(*described, cost, group_by, spoiled, explains))
         return find
 
     return register

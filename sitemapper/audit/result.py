@@ -1,23 +1,33 @@
 """The findings that a user asked to see: less those ignored, and those in the baseline."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.baseline import Baseline, Known
 from sitemapper.audit.causes import Cause, find_causes
 from sitemapper.audit.choice import Ignored
 from sitemapper.audit.comparison import Comparison, baseline_of, key_of
-from sitemapper.audit.engine import find_faults
+from sitemapper.audit.engine import find_faults, without_explained
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.fixes.explain import explain
-from sitemapper.audit.registry import SEVERITIES, AuditRule
+from sitemapper.audit.registry import ERROR, SEVERITIES, AuditRule
 from sitemapper.audit.rules import all_rules
 from sitemapper.model import urls
 
 _OF_UNREAD_PAGES = ("unread", "unverified")
+_LOST = "lost-traffic"
+
+
+class PageAtRisk(NamedTuple):
+    """A finding of `lost-traffic`."""
+
+    url: str
+    clicks: float
+    reason: str
+    edit: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,8 @@ class AuditResult:
     origin: str  # what a folder's findings leave out of its own URLs; else empty
     fail_on: str
     ignored: Ignored
+    at_risk: list[PageAtRisk] = field(default_factory=list)  # most clicks first
+    unit: str | None = None  # what the traffic counts, such as "clicks"; None without any
 
     @cached_property
     def known(self) -> Baseline:
@@ -51,8 +63,9 @@ class AuditResult:
 
 
 def default_rules(result: CrawlResult) -> list[AuditRule]:
-    """Those of `audit` for a crawl that read the content, else those of `check`."""
-    return [rule for rule in all_rules().values() if rule.in_check or "content" in result.run.options.check]
+    """Those of `audit` for a crawl that read the content, else those of `check`, and what its traffic adds."""
+    is_audit, has_traffic = "content" in result.run.options.check, bool(result.run.traffic.periods)
+    return [rule for rule in all_rules().values() if rule.in_check or is_audit or (has_traffic and rule.name == _LOST)]
 
 
 def run_audit(
@@ -65,27 +78,36 @@ def run_audit(
     fail_on: str = "error",
     source_dirs: Sequence[Path] = (),
     max_placed: int | None = None,
+    errors_first: bool = False,
 ) -> AuditResult:
     """The one way from a map to findings.
 
     `asked` narrows the crawl's own checks. In a folder, only `max_placed` sources of a finding get files and lines.
+    Causes are in the order of their harm, after any `errors_first`.
     """
     run, totals, ignored = result.run, result.totals, ignored or Ignored()
     rules = default_rules(result) if rules is None else list(rules)
     made = {None, *(name for name in run.options.check if asked is None or name in asked)}
     applied = {rule.name: rule for rule in rules if rule.needs in made}
     found = find_faults(result, list(applied.values()))
-    new = wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
+    wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
+    new = shown = without_explained(result, applied, wanted)
     fixed = None
     if baseline is not None:
         match = Comparison(result, baseline, {key_of(run, finding) for finding in found})
-        new = list(filter(None, map(match.new_part, wanted)))
+        new = list(filter(None, map(match.new_part, shown)))
         fixed = sorted(
             k for k in match.gone if k[0] in applied and match.is_fixed(applied[k[0]], k[1], baseline.entries[k])
         )
     is_refused = any(finding.url in result.gaps.refused for finding in new if finding.rule in _OF_UNREAD_PAGES)
-    causes, origin = find_causes(result, new), ""
-    explain(result, new, source_dirs, max_placed)
+    causes, origin = find_causes(result, applied, new), ""
+    if errors_first:
+        causes.sort(key=lambda cause: cause.severity != ERROR)
+    lost = [(finding, result.clicks(finding.url) or 0) for finding in new if finding.rule == _LOST]
+    if new:
+        from sitemapper.audit.fixes.explain import explain  # a clean check does not load it
+
+        explain(result, new, source_dirs, max_placed)
     if run.options.folder:
         origin = urls.origin(run.start)
         _leave_out(origin, new)
@@ -100,13 +122,15 @@ def run_audit(
         skipped=totals.skipped,
         make_baseline=partial(baseline_of, result, wanted),
         unindexable=sum(n.is_html and not n.is_indexable for n in result.graph.nodes) if judges_content else 0,
-        suppressed=len(wanted) - len(new),
+        suppressed=len(shown) - len(new),
         fixed=fixed,
         checks_not_made=[n for n in run.options.checks_not_made() if n in needed and (asked is None or n in asked)],
         folder=run.options.folder,
         origin=origin,
         fail_on=fail_on,
         ignored=ignored,
+        at_risk=[PageAtRisk(f.url, n, f.detail, f.fix or "") for f, n in sorted(lost, key=lambda pair: -pair[1])],
+        unit=run.traffic.unit if run.traffic.periods else None,
     )
 
 

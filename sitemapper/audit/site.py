@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sitemapper.analysis.graph import Node, in_record_order
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
+from sitemapper.audit.obstacles import Obstacles
 from sitemapper.model.facts import Facts
 from sitemapper.model.queued_url import Kind
 
@@ -37,6 +38,7 @@ class AuditedSite:
 
     def __init__(self, result: CrawlResult) -> None:
         self.result, self.graph, self.run, self.scope = result, result.graph, result.run, result.run.scope
+        self.obstacles = Obstacles(result)
         self.anchors: Callable[[Node], frozenset[str] | None] = lru_cache(maxsize=2048)(self._anchors)
         self.version_pages: Callable[[Node], frozenset[Node]] = lru_cache(maxsize=2048)(self._version_pages)
 

@@ -32,7 +32,7 @@ class Check:
     def __init__(
         self, arguments: argparse.Namespace, default: Collection[str], always: Collection[str], *, all_rules: bool
     ) -> None:
-        self._arguments = arguments
+        self._arguments, self._errors_first = arguments, not all_rules
         self._rules = choose_rules(arguments.config, arguments.rules, every=all_rules)
         self._ignored = Ignored(arguments.ignore or (), arguments.config)
         given = None if arguments.check is None else read_option("check", arguments.check)
@@ -85,6 +85,7 @@ class Check:
             fail_on=arguments.fail_on or "error",
             source_dirs=self._source_dirs,
             max_placed=text.MAX_SOURCES if is_brief else None,
+            errors_first=self._errors_first,
         )
         if audit.checks_not_made and names_crawl_file(arguments.target):
             why = "it kept no pages (--bodies)" if result.run.pages.missing(1) else "that needs requests"

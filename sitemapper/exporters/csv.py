@@ -9,39 +9,50 @@ from scrapy.exporters import CsvItemExporter
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.items import RECORD_FIELDS, PageItem
 from sitemapper.model.text import spreadsheet_safe
+from sitemapper.model.traffic import Traffic
 
-_PLAIN_FIELDS = tuple(name for name in RECORD_FIELDS if name != "extracted")
+_PLAIN_FIELDS = RECORD_FIELDS[: RECORD_FIELDS.index("extracted")]
 _plain_values = attrgetter(*_PLAIN_FIELDS)
 
 
 class SafeCsvExporter(CsvItemExporter):
     """Lists are joined by a newline, which no URL holds, and no cell can start a formula.
 
-    A record's `extracted` becomes a column for each of `extracted_names`.
+    A record's `extracted` becomes a column for each of `extracted_names`, and its `traffic` one for each name of that.
     """
 
-    def __init__(self, file: BytesIO, extracted_names: Sequence[str] = (), **options: Any) -> None:
+    def __init__(
+        self, file: BytesIO, extracted_names: Sequence[str] = (), traffic: Traffic | None = None, **options: Any
+    ) -> None:
         self._joiner = options.setdefault("join_multivalued", "\n")
         super().__init__(file, **options)
-        self._names, self._all_columns = list(extracted_names), [*_PLAIN_FIELDS, *extracted_names]
+        self._names, self._all_columns = list(extracted_names), [*_PLAIN_FIELDS, *extracted_names, "segment"]
+        self._traffic = traffic or Traffic()
+        self._all_columns += self._traffic.columns(self._all_columns)
         self._writes_whole_records = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: BytesIO, **options: Any) -> Self:
-        context = CrawlContext.find(crawler)
-        return cls(file, [name for name, _ in context.options.extract] if context else (), **options)
+        if not (context := CrawlContext.find(crawler)):
+            return cls(file, **options)
+        return cls(file, [name for name, _ in context.options.extract], context.file.run.traffic, **options)
 
     def export_item(self, item: Any) -> None:
         if type(item) is not PageItem:
             super().export_item(item)
             return
-        extracted = item.extracted or {}
-        values = [*_plain_values(item), *(extracted.get(name) for name in self._names)]
+        extracted, figures = (
+            map((item.extracted or {}).get, self._names),
+            map((item.traffic or {}).get, self._traffic.names),
+        )
+        values = [*_plain_values(item), *extracted, item.segment, *figures]
         if self._writes_whole_records:  # the stock way looks up each field's serializer, at ten times the cost
             self.csv_writer.writerow([self._cell(value) for value in values])
             return
         record = dict(zip(self._all_columns, values, strict=True))
-        super().export_item(record | {"extracted": item.extracted} if self._wants("extracted") else record)
+        super().export_item(
+            record | {name: getattr(item, name) for name in ("extracted", "traffic") if self._wants(name)}
+        )
         chosen = self.fields_to_export
         self._writes_whole_records = not isinstance(chosen, Mapping) and list(chosen or ()) == self._all_columns
 

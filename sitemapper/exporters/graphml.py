@@ -6,7 +6,7 @@ from sitemapper.model.text import xml_safe
 
 _SCALARS = {
     "string": "label url kind outcome reason content_type title parent redirect_to duplicate_of canonical "
-    "last_modified description h1 lang indexability up near_duplicate_of",
+    "last_modified description h1 lang indexability up near_duplicate_of segment",
     "long": "status depth inlinks references size elapsed_ms link_score word_count",
     "boolean": "noindex in_sitemap rendered",
 }

@@ -17,7 +17,10 @@ from sitemapper.model.text import counted
 _PRIORITIES = 10
 _FIRST_FIELDS = ("url", "status", "indexability", "title", "description", "h1", "word_count", "link_score", "inlinks")
 _COUNTED_FIELDS = frozenset({"links", "external_links", "stylesheets", "scripts", "media"})  # Links has their URLs
-_PAGE_FIELDS = (*_FIRST_FIELDS, *(name for name in RECORD_FIELDS if name not in (*_FIRST_FIELDS, "extracted")))
+_PAGE_FIELDS = (
+    *_FIRST_FIELDS,
+    *(name for name in RECORD_FIELDS if name not in (*_FIRST_FIELDS, "extracted", "traffic")),
+)
 
 Rows = Iterator[list[Cell]]
 
@@ -49,7 +52,7 @@ def write_workbook(
     with Workbook(file) as book:
         summary = [Column("Summary", 38), Column("", 80, wrap=True), Column("", 50, wrap=True)]
         book.add_sheet("Summary", summary, _summary(result, audit, records), filters=False)
-        causes: list[str | Column] = ["cause", "severity", "rule", what, "urls", "pages", "link score", "clicks", fix]
+        causes: list[str | Column] = ["cause", "severity", "rule", what, "urls", "pages", "why", "clicks", fix]
         book.add_sheet("Causes", causes, _causes(audit))
         findings = ["cause", "severity", "rule", "url", "detail", "sources", "first source"]
         book.add_sheet("Findings", findings, _findings(audit))
@@ -104,7 +107,7 @@ def _summary(result: CrawlResult, audit: AuditResult, records: Callable[[], Iter
 
 def _causes(audit: AuditResult) -> Rows:
     for number, cause in enumerate(audit.causes, 1):
-        effect = len(cause.findings), cause.pages, cause.link_score, cause.clicks or None
+        effect = len(cause.findings), cause.pages, cause.why, cause.clicks or None
         yield [number, cause.severity, cause.rule, cause.summary, *effect, audit.rules[cause.rule].fix]
 
 

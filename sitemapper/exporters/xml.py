@@ -17,7 +17,8 @@ class SafeXmlExporter(XmlItemExporter):
     """Always well-formed. A null is an empty element, where Scrapy would write "None"."""
 
     def export_item(self, item: Any) -> None:
-        if type(item) is not PageItem or self.fields_to_export is not None or self.indent or item.extracted:
+        is_flat = type(item) is PageItem and not (item.extracted or item.traffic)
+        if not is_flat or self.fields_to_export is not None or self.indent:
             super().export_item(item)
             return
         # The same output. The stock way makes several calls for each element, and takes ten times as long.

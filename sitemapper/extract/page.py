@@ -22,7 +22,7 @@ from sitemapper.model.queued_url import Kind
 
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
-_KEPT_HEADERS = (*VALIDATORS, "x-robots-tag", "link", "refresh")
+_KEPT_HEADERS = (*VALIDATORS, "x-robots-tag", "link", "refresh", "retry-after")
 _SITEMAP_ROOTS = (b"<urlset", b"<sitemapindex")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _ID = re.compile(rb"""\sid\s*=\s*(["'])([^"'<>]*+)\1""")
@@ -140,7 +140,7 @@ def _read_body(
     facts, content_type = reading.facts, values.last(headers, "content-type")
     if parse_options.kind in (Kind.SITEMAP, Kind.ROBOTS):
         return _read_listing(facts, url, body, parse_options, fault)
-    is_page = parse_options.kind in (Kind.PAGE, Kind.PROBE) and facts.is_html
+    is_page = parse_options.kind in (Kind.PAGE, Kind.PROBE, Kind.RECHECK) and facts.is_html
     is_css = parse_options.css and facts.content_type == "text/css"
     if parse_options.is_start:
         facts.may_list_pages = not is_page or any(root in body[:500] for root in _SITEMAP_ROOTS)

@@ -24,6 +24,7 @@ from sitemapper.inputs.listings import listed_urls
 from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.model.queued_url import Kind
 from sitemapper.model.text import counted, printable
+from sitemapper.model.traffic import Traffic
 from sitemapper.options import Options
 from sitemapper.options.formats import LISTINGS, NEED_PAGES, Output
 from sitemapper.options.unused import unused_in_crawl, warn_unused
@@ -34,6 +35,7 @@ from sitemapper.store.stored_options import CrawlMode, StoredOptions
 
 logger = logging.getLogger(__name__)
 
+MAX_SAMPLED = 3
 _LIMITS = ("max_time", "closespider_timeout", "closespider_pagecount")
 _CAUSES = {"shutdown": "a signal", "finished": "a component that lost some pages"}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -67,13 +69,15 @@ class Crawl:
         if mode.needs_pages and options.bodies == "never":
             raise UsageError("bodies: what was asked for needs the pages, so it cannot be never")
         stored = StoredOptions.of(options, mode)
-        listed, weights = _read_urls(options, stored)
+        listed, traffic = _read_urls(options, stored)
         self.file = file = CrawlFile(options, mode, lambda run: CrawlResult(run).write_records())
         try:
             if stored.folder:
                 file.run.admit_outside_base(StaticHost.of(stored).forgot_base)
-            if weights:
-                file.run.set_weights({file.run.scope.normalize(url): weight for url, weight in weights.items()})
+            if traffic:
+                file.run.annotate("traffic", traffic)
+            if mode.segments:
+                file.run.annotate("segments", mode.segments)
             named = lambda: chain(also_visit(), mode.more_urls, listed)  # noqa: E731
             frontier = Frontier(file.run, window, named, self._to_recheck, retries=options.retries > 0)
             file.commit()
@@ -173,7 +177,9 @@ class Crawl:
         if not known or self.publisher.force:
             return []
         gaps = CrawlResult(self.file.run).gaps
-        return known if gaps.unread and not gaps.cut else []
+        if gaps.unread or gaps.cut:
+            return [] if gaps.cut else known
+        return known[1:][-MAX_SAMPLED:] if gaps.found_one_page else []  # it may be a holding page
 
     def _pages_at_risk(self) -> Iterator[Path]:
         """The outputs that are a folder's pages, its host's rules, or its sources."""
@@ -196,13 +202,14 @@ class Crawl:
         return [path for path in paths if folder and path.is_file() and path.is_relative_to(Path(folder).resolve())]
 
 
-def _read_urls(options: Options, stored: StoredOptions) -> tuple[list[str], dict[str, float]]:
+def _read_urls(options: Options, stored: StoredOptions) -> tuple[list[str], Traffic | None]:
     if not options.urls:
-        return [], {}
+        return [], None
     from sitemapper.inputs.lists.reader import read_list
+    from sitemapper.inputs.traffic import traffic_of
 
-    found = read_list(Path(options.urls).expanduser(), options.url_column, stored.start)
+    found = read_list(Path(options.urls).expanduser(), options.url_column, stored.start, options.traffic_column)
     if unusable := sum(bool(row.address.reason) for row in found.rows):
         logger.warning("%s has no URL in %s; `sitemapper list` says why", options.urls, counted(unusable, "row"))
     # In a migration they are the old site's, and are asked for by their paths.
-    return [] if stored.asked_old_paths else found.urls(), found.weights()
+    return [] if stored.asked_old_paths else found.urls(), traffic_of(found, stored.scope().normalize)

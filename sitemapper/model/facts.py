@@ -69,6 +69,8 @@ class Facts(Struct, omit_defaults=True):
     markup_directives: list[str] = []  # of its robots meta tags, which no header can take back
     rendered: bool = False
     render_problem: str | None = None  # why links that its scripts add may be missing
+    script_changes: list[str] = []  # which of robots, canonical, title, text and links its markup has otherwise
+    says_not_found: bool = False  # it is short, and says so
     empty_shell: bool = False
     anchors: list[str] | None = None  # None where they were not read
     relative_links_hash: str | None = field(default=None, name="shape")  # of those that deepen the path

@@ -10,7 +10,7 @@ from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
 _INDEXABILITY = ("indexable", "noindex", "canonicalised", "redirect", "error", "robots")  # as the view reads them
-_PLAIN = ("reason", "depth", "inlinks", "references", "link_score", "word_count")
+_PLAIN = ("reason", "depth", "inlinks", "references", "link_score", "word_count", "segment")
 _URLS = ("parent", "duplicate_of", "up", "near_duplicate_of")
 _COMPUTED = (*_PLAIN, *_URLS, "in_sitemap")
 _COLUMNS = ", ".join(
@@ -23,8 +23,10 @@ class Records:
     def __init__(self, connection: sqlite3.Connection, ids: UrlIds, run: int, visits: Visits) -> None:
         self._execute, self._ids, self._run, self._visits = connection.execute, ids, run, visits
 
-    def are_written(self) -> bool:
-        return self._execute("SELECT 1 FROM records WHERE run = ? LIMIT 1", (self._run,)).fetchone() is not None
+    def have_segments(self) -> bool:
+        """Whether they are written, and not by version 2."""
+        sql = "SELECT 1 FROM records WHERE run = ? AND segment NOT NULL LIMIT 1"
+        return self._execute(sql, (self._run,)).fetchone() is not None
 
     def write(self, records: Iterable[PageItem], merged_into: Mapping[str, str]) -> None:
         def number(url: str | None) -> int | None:
@@ -35,7 +37,7 @@ class Records:
                 self._run, number(r.url), int(Kind[r.kind.upper()]), r.reason, r.depth, number(r.parent), r.inlinks,
                 r.references, number(r.redirect_to), number(r.duplicate_of), number(r.canonical), int(r.in_sitemap),
                 _INDEXABILITY.index(r.indexability) if r.indexability else None, number(r.up), r.link_score,
-                r.word_count, number(r.near_duplicate_of),
+                r.word_count, number(r.near_duplicate_of), r.segment,
             )  # fmt: skip
             self._execute(f"INSERT INTO records VALUES (?{', ?' * (len(row) - 1)})", row)
             self.write_extracted(r.url, r.extracted)

@@ -1,20 +1,26 @@
 """One crawl in a crawl file."""
 
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Self
+from functools import cached_property
+from typing import Literal, Self, TypeVar
+
+import msgspec
 
 from sitemapper.model.facts import Visit
+from sitemapper.model.traffic import Traffic
 from sitemapper.store.kept_pages import KeptPages
 from sitemapper.store.queue import Queue
 from sitemapper.store.records import Records
 from sitemapper.store.search_index import SearchIndex
-from sitemapper.store.stored_options import StoredOptions
+from sitemapper.store.stored_options import Segments, StoredOptions
 from sitemapper.store.url_ids import UrlIds
 from sitemapper.store.visits import Visits
 
-_OWN_TABLES = ("visits", "queue", "shapes", "weights", "strays")
+_OWN_TABLES = ("visits", "queue", "shapes", "annotations", "strays")
+
+T = TypeVar("T")
 
 
 class Run:
@@ -80,15 +86,31 @@ class Run:
             hops[url], url = visit, visit.facts.redirect_to
         return list(hops.values())
 
+    @cached_property
+    def traffic(self) -> Traffic:
+        """From the option `urls`. Assign another to use that one, and leave the file as it is."""
+        return self._annotation("traffic", Traffic) or Traffic()
+
+    @cached_property
+    def segments(self) -> Segments:
+        return self._annotation("segments", list[tuple[str, str]]) or []
+
     def weights(self) -> dict[str, float]:
         """The clicks or visits of each URL that the option `urls` gave a figure for, whatever its host."""
-        sql = "SELECT u.url, weight FROM weights w JOIN urls u ON u.id = w.url WHERE run = ?"
-        return dict(self._connection.execute(sql, (self.id,)))
+        return self.traffic.visits_by_url()
 
-    def set_weights(self, weights: Mapping[str, float]) -> None:
-        rows = [(self.id, self._ids[url], weight) for url, weight in weights.items()]
-        self._connection.execute("DELETE FROM weights WHERE run = ?", (self.id,))
-        self._connection.executemany("INSERT INTO weights VALUES (?, ?, ?)", rows)
+    def annotate(self, name: Literal["traffic", "segments"], value: Traffic | Segments) -> None:
+        vars(self).pop(name, None)
+        sql = "INSERT OR REPLACE INTO annotations VALUES (?, ?, ?)"
+        self._connection.execute(sql, (self.id, name, msgspec.json.encode(value)))
+
+    def _annotation(self, name: str, kind: type[T]) -> T | None:
+        sql = "SELECT json FROM annotations WHERE run = ? AND name = ?"
+        row = self._connection.execute(sql, (self.id, name)).fetchone()
+        try:
+            return msgspec.json.decode(row[0], type=kind) if row else None
+        except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+            raise sqlite3.DatabaseError(f"its {name} cannot be read: {error}") from None
 
     def count_outcomes(self) -> dict[str, int]:
         """Of the records that were written when it ended."""

@@ -76,13 +76,8 @@ CREATE TABLE shapes (
     PRIMARY KEY (run, shape, folder)
 ) WITHOUT ROWID;
 
--- The clicks or visits that the user's list of URLs gave.
-CREATE TABLE weights (
-    run INTEGER NOT NULL,
-    url INTEGER NOT NULL,
-    weight REAL NOT NULL,
-    PRIMARY KEY (run, url)
-) WITHOUT ROWID;
+-- What the user said of the site: its traffic and its segments.
+CREATE TABLE annotations (run INTEGER NOT NULL, name TEXT NOT NULL, json BLOB NOT NULL, PRIMARY KEY (run, name));
 
 -- A folder's URLs that forgot its base path, and so are in scope though they are outside it.
 CREATE TABLE strays (
@@ -109,7 +104,7 @@ CREATE TABLE records (
     kind INTEGER NOT NULL,
     reason TEXT, depth INTEGER, parent INTEGER, inlinks INTEGER, "references" INTEGER, redirect_to INTEGER,
     duplicate_of INTEGER, canonical INTEGER, in_sitemap INTEGER, indexability INTEGER, up INTEGER, link_score INTEGER,
-    word_count INTEGER, near_duplicate_of INTEGER,
+    word_count INTEGER, near_duplicate_of INTEGER, segment TEXT,
     PRIMARY KEY (run, url)
 ) WITHOUT ROWID;
 
@@ -145,7 +140,8 @@ SELECT
         WHEN 3 THEN 'redirect' WHEN 4 THEN 'error' WHEN 5 THEN 'robots' END AS indexability,
     (SELECT url FROM urls WHERE id = r.up) AS up,
     r.link_score, r.word_count,
-    (SELECT url FROM urls WHERE id = r.near_duplicate_of) AS near_duplicate_of
+    (SELECT url FROM urls WHERE id = r.near_duplicate_of) AS near_duplicate_of,
+    r.segment
 FROM records r
 JOIN urls u ON u.id = r.url
 JOIN visits v ON v.run = r.run AND v.url = r.url AND v.kind = r.kind

@@ -18,6 +18,8 @@ from sitemapper.store.publisher import Publisher
 READER_VERSION = 1  # raise it when pages come to be read differently, so that no 304 repeats the old facts
 _SITE = ("start", "hosts", "include", "exclude", "drop_params", "is_listing")
 
+Segments = list[tuple[str, str]]  # the name and pattern of each
+
 
 @dataclass(frozen=True)
 class CrawlMode:
@@ -32,6 +34,7 @@ class CrawlMode:
     needs_pages: bool = False  # so they are kept, in a temporary file if not in the crawl file
     is_offline: bool = False  # the folder is read with no request
     from_config: Collection[str] = ()  # the options that a config file gave
+    segments: Segments = field(default_factory=list)
     publisher: Publisher | None = None  # the command's own, which then finishes the crawl too
 
 

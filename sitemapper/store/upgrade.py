@@ -10,6 +10,7 @@ import msgspec
 
 from sitemapper.model.facts import Facts, Reference, Targets, Visit
 from sitemapper.model.queued_url import ASSET_PRIORITY, EXTERNAL_PRIORITY, Kind
+from sitemapper.model.traffic import Traffic
 from sitemapper.store import database
 from sitemapper.store.run import Run
 from sitemapper.store.url_ids import UrlIds
@@ -36,10 +37,16 @@ def upgrade(connection: sqlite3.Connection, version: int) -> None:
 
 def _from_version_2(connection: sqlite3.Connection) -> None:
     connection.execute("ALTER TABLE runs ADD COLUMN paused INTEGER NOT NULL DEFAULT 0")
+    connection.execute("ALTER TABLE records ADD COLUMN segment TEXT")
     database.create_tables(connection)
     for run in Run.all(connection, UrlIds(connection)):
+        sql = "SELECT u.url, weight FROM weights w JOIN urls u ON u.id = w.url WHERE run = ?"
+        if weights := connection.execute(sql, (run.id,)).fetchall():
+            names = ["clicks"]  # as its workbook called them, whatever the list did
+            run.annotate("traffic", Traffic(names, names, names, rows={url: [weight] for url, weight in weights}))
         for visit, _ in run.records.read() if run.options.extract else ():
             run.records.write_extracted(visit.url, visit.facts.extracted)
+    connection.execute("DROP TABLE weights")
 
 
 def _from_version_1(connection: sqlite3.Connection) -> None:

@@ -4,8 +4,7 @@ import sqlite3
 
 MAX_REMEMBERED = 120_000
 _USES = (
-    "SELECT target FROM refs", "SELECT url FROM queue", "SELECT url FROM visits", "SELECT url FROM weights",
-    "SELECT url FROM kept",
+    "SELECT target FROM refs", "SELECT url FROM queue", "SELECT url FROM visits", "SELECT url FROM kept",
     "SELECT redirect_to FROM records WHERE redirect_to", "SELECT canonical FROM records WHERE canonical",
 )  # fmt: skip
 

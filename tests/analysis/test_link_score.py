@@ -29,6 +29,6 @@ def test_chunks_do_not_change_the_result(monkeypatch):
 
 
 def test_scores_span_0_to_100():
-    assert link_score.link_scores(as_arrays([[1], [0], [0]])) == [100, 98, 0]
-    assert link_score.link_scores(as_arrays([[1], [0]])) == [100, 100]
-    assert link_score.link_scores([]) == []
+    assert link_score.link_scores(link_score.page_rank(as_arrays([[1], [0], [0]]))) == [100, 98, 0]
+    assert link_score.link_scores(link_score.page_rank(as_arrays([[1], [0]]))) == [100, 100]
+    assert link_score.link_scores(link_score.page_rank([])) == []

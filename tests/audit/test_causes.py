@@ -53,9 +53,9 @@ async def test_findings_fold_into_the_edits_that_mend_them(serve):
 
 
 @in_reactor
-async def test_link_score_ranks_causes_unless_there_are_clicks(serve):
+async def test_page_rank_ranks_causes_unless_there_are_clicks(serve):
     pages = {"/": good("home", body=anchors("/a", "/z-gone")), "/a": good("a", body=anchors("/b"))}
-    site = serve(pages | {"/b": good("b", body=anchors("/b-gone"))})
+    site = serve(pages | {"/b": good("b", body=anchors("/b-gone", "/a", "/b"))})
     await audited(site)
     assert [paths for _, paths, _ in causes(site)] == [["/z-gone"], ["/b-gone"]]
     Path("clicks.csv").write_text(f"url,clicks\n{site.url('/b')},90\n{site.url('/')},1\n")

@@ -16,11 +16,12 @@ from sitemapper.audit.rules import (
     structure,
     structured_data,
     titles,
+    visibility,
 )
 
 __all__ = [
     "accessibility", "addresses", "all_rules", "canonicals", "content", "coverage", "fragments", "hreflang", "indexing",
-    "links", "redirects", "speed", "structure", "structured_data", "titles",
+    "links", "redirects", "speed", "structure", "structured_data", "titles", "visibility",
 ]  # fmt: skip
 
 

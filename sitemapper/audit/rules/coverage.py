@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.gaps import GapKind
 from sitemapper.audit.grouping import DEAD_HOST_OR_FOLDER, DETAIL
-from sitemapper.audit.registry import LOST, WARNING, Fault, site_rule
+from sitemapper.audit.registry import DEGRADED, WARNING, Fault, site_rule
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.queued_url import Kind
 
@@ -13,7 +13,7 @@ from sitemapper.model.queued_url import Kind
     "unread",
     WARNING,
     title="Could not be read",
-    cost=LOST,
+    cost=DEGRADED,
     group_by=DEAD_HOST_OR_FOLDER + DETAIL,
     in_check=True,
     fix="Lift the limit that it names, or check it by hand.",

@@ -6,7 +6,7 @@ from sitemapper.analysis.graph import Node
 from sitemapper.analysis.languages import hreflang_problem
 from sitemapper.analysis.page import Page
 from sitemapper.audit.grouping import DETAIL
-from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, Fault, document_rule
+from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, Fault, Spoils, document_rule
 from sitemapper.audit.rules.indexing import why_unindexable
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import shorten
@@ -37,6 +37,7 @@ def bad_hreflang_code(site: AuditedSite, page: Page) -> Iterator[Fault]:
     ERROR,
     title="Unusable link to a translation",
     cost=DEGRADED,
+    spoils=Spoils.SOURCE,
     needs="content",
     fix="Name the version's final, indexable URL.",
     source=_VERSIONS,

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
-from sitemapper.analysis.soft_404 import find_soft_404s
 from sitemapper.audit.grouping import DETAIL, DETAIL_WITHOUT_URLS, SECTION
-from sitemapper.audit.registry import DEGRADED, LOST, SEARCH_CENTRAL, WARNING, Fault, document_rule, site_rule
+from sitemapper.audit.registry import DEGRADED, LOST, SEARCH_CENTRAL, WARNING, Fault, Spoils, document_rule, site_rule
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.queued_url import Kind
 
@@ -23,12 +22,13 @@ _SITEMAPS = f"{_GUIDES}/sitemaps/build-sitemap"
     group_by=DETAIL,
     in_check=True,
     needs="soft-404",
+    explains=("redirect-to-home", "suspect-canonical", "thin-content", "duplicate-title", "near-duplicate"),
     fix="Answer 404 or 410, and correct the links.",
     source=f"{_GUIDES}/http-network-errors",
 )
 def soft_404(site: AuditedSite) -> Iterator[Fault]:
     """The page answers 200 with the site's "not found" page."""
-    return (Fault(node.url, detail, linked=True) for node, detail in find_soft_404s(site.result))
+    return (Fault(node.url, detail, linked=True) for node, detail in site.obstacles.soft_404s.items())
 
 
 @document_rule(
@@ -36,6 +36,7 @@ def soft_404(site: AuditedSite) -> Iterator[Fault]:
     WARNING,
     title="Unusable canonical URL",
     cost=DEGRADED,
+    spoils=Spoils.SOURCE,
     in_check=True,
     fix="Name a working, indexable page as canonical.",
     source=_CANONICALS,
@@ -75,7 +76,7 @@ def bad_sitemap_entry(site: AuditedSite) -> Iterator[Fault]:
 def duplicate_content(site: AuditedSite) -> Iterator[Fault]:
     """Two URLs have one body, and no canonical or noindex accounts for it."""
     copies = site.graph.first_copy
-    soft_404s = {node.url for node, _ in find_soft_404s(site.result)} if copies else set()
+    soft_404s = {node.url for node in site.obstacles.soft_404s} if copies else set()
     for url in copies.keys() - soft_404s:
         copy, first = site.result.page(url), site.result.page(copies[url])
         if not (copy and first and copy.record.duplicate_of) or copy.facts.noindex or first.facts.noindex:

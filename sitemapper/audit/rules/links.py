@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.grouping import DEAD_HOST_OR_FOLDER, HOST
-from sitemapper.audit.registry import DEGRADED, ERROR, LOST, WARNING, Fault, document_rule, target_rule
+from sitemapper.audit.registry import DEGRADED, ERROR, LOST, WARNING, Fault, Spoils, document_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.model.facts import ASSET_ROLES, INCOMPLETE_CHAIN, Facts
@@ -35,6 +35,7 @@ def broken_link(site: AuditedSite, target: Target) -> Iterator[Fault]:
     ERROR,
     title="Broken image, style or script",
     cost=DEGRADED,
+    spoils=Spoils.SOURCE,
     group_by=DEAD_HOST_OR_FOLDER,
     in_check=True,
     needs="assets",
@@ -100,6 +101,7 @@ def invalid_link(site: AuditedSite, page: Page) -> Iterator[Fault]:
     WARNING,
     title="Insecure file on a secure page",
     cost=DEGRADED,
+    spoils=Spoils.SOURCE,
     group_by=HOST,
     in_check=True,
     fix="Load it over https.",

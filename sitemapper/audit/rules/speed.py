@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.grouping import KIND_OF_WORK
-from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, target_rule
+from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, Spoils, page_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 
 
 @target_rule(
     "heavy-image",
     WARNING,
+    spoils=Spoils.SOURCE,
     group_by=KIND_OF_WORK,
     needs="assets",
     limit=300_000,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.pagination import is_later_page
 from sitemapper.audit.grouping import DETAIL, KIND_OF_WORK
-from sitemapper.audit.registry import DEGRADED, NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
+from sitemapper.audit.registry import DEGRADED, NOTICE, SEARCH_CENTRAL, WARNING, Fault, Spoils, site_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.model.queued_url import Kind
 
@@ -14,6 +14,7 @@ from sitemapper.model.queued_url import Kind
     WARNING,
     title="File closed to search engines",
     cost=DEGRADED,
+    spoils=Spoils.SOURCE,
     group_by=DETAIL,
     needs="assets",
     fix="Allow it in robots.txt, unless the page makes sense without it.",
