@@ -21,6 +21,7 @@ from sitemapper.model.errors import CrawlError
 
 RULES_WITH_SUGGESTIONS = frozenset({
     "broken-link", "broken-asset", "broken-fragment", "link-to-redirect", "redirect-chain", "temporary-redirect",
+    "lost-traffic", "redirect-to-home",
 })  # fmt: skip
 
 _Group = tuple[Link, bool, list[Occurrence]]  # one finding's, with one href on one page; and whether to suggest

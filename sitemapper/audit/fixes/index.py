@@ -70,6 +70,9 @@ class SiteIndex:
         folder = self.parts(url)[-2:-1]
         return not folder or folder[0] in self.folders or self.ending_like(folder)[1] > 0
 
+    def unknown_folders(self, url: str) -> int:
+        return sum(part not in self.folders for part in self.parts(url)[:-1])
+
     def titled(self, text: str) -> list[str]:
         return self._content.by_title.get(letters(text), []) if letters(text) else []
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -48,6 +49,11 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=4096)  # a template repeats its links on every page
 def path_parts(path: str) -> Parts:
     return parts_of(unquote(urls.without_query(path)), _SUFFIXES)
+
+
+def stems(text: str) -> set[str]:
+    """Roughly, and of the longer words only."""
+    return {word[:4] for word in words(text) if len(word) >= 4}
 
 
 def is_generic(name: str) -> bool:
@@ -103,6 +109,12 @@ class Names:
         ends = {letters(end) for cut in cuts for end in (name[: cut.start()], name[cut.end() :])}
         return [other for end in sorted(ends - {"", letters(name)}) for other in self.with_letters(end)]
 
+    def in_other_module(self, name: str) -> list[tuple[str, bool]]:
+        """Dotted names with the same last part, and whether each is the same class, or a member of it."""
+        found = self._by_last_part.get(name.rpartition(".")[2], []) if "." in name else []
+        own = _from_its_class(name)
+        return [(other, bool(own) and _from_its_class(other) == own) for other in found[:MAX_CANDIDATES]]
+
     def slips(self, name: str) -> list[Slip]:
         """The names that are one letter away."""
         name = name.casefold()
@@ -120,6 +132,13 @@ class Names:
         for name in self._names:
             for word in set(words(name)):
                 found[word].append(name)
+        return found
+
+    @cached_property
+    def _by_last_part(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in sorted(name for name in self._names if "." in name):
+            found[name.rpartition(".")[2]].append(name)
         return found
 
     @cached_property
@@ -145,6 +164,10 @@ class Names:
                 is_prefixed = word[1:] == other or other[1:] == word  # as sync and async
                 is_other_word = is_prefixed or (slip == "substitution" and word[0] != other[0])
                 yield other, max(len(word), len(other)) >= least and not is_other_word
+
+
+def _from_its_class(name: str) -> list[str]:
+    return list(dropwhile(lambda part: not part[:1].isupper(), name.split(".")))
 
 
 def _halves(word: str, length: int) -> list[tuple[int, bool, str]]:

@@ -115,6 +115,8 @@ class Past:
         folders = dict.fromkeys(filter(None, (source, self._git.former.get(source))))
         for file in folders if is_relative(href) and path_of(href) else ():
             path = Path(os.path.normpath(file.parent / path_of(href)))
+            if path.suffix == ".html" and source.suffix != ".html":  # a link to a built page, as in reST
+                path = path.with_suffix(source.suffix)
             yield path if path.is_file() else self._gone.get(parts_of(path), path)
 
     def _urls_of(self, file: Path) -> list[str]:

@@ -19,6 +19,7 @@ from sitemapper.audit.fixes.names import (
     letters,
     numbers,
     path_parts,
+    stems,
     words,
 )
 from sitemapper.audit.fixes.past import Memory, Past
@@ -29,7 +30,9 @@ from sitemapper.model import urls
 # `high` takes at least STRONG, and a lead of WEAK over the next best. So two weak signs make a strong one.
 CERTAIN, STRONG, WEAK = 12, 4, 2
 MAX_SUGGESTIONS = 5
+MAX_UNKNOWN_FOLDERS = 3  # a path with more was meant for another site
 MIN_TELLING_ID = 5  # letters
+_LIKE_A_TITLE = re.compile(r"[A-Z].* [A-Z]\S*")
 _LIKE_AN_HREF = re.compile(r"\S*[/#]\S*|\S+\.(?:md|html?)")
 
 
@@ -101,17 +104,23 @@ class Suggester:
     def _for_missing_page(self, link: Link) -> _Votes:
         fragment = link.fragment
         memory = self._past.of_page(link.page, link.href, link.target, unquote(fragment))
+        if not memory.existed and self._index.unknown_folders(link.target) > MAX_UNKNOWN_FOLDERS:
+            return _Votes()
         pages = self._pages_like(link, memory)
         query = "".join(link.target.partition("?")[1:])
         votes = _Votes({_at(url + query, fragment): vote for url, vote in pages.items() if self._has(url, fragment)})
         if len(pages) > 1 and fragment and not is_generic(fragment) and len(votes) == 1:
             votes.add(list(votes), "", WEAK)
         if fragment and not any(each.confidence == "high" for each in votes.ranked()):
-            for page in pages.ranked():
+            # A page that lacks the id is a candidate only if it is surely the one, and has nearly that id.
+            for page in (each for each in pages.ranked() if each.confidence == "high"):
                 if not self._has(page.url, fragment):
                     inside = self._on_same_page(link, page.url, fragment, self._past.of_id(page.url, unquote(fragment)))
-                    votes |= inside if page.confidence == "high" else dict.fromkeys(inside, (1, page.evidence))
-                    votes.setdefault(page.url, (1, f"{page.evidence}, though it has no such id"))
+                    votes |= {
+                        url: vote for url, vote in inside.items() if vote[0] >= STRONG or page.url in memory.became
+                    }
+                    if page.url in memory.became:
+                        votes[page.url] = 1, f"{page.evidence}, though it has no such id"
             self._on_other_pages(votes, link, link.target, fragment, memory)
         return votes
 
@@ -149,7 +158,8 @@ class Suggester:
         if same and parts == index.parts(link.target):
             yield same, "it differs only in case, separators or suffix", STRONG
         elif named:
-            yield named, "it has the same name", WEAK if shared == 1 and is_generic(name) else STRONG
+            is_weak = shared == 1 and (is_generic(name) or self._names_another_page(link, named[0]))
+            yield named, "it has the same name", WEAK if is_weak else STRONG
         elif is_page(parts):
             yield index.titled(name), "its title is the old name", WEAK if is_generic(name) else STRONG
         for slip in self._slips(name) if may_be_slip else ():
@@ -168,9 +178,11 @@ class Suggester:
         add(names.respellings(name), "the id differs only in case or separators")
         for slip in names.slips(name) if not memory.existed else ():
             add([slip.name], "the id is one letter away", _weight(slip, link))
-        add(names.containing(name), "the id has the same words, and more", WEAK)
+        for other, is_same in names.in_other_module(name):
+            add([other], "it is the same name in another module", STRONG if is_same else WEAK)
+        add(names.containing(name) if "." not in name else (), "the id has the same words, and more", WEAK)
         own_titles = titles(self._index.facts(url))
-        shorter = [each for each in names.within(name) if letters(each) not in own_titles]
+        shorter = [each for each in names.within(name) if letters(each) not in own_titles and "." not in name]
         add(shorter, "the id is part of the old one", WEAK)
         for text in {letters(text) for text in link.texts} - own_titles - {letters(name)}:
             for other in names.with_letters(text):
@@ -208,6 +220,13 @@ class Suggester:
             visits.references(link.page, to=url) if url in self._index.linked_ids(link.page).get(fragment, ()) else ()
         )
         return any(r.fragment == fragment and r.region in ("main", "body") and r.text not in link.texts for r in ours)
+
+    def _names_another_page(self, link: Link, url: str) -> bool:
+        """Whether the link's text is a title, and it and that page's heading each have a word of their own."""
+        facts = self._index.facts(url)
+        theirs = stems((facts.outline and facts.outline.h1) or facts.title or "")
+        ours = [stems(text) for text in link.texts if not link.fragment and _LIKE_A_TITLE.fullmatch(text)]
+        return any(text - theirs and theirs - text for text in ours)
 
     def _is_other_edition(self, link: Link, url: str) -> bool:
         """Another version, language, year or chapter has all the same names."""

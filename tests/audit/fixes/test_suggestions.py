@@ -36,6 +36,7 @@ PAGES = {
     "other.html": ids("web-apps", "clients", "str", "on-linux-format"),
     "compat.html": ids("sessions") + '<a href="guide/install.html#sessions">x</a>', "img/chart.png": "",
     "2024-report.pdf": "", "part-2/quiz.html": "", "03-tour.html": "",
+    "views.html": "<h1>Class-based Views</h1>", "api.html": ids("db.Prefetch", "db.Model.save"),
 }  # fmt: skip
 CASES = [
     ("install.html#on-linux", "x", "/guide/install.html#on-linux"),
@@ -52,6 +53,8 @@ CASES = [
     ("advanced.html#timeouts", "x", "/advanced/timeouts.html"),
     ("billing_plans.html", "x", "/new-name.html"),
     ("02-tour.html", "x", "/03-tour.html"),
+    ("old/views.html", "The Class-Based Views", "/views.html"),
+    ("api.html#db.query.Prefetch", "x", "/api.html#db.Prefetch"),
     ("chart.png", "x", "/img/chart.png"),
     # Each of these has a look-alike that is something else.
     ("twin.html", "x", None),
@@ -68,6 +71,10 @@ CASES = [
     ("/usr/share/doc/stdtypes.html#returns", "x", None),
     ("guide/install.html#str", "x", None),
     ("guide/install.html#on-linux-format", "x", None),
+    ("/usr/share/doc/library/exceptions.html", "x", None),
+    ("api.html#db.Form.save", "x", None),
+    # As in the docs of Flask, with one of its two pages on views deleted.
+    ("tutorial/views.html", "Blueprints and Views", None),
     # As in the docs of HTTPX, after one page was split into nine.
     ("advanced.html#web-apps", "x", None),
     ("guide/install.html#sessions", "x", None),
