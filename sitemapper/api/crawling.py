@@ -35,19 +35,23 @@ def crawl(start: str | os.PathLike[str], *, quiet: bool = False, **options: Any)
     raise UsageError(cause) if status == Exit.USAGE else CrawlError(cause)
 
 
-def _run(task: dict[str, Any]) -> tuple[int, list[str]]:
-    """The exit status, and the last lines of the log. The options go through a pipe, since some are secrets."""
+def start_child(module: str, **more: Any) -> "subprocess.Popen[str]":
+    """Run one of our modules in a new process. Its task goes through stdin, since some options are secrets."""
     # Not the current folder, where a file such as queue.py would take the place of a module.
     paths = [path for path in map(str, sys.path) if Path(path).resolve() != Path.cwd()]
     if Path(__file__).parents[2] == Path.cwd():  # a clone that is not installed
         paths.append(str(Path.cwd()))
     env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "PYTHONIOENCODING": "utf-8"}
-    command, said = [sys.executable, "-P", "-m", "sitemapper.api.child"], deque[str](maxlen=2)
-    pipe = subprocess.PIPE
+    command = [sys.executable, "-P", "-m", module]
     try:
-        child = subprocess.Popen(command, stdin=pipe, stderr=pipe, env=env, encoding="utf-8", errors="replace")
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=env, encoding="utf-8", errors="replace", **more)
     except OSError as error:
         raise CrawlError(f"cannot start a crawl: {error}") from None
+
+
+def _run(task: dict[str, Any]) -> tuple[int, list[str]]:
+    """The exit status, and the last lines of the log."""
+    child, said = start_child("sitemapper.api.child", stderr=subprocess.PIPE), deque[str](maxlen=2)
     with child:
         assert child.stdin and child.stderr
         try:

@@ -1,0 +1,85 @@
+// The form that starts a crawl. The common options are in plain words, and the rest come from their declarations.
+
+import { post } from "./api.js";
+import { hrefOf } from "./crawl.js";
+import { alertBox, attempt, checkbox, field, fill, html, say, sentence } from "./dom.js";
+import { loginFields } from "./login.js";
+
+const IN_PLAIN_WORDS = ["start", "check", "max_pages", "login"];
+const EXAMPLES = { N: "", TIME: "such as 30s or 10m", LIST: "with commas between", REGEX: "a regular expression on each line" };
+
+const fold = (title, ...content) => html("details.fold", null, html("summary", null, title), html("div.stack", null, content));
+
+function declaredField({ name, help, metavar, repeats, default: usual }) {
+  const label = sentence(name.replaceAll("_", " "));
+  if (metavar === null) return checkbox(label, { name, value: "true" }, sentence(help));
+  const choices = /^[a-z|]+$/.test(metavar) && metavar.split("|");
+  const placeholder = usual ? `${usual}${metavar === "TIME" ? "s" : ""}` : (EXAMPLES[metavar] ?? metavar.replaceAll("'", ""));
+  const control = choices
+    ? html("select", { name }, html("option", { value: "" }, `Default (${usual})`), choices.map(each => html("option", null, each)))
+    : html(repeats ? "textarea" : "input", { name, placeholder, rows: 1, autocomplete: "off", spellcheck: "false" });
+  return field(label, control, sentence(help));
+}
+
+function declaredGroups(options) {
+  const groups = Map.groupBy(options.filter(option => !IN_PLAIN_WORDS.includes(option.name)), option => option.group);
+  return [...groups].map(([group, members]) =>
+    html("fieldset", null, html("legend", null, sentence(group)), html("div.columns", null, members.map(declaredField))));
+}
+
+// A file may be dropped anywhere on the form.
+function acceptDrops(form, input) {
+  const hasFiles = event => event.dataTransfer.types.includes("Files");
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    form.addEventListener(name, event => {
+      if (!hasFiles(event)) return;
+      event.preventDefault();
+      form.classList.toggle("dragging", name === "dragover");
+      if (name === "drop") [input.files, input.closest("details").open] = [event.dataTransfer.files, true];
+    });
+  }
+}
+
+export function crawlForm(about) {
+  const [box, declared, login] = [alertBox(), html("div.stack"), loginFields()];
+  const list = html("input", { type: "file", accept: ".txt,.csv,.tsv,.xlsx,.zip" });
+  const [scripts, assets, external] = [
+    checkbox("Run JavaScript", {}, "Where a page needs it. Slower."),
+    checkbox("Check images, scripts and styles", { checked: true }, "Finds the ones that are missing."),
+    checkbox("Check links to other sites", {}, "Sends a request to each of them."),
+  ];
+
+  async function upload([file]) {
+    const limit = (await about).max_upload_bytes;
+    if (file.size > limit) throw new Error(`${file.name} is too large: the limit is ${limit / 1e6} MB.`);
+    return (await post("/lists", file, { name: file.name })).id;
+  }
+
+  async function start() {
+    const given = Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+    const check = ["fragments", "soft-404", "content", assets.control.checked && "assets", external.control.checked && "external"];
+    const credentials = login.read(given.start ?? "");
+    if (credentials.login_field && given.login_field) {
+      credentials.login_field = [...Object.entries(credentials.login_field).map(pair => pair.join("=")), given.login_field];
+    }
+    const options = { render: scripts.control.checked ? "auto" : null, ...given, ...credentials, check: check.filter(Boolean) };
+    if (list.files.length > 0) options.list = await upload(list.files);
+    location.hash = hrefOf(await post("/crawls", options));
+  }
+
+  const address = { name: "start", "aria-label": "The site's address", placeholder: "example.com", required: true };
+  const form = html("form.card", { submit: attempt(box, start) },
+    html("div.row.large", null,
+      html("input.grow", { ...address, inputmode: "url", autocapitalize: "off", spellcheck: "false" }),
+      html("button.primary", null, "Start")),
+    box,
+    html("div.columns", null, scripts, assets, external,
+      field("Stop after this many pages", html("input", { name: "max_pages", type: "number", min: 1, placeholder: "No limit" }))),
+    fold("Add a list of URLs or a Search Console export", html("div.drop", null,
+      field("Drop a file here, or choose one", list, "Text, CSV, Excel or zip. Its URLs are visited too, and its clicks put what loses visitors first."))),
+    fold("Log in", login.content),
+    fold("All other options", declared));
+  acceptDrops(form, list);
+  about.then(({ options }) => fill(declared, declaredGroups(options)), error => say(declared, error));
+  return form;
+}
