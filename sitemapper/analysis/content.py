@@ -46,16 +46,18 @@ class SiteContent:
 
     def sentences(self, url: str) -> list[tuple[str, list[str]]] | None:
         """Each sentence outside headings and code blocks, with its stretches that are neither link nor code."""
-        if not (document := self._load(url)):
-            return None
-        styles = Styles()
-        prose = (block for block in _blocks(self.template, document) if block.box.tag not in {"pre", *HEADINGS})
-        return [sentence for block in prose for sentence in _sentences(block, styles)]
+        return sentences_of(self.template, document) if (document := self._load(url)) else None
 
 
 def main_text(template: Template, document: Document) -> str:
     """A line for each block. A template can be pickled, so other processes can do this too."""
     return "\n".join(" ".join(block.text.split()) for block in _blocks(template, document) if block.text)
+
+
+def sentences_of(template: Template, document: Document) -> list[tuple[str, list[str]]]:
+    styles = Styles()
+    prose = (block for block in _blocks(template, document) if block.box.tag not in {"pre", *HEADINGS})
+    return [sentence for block in prose for sentence in _sentences(block, styles)]
 
 
 def _blocks(template: Template, document: Document) -> list[Block]:

@@ -20,6 +20,7 @@ from sitemapper.model.errors import UsageError
 from sitemapper.model.facts import PUBLIC_ROLES, Facts, Targets, Visit
 from sitemapper.model.kept_page import KeptPage
 from sitemapper.model.queued_url import Kind, QueuedUrl, State
+from sitemapper.model.text import counted
 from sitemapper.store.run import Run
 
 if TYPE_CHECKING:
@@ -163,6 +164,21 @@ class CrawlResult:
             return None
         url = self.graph.merged_into.get(url, url)
         return traffic.visits(traffic.figures([url, *self.graph.aliases.get(url, ())]))
+
+    @cached_property
+    def pages_with_clicks(self) -> dict[str, float]:
+        spelled = dict.fromkeys(self.graph.merged_into.get(url, url) for url in self.run.traffic.rows)
+        return {url: clicks for url in spelled if (clicks := self.clicks(url) or 0) > 0}
+
+    def unmatched_traffic(self) -> str | None:
+        """In words: the URLs with traffic that this crawl did not request."""
+        clicks = self.pages_with_clicks
+        if not (unknown := [url for url in clicks if not ((node := self.graph.get(url)) and node.outcome)]):
+            return None
+        total, top = sum(map(clicks.__getitem__, unknown)), max(unknown, key=clicks.__getitem__)
+        return (
+            f"{counted(len(unknown), 'URL')} with {self.run.traffic.describe(total)} not in this crawl, such as {top}"
+        )
 
     def never_ends(self, node: Node) -> bool:
         """Whether its redirects loop, or were given up as a trap."""

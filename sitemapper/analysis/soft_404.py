@@ -1,5 +1,6 @@
-"""Pages that answer 200 with what the site says of a URL that cannot exist."""
+"""Pages that answer 200 with what the site says of a URL that cannot exist, or that say they were not found."""
 
+import re
 from collections.abc import Iterator
 
 from sitemapper.analysis.graph import Node
@@ -7,8 +8,20 @@ from sitemapper.analysis.result import CrawlResult
 from sitemapper.model import urls
 from sitemapper.model.queued_url import Kind
 
+_MEANT = re.compile(r"/404(?:\.html?|/)?$|[?&](?:s|q|search)=")  # the error page itself, or a search
+
 
 def find_soft_404s(result: CrawlResult) -> Iterator[tuple[Node, str]]:
+    known = dict(_like_the_probes(result))
+    yield from known.items()
+    for url in result.run.visits_saying_not_found():
+        node = result.graph.get(url)
+        is_reached = node and node.is_html and node.depth != 0 and (node.inlinks or node.listed)
+        if node and is_reached and node not in known and not _MEANT.search(url):
+            yield node, "answers 200, but says that the page was not found"
+
+
+def _like_the_probes(result: CrawlResult) -> Iterator[tuple[Node, str]]:
     run, graph = result.run, result.graph
     start = graph.get(run.start)
     start_hops = start.hops() if start else []

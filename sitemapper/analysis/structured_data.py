@@ -37,7 +37,7 @@ _WRAPPER = re.compile(
 
 def syntax_error(script: str) -> str | None:
     try:
-        data = _parse(script)
+        data = parse_json_ld(script)
     except json.JSONDecodeError as error:
         return f"{error.msg} at line {error.lineno}, column {error.colno}"
     except ValueError as error:
@@ -62,7 +62,7 @@ def missing_properties(scripts: Iterable[str]) -> list[str]:
     tops: list[Thing] = []
     for script in scripts:
         try:
-            for top in _things(_parse(script, object_hook=merge)):
+            for top in _things(parse_json_ld(script, object_hook=merge)):
                 if "schema.org" in str(top.get("@context")):
                     tops += [top, *_things(top.get("@graph"))]
         except (ValueError, RecursionError):
@@ -74,7 +74,7 @@ def missing_properties(scripts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(problem for top in judged for problem in _problems(top)))
 
 
-def _parse(script: str, **options: Any) -> Any:
+def parse_json_ld(script: str, **options: Any) -> Any:
     """Older themes wrap a script in CDATA or a comment, which does no harm."""
     return json.loads(_WRAPPER.sub("", script) or "[]", parse_constant=_refuse, **options)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sitemapper.analysis.rereading import Selectors, options_to_read_again, read_again
 from sitemapper.analysis.result import CrawlResult
+from sitemapper.model import urls
 from sitemapper.model.errors import SitemapperError
 from sitemapper.store.database import CrawlLock
 from sitemapper.store.reading import choose_run, read_runs
@@ -49,3 +50,25 @@ def index_pages(name: str | Path, number: int | None = None) -> None:
             return
     with suppress(SitemapperError), closing(CrawlLock(path)), read_runs(path, quick=True, writable=True) as runs:
         build_index(CrawlResult(choose_run(runs, run.id)), lasting=True)
+
+
+def with_list(
+    result: CrawlResult, path: str | Path, url_column: str | None = None, traffic_column: str | None = None
+) -> None:
+    """Give an opened crawl the traffic of that list in place of its own. No request is sent, and its file is left."""
+    from sitemapper.inputs.lists.reader import read_list
+    from sitemapper.inputs.traffic import traffic_of
+
+    run, hops = result.run, result.run.start_hops()
+    home = hops[-1].url if hops else run.start
+
+    def spell(listed: str) -> str:
+        """Nothing asks where http:// or www. leads, so such a URL is taken for the site's own."""
+        url = run.scope.normalize(listed)
+        if run.queue.get_record(url) or not run.scope.trusts(url):
+            return url
+        is_home_host = urls.authority(home) in (urls.authority(url), urls.www_variant(urls.authority(url)))
+        return urls.origin(home) + urls.local_part(url) if is_home_host else url
+
+    run.traffic = traffic_of(read_list(Path(path).expanduser(), url_column, home, traffic_column), spell)
+    vars(result).pop("pages_with_clicks", None)

@@ -44,8 +44,7 @@ def find_causes(result: CrawlResult, rules: Mapping[str, AuditRule], findings: I
     lookups, estimator, origin = Lookups(result), HarmEstimator(result), urls.origin(result.run.start)
     causes = []
     for (name, fix), found in by_rule.items():
-        if result.run.traffic.periods:  # a cause is shown by its first findings
-            found.sort(key=lambda finding: -(result.clicks(finding.url) or 0))
+        found.sort(key=lambda finding: -(finding.traffic or 0))  # a cause is shown by its first findings
         for what, group in _groups(dict.fromkeys(rules[name].group_by + COMMON), lookups, found):
             sources = list(dict.fromkeys(source.url for finding in group for source in finding.sources))
             touched = {*sources, *(finding.url for finding in group if not finding.sources)}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sitemapper.analysis.portable import portable
+from sitemapper.audit.custom import custom_rules
 from sitemapper.audit.registry import AuditRule
 from sitemapper.audit.rules import all_rules
 from sitemapper.model.errors import UsageError
@@ -17,7 +18,10 @@ _LIKE_A_RULE = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
 
 def choose_rules(config: Config, added: Iterable[str] = (), *, every: bool = False) -> list[AuditRule]:
     """Those of `check`, or `every` one. A rule that is `added` by name, or given a severity, applies too."""
-    known, named = all_rules(), {name.strip() for value in added for name in value.split(",")} - {""}
+    for name in config.custom.keys() & all_rules().keys():
+        raise UsageError(f"{config.path}: custom.{name}: a built-in rule has that name")
+    known = all_rules() | custom_rules(config.custom)
+    named = {name.strip() for value in added for name in value.split(",")} - {""}
     for name in named - known.keys():
         raise UsageError(f"--rules {unknown(name, 'rule', known)}")
     for name in config.rules.keys() - known.keys():
@@ -50,16 +54,17 @@ class Ignored:
         self._patterns: list[re.Pattern[str]] = []
         tables = config.rules if config else {}
         self._patterns_of = {name: list(map(re.compile, table.ignore)) for name, table in tables.items()}
+        known = {*all_rules(), *(config.custom if config else ())}
         for value in values:
-            if (names := {name.strip() for name in value.split(",")}) <= all_rules().keys():
+            if (names := {name.strip() for name in value.split(",")}) <= known:
                 self._rules |= names
                 continue
             try:
                 self._patterns.append(re.compile(value))
             except re.error as error:
                 raise UsageError(f"--ignore: {value!r} is neither a rule nor a regular expression: {error}") from None
-            for name in sorted(names - all_rules().keys()):
-                if _LIKE_A_RULE.fullmatch(name) and (near := difflib.get_close_matches(name, all_rules(), 1, 0.75)):
+            for name in sorted(names - known):
+                if _LIKE_A_RULE.fullmatch(name) and (near := difflib.get_close_matches(name, known, 1, 0.75)):
                     taken = f"{value!r} is taken as a regular expression for URLs"
                     self.warnings.append(f"--ignore: {name} is no rule, so {taken}. Did you mean {near[0]}?")
 

@@ -78,3 +78,4 @@ class Finding:
     sources: list[Source] = field(default_factory=list)
     file: str | None = None  # of the URL itself, where a folder has one
     fix: str | None = None  # where it is not the rule's
+    traffic: float | None = None  # of its URL

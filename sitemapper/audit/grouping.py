@@ -17,6 +17,7 @@ _PIECE = re.compile(r"[^/?&.]+|.")
 _VARIABLE = re.compile(r"(?<==)[^&]*|(?<![^/])\d+(?![^/])")
 _UPWARD = re.compile(r"\A(?:\.\./)+")
 _URL = re.compile(r"https?://\S+")
+_QUOTED = re.compile(r'"[^"]*"')
 _NEARLY_ALL = 0.9
 
 Findings = list[Finding]
@@ -49,6 +50,15 @@ class Lookups:
     def _live_folders(self) -> set[str]:
         live = {urls.folder(node.url) for node in self._graph.nodes if node.hops()[-1].outcome == "ok"}
         return {above for folder in live for above in _folders(folder)}
+
+    def dead_path(self, finding: Finding) -> str | None:
+        """Less its query, unless the same parameters work there with other values, as the ids of products do."""
+        is_live = "?" in finding.url and _without_values(finding.url) in self._live_queries
+        return None if is_live else finding.url.partition("?")[0]
+
+    @cached_property
+    def _live_queries(self) -> set[str]:
+        return {_without_values(node.url) for node in self._graph.nodes if "?" in node.url and node.outcome == "ok"}
 
     def destination(self, finding: Finding) -> str | None:
         if not (node := self._graph.get(finding.url)):
@@ -85,6 +95,10 @@ def _folders(url: str) -> list[str]:
     """From the root down."""
     path = urls.without_query(url)
     return [path[: slash.end()] for slash in re.finditer("/", path)][2:]
+
+
+def _without_values(url: str) -> str:
+    return re.sub("=[^&]*", "", url)
 
 
 def _section(finding: Finding) -> str | None:
@@ -138,6 +152,11 @@ def _describe_folder(_: str, group: Findings) -> str:
     return f"{_urls(group)} under {shared}, where nothing works ({_usual_detail(group)}){more}"
 
 
+def _describe_path(path: str, group: Findings) -> str:
+    query = next(finding.url for finding in group if finding.url != path).removeprefix(path)
+    return f"{_urls(group)} that are {path} with a query such as {shorten(query, 60)} ({_usual_detail(group)})"
+
+
 def _describe_section(section: str, group: Findings) -> str:
     return f"{_urls(group)} under {section}, such as {group[0].url}: {group[0].detail}"
 
@@ -175,6 +194,7 @@ DEAD_HOST_OR_FOLDER = (
     _by_lookup(Lookups.dead_host, _describe_host),
     _HREF,
     _by_lookup(Lookups.dead_folder, _describe_folder),
+    _by_lookup(Lookups.dead_path, _describe_path),
 )
 DESTINATION = (
     _HREF,
@@ -185,6 +205,7 @@ HOST = (_by(_origin, lambda origin, group: f"{_urls(group)} on {origin}: {group[
 DETAIL = (_HREF, _by(lambda finding: finding.detail, _describe_alike))
 DETAIL_WITHOUT_URLS = (_by(lambda finding: _URL.sub("", finding.detail), _describe_alike),)
 ONE_DEAD_END = (_HREF, _by_lookup(Lookups.dead_folder, _describe_folder), *DETAIL_WITHOUT_URLS)
+DETAIL_WITHOUT_VALUES = (_by(lambda finding: _QUOTED.sub("", finding.detail), _describe_alike),)
 TARGET_PAGE = (_HREF, _by(lambda finding: finding.url.partition("#")[0], _describe_fragments))
 SECTION = (_HREF, _by(_section, _describe_section))  # such as an archive of what is elsewhere too
 KIND_OF_WORK = (_HREF, _EVERYTHING)  # one task, though each page shows its own figure

@@ -49,7 +49,7 @@ class HarmEstimator:
             )
         if clicks < 0.5:
             return f"{'hardly any' if clicks else 'no'} {unit}"
-        return ("about " if is_estimate else "") + counted(round(clicks), unit.removesuffix("s"))
+        return ("about " if is_estimate else "") + self._traffic.describe(clicks)
 
     def _link_count(self, url: str) -> int:
         node = self._graph.get(url)
@@ -62,13 +62,8 @@ class HarmEstimator:
     def _clicks(self) -> dict[str, float]:
         """A page also gets those of the URLs that redirect to it."""
         total: dict[str, float] = {}
-        for url, clicks in pages_with_clicks(self._result).items():
+        for url, clicks in self._result.pages_with_clicks.items():
             node = self._graph.get(url)
             for hop in [hop.url for hop in node.hops()] if node else [url]:
                 total[hop] = total.get(hop, 0) + clicks
         return total
-
-
-def pages_with_clicks(result: CrawlResult) -> dict[str, float]:
-    spelled = dict.fromkeys(result.graph.merged_into.get(url, url) for url in result.run.traffic.rows)
-    return {url: clicks for url in spelled if (clicks := result.clicks(url) or 0) > 0}

@@ -13,6 +13,7 @@ from sitemapper.model.facts import Reference
 SEVERITIES = ERROR, WARNING, NOTICE = ("error", "warning", "notice")
 # What a fault costs a visit that meets it: a dead end or no place in search; a missing image or anchor; a blemish.
 LOST, DEGRADED, BLEMISH = 1.0, 0.1, 0.001
+KEPT_PAGES = "pages"  # what a rule may need, besides one of the checks
 
 SEARCH_CENTRAL = "https://developers.google.com/search/docs"
 WCAG = "https://www.w3.org/WAI/WCAG22/Understanding"

@@ -1,7 +1,7 @@
 """The findings that a user asked to see: less those ignored, and those in the baseline."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +13,12 @@ from sitemapper.audit.choice import Ignored
 from sitemapper.audit.comparison import Comparison, baseline_of, key_of
 from sitemapper.audit.engine import find_faults, without_explained
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.registry import ERROR, SEVERITIES, AuditRule
+from sitemapper.audit.registry import ERROR, KEPT_PAGES, SEVERITIES, AuditRule
 from sitemapper.audit.rules import all_rules
 from sitemapper.model import urls
 
 _OF_UNREAD_PAGES = ("unread", "unverified")
-_LOST = "lost-traffic"
+LOST_TRAFFIC = "lost-traffic"
 
 
 class PageAtRisk(NamedTuple):
@@ -47,13 +47,20 @@ class AuditResult:
     origin: str  # what a folder's findings leave out of its own URLs; else empty
     fail_on: str
     ignored: Ignored
-    at_risk: list[PageAtRisk] = field(default_factory=list)  # most clicks first
+    unmatched: str | None = None  # what the crawl does not know of the traffic's URLs
     unit: str | None = None  # what the traffic counts, such as "clicks"; None without any
 
     @cached_property
     def known(self) -> Baseline:
         """Today's findings, as a baseline holds them. Made on demand, since it is as large as they are."""
         return self.make_baseline()
+
+    @cached_property
+    def at_risk(self) -> list[PageAtRisk]:
+        """Most clicks first."""
+        lost = (finding for finding in self.findings if finding.rule == LOST_TRAFFIC)
+        pages = (PageAtRisk(found.url, found.traffic or 0, found.detail, found.fix or "") for found in lost)
+        return sorted(pages, key=lambda page: -page.clicks)
 
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -64,8 +71,8 @@ class AuditResult:
 
 def default_rules(result: CrawlResult) -> list[AuditRule]:
     """Those of `audit` for a crawl that read the content, else those of `check`, and what its traffic adds."""
-    is_audit, has_traffic = "content" in result.run.options.check, bool(result.run.traffic.periods)
-    return [rule for rule in all_rules().values() if rule.in_check or is_audit or (has_traffic and rule.name == _LOST)]
+    is_audit, added = "content" in result.run.options.check, LOST_TRAFFIC if result.run.traffic.periods else None
+    return [rule for rule in all_rules().values() if rule.in_check or is_audit or rule.name == added]
 
 
 def run_audit(
@@ -88,6 +95,8 @@ def run_audit(
     run, totals, ignored = result.run, result.totals, ignored or Ignored()
     rules = default_rules(result) if rules is None else list(rules)
     made = {None, *(name for name in run.options.check if asked is None or name in asked)}
+    if any(rule.needs == KEPT_PAGES for rule in rules) and not run.pages.missing(1):
+        made.add(KEPT_PAGES)
     applied = {rule.name: rule for rule in rules if rule.needs in made}
     found = find_faults(result, list(applied.values()))
     wanted = [f for f in found if not ignored.covers(f.rule, f.url, run)]
@@ -100,10 +109,11 @@ def run_audit(
             k for k in match.gone if k[0] in applied and match.is_fixed(applied[k[0]], k[1], baseline.entries[k])
         )
     is_refused = any(finding.url in result.gaps.refused for finding in new if finding.rule in _OF_UNREAD_PAGES)
+    for finding in new if run.traffic.periods else ():
+        finding.traffic = result.clicks(finding.url)
     causes, origin = find_causes(result, applied, new), ""
     if errors_first:
         causes.sort(key=lambda cause: cause.severity != ERROR)
-    lost = [(finding, result.clicks(finding.url) or 0) for finding in new if finding.rule == _LOST]
     if new:
         from sitemapper.audit.fixes.explain import explain  # a clean check does not load it
 
@@ -129,7 +139,7 @@ def run_audit(
         origin=origin,
         fail_on=fail_on,
         ignored=ignored,
-        at_risk=[PageAtRisk(f.url, n, f.detail, f.fix or "") for f, n in sorted(lost, key=lambda pair: -pair[1])],
+        unmatched=result.unmatched_traffic(),
         unit=run.traffic.unit if run.traffic.periods else None,
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,7 +10,10 @@ from sitemapper.analysis.graph import Node, in_record_order
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.sitemaps import sitemaps_left_out, unread_sitemaps
 from sitemapper.audit.obstacles import Obstacles
+from sitemapper.extract.kept import document_of
+from sitemapper.extract.selectors import extract_values
 from sitemapper.model.facts import Facts
+from sitemapper.model.kept_page import KeptPage
 from sitemapper.model.queued_url import Kind
 
 _FOR_THE_HOST = re.compile(r"/(?:(?:40[0-9]|410|50[0-9x])(?:\.html?|/)|(?:google|yandex_)[0-9a-f]+\.html)$")
@@ -33,12 +36,27 @@ class Snippet(NamedTuple):
     description: str | None
 
 
+class KeptDocument:
+    """A kept page, read only as far as the user's rules ask."""
+
+    def __init__(self, result: CrawlResult, url: str, page: KeptPage) -> None:
+        self._result, self._document = result, document_of(url, page)
+        self.select = cache(partial(extract_values, self._document.markup, as_test=True))
+
+    @cached_property
+    def main_text(self) -> str:
+        from sitemapper.analysis.content import main_text  # a plain check does not load it
+
+        return main_text(self._result.content.template, self._document)
+
+
 class AuditedSite:
     """The map, with look-ups that several rules share."""
 
     def __init__(self, result: CrawlResult) -> None:
         self.result, self.graph, self.run, self.scope = result, result.graph, result.run, result.run.scope
         self.obstacles = Obstacles(result)
+        self.kept: Callable[[str], KeptDocument | None] = lru_cache(maxsize=1)(self._kept)
         self.anchors: Callable[[Node], frozenset[str] | None] = lru_cache(maxsize=2048)(self._anchors)
         self.version_pages: Callable[[Node], frozenset[Node]] = lru_cache(maxsize=2048)(self._version_pages)
 
@@ -112,6 +130,9 @@ class AuditedSite:
                 if node := self.node_of(url):
                     listed.setdefault(node, []).extend(versions)
         return listed
+
+    def _kept(self, url: str) -> KeptDocument | None:
+        return KeptDocument(self.result, url, page) if (page := self.run.pages.get(url)) else None
 
     def _version_pages(self, node: Node) -> frozenset[Node]:
         named = (self.node_of(url) for _, url in self.versions(node))

@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from sitemapper.analysis.gaps import EMPTY_SHELL
-from sitemapper.analysis.result import CrawlResult
+from sitemapper.analysis.result import CrawlResult, require_pages
 from sitemapper.api.running import crawl_and_then
 from sitemapper.audit import baseline
 from sitemapper.audit.choice import Ignored, choose_rules
 from sitemapper.audit.comparison import Comparison
+from sitemapper.audit.registry import KEPT_PAGES
 from sitemapper.audit.result import AuditResult, run_audit
 from sitemapper.cli.job import job_of, names_crawl_file, open_stored, publisher_of, warn_unused_on_crawl_file
 from sitemapper.exporters.findings import TEXT_FORMATS, outputs, text
@@ -25,7 +26,7 @@ from sitemapper.store.stored_options import CrawlMode
 
 logger = logging.getLogger(__name__)
 
-_USED_ON_A_CRAWL_FILE = ("check", "extract", "source_dir", "force")
+_USED_ON_A_CRAWL_FILE = ("check", "extract", "source_dir", "force", "urls", "url_column", "traffic_column")
 
 
 class Check:
@@ -34,6 +35,7 @@ class Check:
     ) -> None:
         self._arguments, self._errors_first = arguments, not all_rules
         self._rules = choose_rules(arguments.config, arguments.rules, every=all_rules)
+        self._custom = [rule.name for rule in self._rules if rule.needs == KEPT_PAGES]
         self._ignored = Ignored(arguments.ignore or (), arguments.config)
         given = None if arguments.check is None else read_option("check", arguments.check)
         # A rule that was asked for by name brings its check along, unless that would contact other sites.
@@ -57,13 +59,15 @@ class Check:
             return self._publisher.publish(self._check_stored())
         # Only by asking for a baseline's pages does the crawl learn where they have moved.
         more_urls, recheck = (sorted(set(each.pages())) if each else () for each in (self._baseline, self._replaced))
-        mode = CrawlMode(more_urls=more_urls, recheck=recheck, is_check=True)
+        mode = CrawlMode(more_urls=more_urls, recheck=recheck, is_check=True, needs_pages=bool(self._custom))
         job = job_of(arguments.target, arguments, self._publisher, mode)
         return crawl_and_then(replace(job, options={**job.options, "check": sorted(self._checks)}), self._check)
 
     def _check_stored(self) -> Exit:
         arguments = self._arguments
         with open_stored(arguments, self._checks) as result:
+            for name in self._custom:
+                require_pages(result.run, f"custom.{name}")
             used = list(_USED_ON_A_CRAWL_FILE)
             if arguments.render == "never" and result.gaps.is_shell:
                 result.gaps.is_shell = False

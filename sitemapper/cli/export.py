@@ -3,6 +3,7 @@
 examples:
   sitemapper export site.db -o map.html -o sitemap.xml
   sitemapper export site.db -o -:jsonl --skipped
+  sitemapper export site.db --urls clicks.csv -o pages.csv
   sitemapper export site.db -o sitemap.xml --exclude '/page/[0-9]+'
 """
 
@@ -12,6 +13,7 @@ from functools import partial
 
 from sitemapper.cli import flags
 from sitemapper.model.errors import Exit
+from sitemapper.model.text import printable
 from sitemapper.options import read_option
 
 logger = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = partial(parser.add_argument, action="append", default=[], metavar="REGEX")
     add("--include", dest="only", help="write only URLs that match; repeatable")
     add("--exclude", dest="without", help="leave out URLs that match; repeatable")
-    for name in ("extract", "skipped", "all_edges", "force"):
+    for name in ("extract", "urls", "url_column", "traffic_column", "skipped", "all_edges", "force"):
         flags.add_option(parser, name)
     parser.add_argument("-q", "--quiet", action="store_true", help="show only warnings and errors")
 
@@ -46,6 +48,8 @@ def run(arguments: argparse.Namespace) -> Exit:
             indent=arguments.indent,
             wanted=url_filter(result.run.scope, include, exclude) if include or exclude else None,
         )
+        if arguments.urls and (unmatched := result.unmatched_traffic()):
+            logger.warning("%s: %s", arguments.urls, printable(unmatched))
         if result.gaps.cut:
             logger.warning("The map is partial. Skipped: %s", result.totals.describe_skipped())
     return publisher.publish()

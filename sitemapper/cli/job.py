@@ -1,15 +1,15 @@
 """From the command line to a crawl, or to a crawl file."""
 
 import argparse
-from collections.abc import Callable, Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.api.running import CrawlJob, crawl_and_then, is_folder
-from sitemapper.api.stored import index_pages, open_and_read_more, open_result
+from sitemapper.api.stored import index_pages, open_and_read_more, open_result, with_list
 from sitemapper.model.errors import Exit, UsageError
 from sitemapper.options import SPECS, read_option
 from sitemapper.options.formats import Output
@@ -33,7 +33,7 @@ def job_of(start: str, arguments: argparse.Namespace, publisher: Publisher, mode
         settings[name] = value
     if arguments.loglevel:
         settings["LOG_LEVEL"] = arguments.loglevel
-    mode = replace(mode or CrawlMode(), from_config=arguments.from_config)
+    mode = replace(mode or CrawlMode(), from_config=arguments.from_config, segments=arguments.config.segments)
     volume = {"quiet": arguments.quiet, "verbose": arguments.verbose}
     return CrawlJob(start, _given_options(arguments), publisher, settings=settings, mode=mode, **volume)
 
@@ -43,11 +43,16 @@ def names_crawl_file(target: str) -> bool:
     return "://" not in target and (target.endswith((".db", ".sqlite")) or is_file)
 
 
-def open_stored(arguments: argparse.Namespace, checks: Collection[str] = ()) -> AbstractContextManager[CrawlResult]:
-    """The target's crawl, with what `--extract` and `checks` add from its kept pages."""
+@contextmanager
+def open_stored(arguments: argparse.Namespace, checks: Collection[str] = ()) -> Iterator[CrawlResult]:
+    """The target's crawl, with the user's traffic and segments, and what `--extract` and `checks` add."""
     extract = read_option("extract", arguments.extract or ())
     insist = "extract" not in arguments.from_config
-    return open_and_read_more(arguments.target, arguments.crawl, checks, extract, insist=insist)
+    with open_and_read_more(arguments.target, arguments.crawl, checks, extract, insist=insist) as result:
+        result.segments = arguments.config.segments or result.segments
+        if arguments.urls:
+            with_list(result, arguments.urls, arguments.url_column, arguments.traffic_column)
+        yield result
 
 
 def with_kept_pages(

@@ -21,6 +21,15 @@ _ASCII_SPACE = re.compile(r"[\t\n\f\r ]+")
 _INVISIBLE = frozenset({"script", "style", "noscript", "template"})
 _JAVASCRIPT = re.compile(r"\s*(?:module|(?:text|application)/(?:x-)?(?:java|ecma)script.*)?\s*", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
+_NOT_FOUND = re.compile(
+    r"(?:^|[-\u2013|:.!,] )(?:(?:error )?404\W*)?(?:(?:page|product|article|post|item|file) )?not found"
+    r"(?: ?[-\u2013|:.!(]|$)"
+    r"|\b(?:page|product|article|post|item)(?: (?:that )?you(?:\W?re| are| were| have)? (?:looking for|requested))?"
+    r" (?:(?:was|is) not found|(?:could ?n.t|can ?.?n?.t) be found|(?:does ?n.t|no longer) exists?)(?:[.!]|$)"
+    r"|\b(?:could ?n.t|can ?n?.t) find (?:that|this|the) page|^(?:error 404|404 error)$"
+    r"|seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina (?:no|não|non) (?:encontrada|trovata)"
+)
+MAX_ERROR_PAGE_WORDS = 60
 MAX_PHRASES = 500
 MAX_FRAME_DEPTH = 5
 
@@ -126,7 +135,7 @@ class Document:
         for link in self._tree.tags("a"):
             if (link.attributes.get("href") or "#")[0] != "#" and not self.noscript_around(link):
                 return False
-        return sum(len(text.strip()) for text in self._visible_text()) < 200
+        return self.text_length() < 200
 
     def phrases(self) -> list[int] | None:
         """Digests of each run of text, less numbers and echoes of the URL. None for a long page."""
@@ -143,10 +152,32 @@ class Document:
                     return None
         return sorted(digests)
 
-    def _visible_text(self) -> Iterator[str]:
+    def says_not_found(self) -> bool:
+        """Whether its own content is short, and a sentence of it or its title is an error page's."""
+        words, said = 0, [self.title() or ""]
+        template_around = Closest(lambda node: node.tag in ("nav", "footer", "aside", "form"))
+        for node in self.text_nodes():
+            if not template_around(node.parent):
+                said.append(text := node.text_content or "")
+                if (words := words + len(text.split())) > MAX_ERROR_PAGE_WORDS:
+                    return False
+        return any(_NOT_FOUND.search(" ".join(text[:1000].lower().split())) for text in said)
+
+    def body_text(self) -> str:
+        """Quick, and so with that of scripts."""
+        return self._tree.body.text() if self._tree.body else ""
+
+    def text_length(self) -> int:
+        return sum(len(text.strip()) for text in self._visible_text())
+
+    def text_nodes(self) -> Iterator[LexborNode]:
+        """Less white space, scripts and styles."""
         for node in self._tree.body.traverse(include_text=True) if self._tree.body else ():
             if (text := node.text_content) and not text.isspace() and (node.parent or node).tag not in _INVISIBLE:
-                yield text
+                yield node
+
+    def _visible_text(self) -> Iterator[str]:
+        return (node.text_content or "" for node in self.text_nodes())
 
 
 def _varies(word: str, own_words: set[str]) -> bool:

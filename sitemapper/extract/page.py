@@ -13,6 +13,7 @@ from sitemapper.extract.encoding import decode
 from sitemapper.extract.headers import Headers
 from sitemapper.extract.html import HtmlReader
 from sitemapper.extract.outline import read_outline
+from sitemapper.extract.script_changes import script_changes
 from sitemapper.extract.unsafe import scripted_links
 from sitemapper.model import urls
 from sitemapper.model.facts import Facts, Reading, Reference
@@ -153,6 +154,9 @@ def _read_body(
     if is_page:
         facts.rendered = rendered is not None
         _read_document(reading, rendered or parse(url, content_type, body), headers, parse_options)
+        if rendered and parse_options.content:
+            with suppress(TooDeepError, UnicodeError):
+                facts.script_changes = script_changes(parse(url, content_type, body), rendered, parse_options.agent)
     elif is_css:
         from sitemapper.extract import css  # a plain crawl does not load the CSS parser
 
@@ -205,7 +209,7 @@ def _read_document(reading: Reading, document: Document, headers: Headers, parse
     if parse_options.anchors:
         facts.anchors = document.anchors()
     if parse_options.phrases:
-        facts.phrases = document.phrases()
+        facts.phrases, facts.says_not_found = document.phrases(), document.says_not_found()
     if parse_options.is_start and not parse_options.routes:
         facts.empty_shell = document.is_empty_shell()
     if parse_options.inline_css:

@@ -19,8 +19,13 @@ _BREAKS = frozenset(
 )
 
 
-def extract_values(markup: str, selectors: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
-    """What each selector matches, in document order, with runs of white space made one space."""
+def extract_values(
+    markup: str, selectors: tuple[tuple[str, str], ...], *, as_test: bool = False
+) -> dict[str, list[str]]:
+    """What each selector matches, in document order, with runs of white space made one space.
+
+    `as_test`, an XPath that is false or zero matches nothing.
+    """
     from parsel import Selector  # here, so that a plain crawl does not pay for it
 
     as_written = as_in_browser = Selector(text=markup, type="html")
@@ -28,11 +33,12 @@ def extract_values(markup: str, selectors: tuple[tuple[str, str], ...]) -> dict[
         # A selector copied from a browser names the tbody that browsers add, and lxml does not.
         as_in_browser = Selector(text=LexborHTMLParser(markup).html or "", type="html")
     return {
-        name: _values(as_in_browser if "tbody" in selector else as_written, selector) for name, selector in selectors
+        name: _values(as_in_browser if "tbody" in selector else as_written, selector, as_test)
+        for name, selector in selectors
     }
 
 
-def _values(page: "Selector", selector: str) -> list[str]:
+def _values(page: "Selector", selector: str, as_test: bool) -> list[str]:
     try:
         matches = page.xpath(as_xpath(selector))
     except ValueError as error:
@@ -42,7 +48,8 @@ def _values(page: "Selector", selector: str) -> list[str]:
     for match in matches:
         value = " ".join(_as_text(match.root).split())
         is_space_between_tags = not value and isinstance(match.root, str) and match.root != ""
-        if not is_space_between_tags:
+        is_false = isinstance(match.root, bool | float) and not match.root
+        if not is_space_between_tags and not (as_test and is_false):
             values.append(value)
     return values
 

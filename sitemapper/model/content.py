@@ -36,3 +36,7 @@ class Content(Struct, omit_defaults=True):
     empty_references: list[str] = []  # such as `<img src="">`
     other_links: list[tuple[str, str]] = []  # href and text of each mailto:, tel: and file: reference
     tracked_links: list[str] = []  # each href with a campaign parameter, which its URL has lost
+    repeated: list[str] = []  # which of title and description it has more than once
+    relative_hreflang: list[str] = []  # each such href
+    placeholder: str | None = None  # the first one, and where it is
+    hidden_links: list[str] = []  # each absolute href that its markup puts out of sight

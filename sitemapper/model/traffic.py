@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from sitemapper.model.text import counted
+
 Figures = dict[str, float]
 
 
@@ -31,6 +33,9 @@ class Traffic(Struct, omit_defaults=True):
     def visits_by_url(self) -> dict[str, float]:
         known = ((url, self.visits(self.figures([url]))) for url in self.rows)
         return {url: float(visits) for url, visits in known if visits is not None}
+
+    def describe(self, visits: float) -> str:
+        return counted(round(visits), self.unit.removesuffix("s"))
 
     def columns(self, taken: Iterable[str]) -> list[str]:
         """The names as headings, beside others."""

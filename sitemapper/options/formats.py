@@ -26,12 +26,13 @@ EXPORTERS = {
     "markdown": "sitemapper.exporters.markdown.MarkdownExporter",
     "chunks": "sitemapper.exporters.markdown.ChunksExporter",
     "llms": "sitemapper.exporters.llms.LlmsExporter",
+    "link-ideas": "sitemapper.exporters.link_ideas.LinkIdeasExporter",
 }
 # The others have a header or a frame, so a second run's output would corrupt the first's.
 NOT_APPENDABLE = frozenset(EXPORTERS) - {"jsonl", "txt", "tree"}
 # These cannot show a gap, and others act on them.
 LISTINGS = ("sitemap", "llms")
-NEED_PAGES = ("markdown", "chunks")
+NEED_PAGES = ("markdown", "chunks", "link-ideas")
 REDIRECT_RULES = ("nginx", "apache", "netlify", "csv")
 
 # Besides its own name as the extension, the endings that choose a format.

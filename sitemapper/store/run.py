@@ -112,6 +112,13 @@ class Run:
         except (msgspec.DecodeError, UnicodeError, TypeError) as error:
             raise sqlite3.DatabaseError(f"its {name} cannot be read: {error}") from None
 
+    def visits_saying_not_found(self) -> list[str]:
+        sql = (
+            "SELECT u.url FROM visits v CROSS JOIN readings f ON f.id = v.reading CROSS JOIN urls u ON u.id = v.url "
+            """WHERE v.run = ? AND instr(f.facts, '"says_not_found":true')"""
+        )
+        return [url for (url,) in self._connection.execute(sql, (self.id,))]
+
     def count_outcomes(self) -> dict[str, int]:
         """Of the records that were written when it ended."""
         sql = "SELECT outcome, count(*) FROM history WHERE crawl = ? GROUP BY outcome"

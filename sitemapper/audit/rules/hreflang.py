@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.languages import hreflang_problem
 from sitemapper.analysis.page import Page
-from sitemapper.audit.grouping import DETAIL
-from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, Fault, Spoils, document_rule
+from sitemapper.audit.grouping import DETAIL, KIND_OF_WORK
+from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, Fault, Spoils, document_rule, page_rule
 from sitemapper.audit.rules.indexing import why_unindexable
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import shorten
@@ -65,6 +65,22 @@ def hreflang_no_return(site: AuditedSite, page: Page) -> Iterator[Fault]:
     for _, node in _other_versions(site, page):
         if node.is_indexable and page.node not in site.version_pages(node) and site.knows_all_versions:
             yield Fault(node.url, "named by hreflang, but does not name that page in return")
+
+
+@page_rule(
+    "relative-hreflang",
+    WARNING,
+    title="Translation named by a relative URL",
+    cost=DEGRADED,
+    group_by=KIND_OF_WORK,
+    needs="content",
+    fix="Write the whole URL, with https:// and the host.",
+    source=_VERSIONS,
+)
+def relative_hreflang(page: Page) -> str | None:
+    """Google requires the URL of a language version to be absolute."""
+    hrefs = page.content.relative_hreflang
+    return f'hreflang names "{shorten(hrefs[0], 100)}"' if hrefs else None
 
 
 def _versions(site: AuditedSite, page: Page) -> list[tuple[str, str]]:

@@ -27,7 +27,7 @@ _SITEMAPS = f"{_GUIDES}/sitemaps/build-sitemap"
     source=f"{_GUIDES}/http-network-errors",
 )
 def soft_404(site: AuditedSite) -> Iterator[Fault]:
-    """The page answers 200 with the site's "not found" page."""
+    """The page answers 200 with the site's "not found" page, or is short and says that it was not found."""
     return (Fault(node.url, detail, linked=True) for node, detail in site.obstacles.soft_404s.items())
 
 

@@ -1,13 +1,24 @@
 """Redirects that cost a visitor time, or never arrive."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 from sitemapper.audit.grouping import DESTINATION, DETAIL
-from sitemapper.audit.registry import ERROR, LOST, NOTICE, SEARCH_CENTRAL, WARNING, Fault, target_rule
+from sitemapper.audit.registry import ERROR, LOST, NOTICE, SEARCH_CENTRAL, WARNING, Fault, site_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
+from sitemapper.inputs.folder.host import StaticHost
+from sitemapper.inputs.folder.redirects import RedirectRule
+from sitemapper.model import urls
+from sitemapper.model.errors import CrawlError
 
 _REDIRECTS = f"{SEARCH_CENTRAL}/crawling-indexing/301-redirects"
 _TEMPORARY = (302, 303, 307)
+_PLACEHOLDER = re.compile(r"(?<=[/=]):\w+|\*(?=/|$|\?)")
+_SAMPLE = "sitemapper-sample"
+MAX_HOPS = 20
 
 
 @target_rule(
@@ -68,6 +79,50 @@ def temporary_redirect(site: AuditedSite, target: Target) -> Iterator[Fault]:
     for hop in target.hops if _redirects(site, target)[0] else ():
         if hop.status in _TEMPORARY and hop.url in site.scope:
             yield Fault(hop.url, f"redirects to {site.facts(hop).redirect_to} ({hop.status})")
+
+
+@site_rule(
+    "bad-redirect-rule",
+    WARNING,
+    title="Redirect rule that leads nowhere",
+    cost=LOST,
+    group_by=DETAIL,
+    fix="Make the rule in _redirects lead to a page that exists.",
+    source="https://docs.netlify.com/manage/routing/redirects/overview/",
+)
+def bad_redirect_rule(site: AuditedSite) -> Iterator[Fault]:
+    """A rule in a folder's `_redirects` loops, or ends where there is no file. Such rules serve links from elsewhere,
+    so no link on the site need lead through it."""
+    options = site.run.options
+    if not options.folder or options.markdown:
+        return
+    with suppress(CrawlError):  # a crawl file may outlive its folder
+        # The hosts that read this file also find about.html for /about.
+        host = StaticHost.of(replace(options, clean_urls=True))
+        for rule in host.redirects.rules:
+            if rule.status < 400 and (problem := _follow(host, rule)):
+                yield Fault(host.origin + rule.path, f"line {rule.line} of _redirects {problem}")
+
+
+def _follow(host: StaticHost, rule: RedirectRule) -> str | None:
+    """A pattern is tried with a made-up path. That it has no file says nothing, unless its folder is missing too."""
+    query = "&".join(f"{name}={value}" for name, value in rule.parameters.items())
+    url = host.origin + _PLACEHOLDER.sub(_SAMPLE, rule.path + (f"?{query}" if query else ""))
+    first = host.redirects.match(urls.local_part(url).partition("?")[0], url.partition("?")[2], file_exists=False)
+    if not first or first.line != rule.line:
+        return None  # an earlier rule takes it
+    for _ in range(MAX_HOPS):
+        if (name := host.name_of(url)) is None:
+            return None
+        answer = host.answer(url, max_bytes=0)
+        if "location" not in answer.headers:
+            is_guess = _SAMPLE in (name if rule.status >= 300 else first.to)
+            folder = name.partition(_SAMPLE)[0].rpartition("/")[0]
+            if answer.status != 404 or (is_guess and Path(host.files.root, folder).is_dir()):
+                return None
+            return f"leads to {url.replace(_SAMPLE, '*') if rule.status >= 300 else rule.to}, which has no file"
+        url = answer.headers["location"][0]
+    return "loops" if rule.forced or _SAMPLE not in url else None
 
 
 def _manner(target: Target) -> str:

@@ -2,6 +2,8 @@
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.structured_data import missing_properties, syntax_error
+from sitemapper.analysis.structured_values import unreadable_values
+from sitemapper.audit.grouping import DETAIL_WITHOUT_VALUES
 from sitemapper.audit.registry import DEGRADED, ERROR, SEARCH_CENTRAL, WARNING, page_rule
 
 
@@ -32,3 +34,18 @@ def incomplete_structured_data(page: Page) -> str | None:
     breadcrumb lacks a property that Google requires for a rich result. Subtypes count, such as `Plumber` for a
     business. Recommended properties are not asked for."""
     return "; ".join(missing_properties(page.content.json_ld)) or None
+
+
+@page_rule(
+    "invalid-structured-data",
+    WARNING,
+    title="Unreadable value in structured data",
+    cost=DEGRADED,
+    group_by=DETAIL_WITHOUT_VALUES,
+    needs="content",
+    fix="Write prices as 1299.00, currencies as GBP, dates as 2025-01-31, and enumerations as schema.org does.",
+    source=f"{SEARCH_CENTRAL}/appearance/structured-data/merchant-listing",
+)
+def invalid_structured_data(page: Page) -> str | None:
+    """A price, currency, date or enumeration in JSON-LD cannot be read, so the rich result is lost or lacks it."""
+    return "; ".join(unreadable_values(page.content.json_ld)) or None

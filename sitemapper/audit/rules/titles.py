@@ -1,5 +1,6 @@
 """What a search result shows of a page: its title, its description and its heading."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -7,12 +8,27 @@ from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.pagination import first_page
 from sitemapper.audit.grouping import KIND_OF_WORK
-from sitemapper.audit.registry import DEGRADED, NOTICE, SEARCH_CENTRAL, WARNING, Fault, page_rule, site_rule
+from sitemapper.audit.registry import (
+    DEGRADED,
+    HTML_STANDARD,
+    NOTICE,
+    SEARCH_CENTRAL,
+    WARNING,
+    Fault,
+    page_rule,
+    site_rule,
+)
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import shorten
 
 _TITLES = f"{SEARCH_CENTRAL}/appearance/title-link"
 _SNIPPETS = f"{SEARCH_CENTRAL}/appearance/snippet"
+_GENERIC = re.compile(
+    r"home(?: ?page)?|welcome|(?:untitled(?: document| page)?|new page)(?:[ -]\d+)?|no title"
+    r"|(?:page )?title|document|page|default|(?:my |react |vite |create next )app|vite \+ \w+(?: \+ ts)?"
+    r"|startseite|accueil|inicio",
+    re.IGNORECASE,
+)
 
 
 @page_rule(
@@ -72,6 +88,28 @@ def missing_h1(page: Page) -> str | None:
     """No `h1` with text marks the main heading, which search engines use for titles and screen readers jump to."""
     has_one = page.record.h1 or any(level == 1 and text for level, text in page.content.headings)
     return "no h1 heading" if page.facts.outline and not has_one and not page.facts.empty_shell else None
+
+
+@page_rule(
+    "generic-title", NOTICE, group_by=KIND_OF_WORK, fix="Say in the title what the page is about.", source=_TITLES
+)
+def generic_title(page: Page) -> str | None:
+    """A title such as "Home" or "Untitled" tells a searcher nothing, so search engines replace it."""
+    title = page.facts.title or ""
+    return f'the title "{title}"' if _GENERIC.fullmatch(title) else None
+
+
+@page_rule(
+    "repeated-head-tag",
+    WARNING,
+    title="Two titles or descriptions",
+    needs="content",
+    fix="Keep one; often a theme and a plugin each add their own.",
+    source=f"{HTML_STANDARD}/semantics.html#the-title-element",
+)
+def repeated_head_tag(page: Page) -> str | None:
+    """The page has two titles or two meta descriptions, so search engines may show the wrong one."""
+    return " and ".join(f"more than one {name}" for name in page.content.repeated) or None
 
 
 def _shared(site: AuditedSite, name: str) -> Iterator[Fault]:

@@ -7,7 +7,6 @@ from sitemapper.analysis.page import Page
 from sitemapper.analysis.record import record_of
 from sitemapper.analysis.robots import RobotsRules
 from sitemapper.audit.grouping import DETAIL, DETAIL_WITHOUT_URLS, ONE_DEAD_END
-from sitemapper.audit.harm import pages_with_clicks
 from sitemapper.audit.obstacles import OWN_CANONICAL, RESTORE, Obstacle, is_utility_page
 from sitemapper.audit.registry import (
     DEGRADED,
@@ -37,7 +36,7 @@ MENU_SAMPLE = 25
 _OPPOSITE = ("bad-sitemap-entry", "link-to-noncanonical", "bad-canonical", "bad-hreflang-target")
 _REDIRECTS = ("link-to-redirect", "redirect-chain", "temporary-redirect")
 _HIDDEN = ("menu-page-hidden", "blocked-for-search", "suspect-canonical", "render-mismatch")
-_DEAD = ("broken-link", "redirect-loop", "redirect-to-home", "soft-404")
+_DEAD = ("broken-link", "redirect-loop", "redirect-to-home", "soft-404", "bad-redirect-rule")
 
 
 @site_rule(
@@ -54,7 +53,7 @@ def lost_traffic(site: AuditedSite) -> Iterator[Fault]:
     """A URL that `--urls` gives clicks or visits for fails, ends at the home page, is noindex, is blocked or has a
     suspect canonical. Visits to a login, cart, account or search page do not come from search, and are left out."""
     is_from_search = site.run.traffic.unit == "clicks"
-    for url in pages_with_clicks(site.result):
+    for url in site.result.pages_with_clicks:
         if (node := site.graph.get(url)) and url in site.scope and (found := site.obstacles.on_arrival(node)):
             last = node.hops()[-1]
             if last.status in (404, 410) or not is_utility_page(last.url) or (is_from_search and last is node):

@@ -7,7 +7,10 @@ from sitemapper.audit.findings import Location, Occurrence, Source
 from sitemapper.audit.result import AuditResult
 from sitemapper.model.text import printable, spreadsheet_safe
 
-COLUMNS = ("rule", "severity", "url", "detail", "source", "text", "href", "file", "line", "suggestion", "confidence")
+COLUMNS = (
+    "rule", "severity", "url", "detail", "source", "text", "href", "file", "line", "suggestion", "confidence",
+    "traffic",
+)  # fmt: skip
 
 
 def render(audit: AuditResult) -> str:
@@ -19,7 +22,7 @@ def render(audit: AuditResult) -> str:
             for found in source.occurrences or [Occurrence(None, "", None)]:
                 cells = (
                     finding.rule, finding.severity, finding.url, finding.detail, source.url, found.text, found.href,
-                    *(source.place_of(found) or Location("")), found.suggestion, found.confidence,
+                    *(source.place_of(found) or Location("")), found.suggestion, found.confidence, finding.traffic,
                 )  # fmt: skip
-                writer.writerow(spreadsheet_safe(printable(str(cell or ""))) for cell in cells)
+                writer.writerow(spreadsheet_safe(printable("" if cell is None else str(cell))) for cell in cells)
     return text.getvalue()

@@ -22,8 +22,14 @@ def render(audit: AuditResult) -> str:
 
 
 def as_dict(finding: Finding) -> dict[str, Any]:
-    named = {"rule": finding.rule, "severity": finding.severity, "url": finding.url, "detail": finding.detail}
-    return named | {"sources": [_source(source) for source in finding.sources]}
+    named: dict[str, Any] = {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "url": finding.url,
+        "detail": finding.detail,
+    }
+    traffic = {} if finding.traffic is None else {"traffic": finding.traffic}
+    return named | traffic | {"sources": [_source(source) for source in finding.sources]}
 
 
 def _cause(cause: Cause, *, has_traffic: bool) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from sitemapper.exporters.findings.wording import (
     advice,
     closing_lines,
     count_mentions,
+    describe_risk,
     fixed_lines,
     mentions,
     written_as,
@@ -22,12 +23,13 @@ MAX_SOURCES = 10
 
 def render(audit: AuditResult) -> str:
     summary = fixed_lines(audit) + closing_lines(audit)
-    lines = ["# sitemapper check", "", *(f"{_text(line)}  " for line in summary), *_causes(audit)]
+    lines = ["# sitemapper check", "", *(f"{_text(line)}  " for line in summary), *_at_risk(audit), *_causes(audit)]
     for name, group in groupby(audit.findings, lambda finding: finding.rule):
         rule, findings = audit.rules[name], list(group)
         lines += ["", f"## {name} ({counted(len(findings), rule.severity)})", "", _text(rule.fix), ""]
         for finding in findings:
-            lines.append(f"- {_code(finding.url)}: {_text(finding.detail)}")
+            traffic = f" ({finding.traffic:,.0f} {audit.unit})" if finding.traffic else ""
+            lines.append(f"- {_code(finding.url)}: {_text(finding.detail)}{traffic}")
             shown = list(islice(mentions(finding), MAX_SOURCES))
             lines += [f"  - {_mention(finding, mention)}" for mention in shown]
             if more := count_mentions(finding) - sum(mention.times for mention in shown):
@@ -35,12 +37,24 @@ def render(audit: AuditResult) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _at_risk(audit: AuditResult) -> list[str]:
+    if not audit.at_risk:
+        return []
+    lines = ["", f"## Pages at risk: {describe_risk(audit)}", "", f"| {audit.unit} | page | reason | edit |"]
+    lines.append("| ---: | --- | --- | --- |")
+    for page in audit.at_risk[:MAX_CAUSES]:
+        lines.append(f"| {page.clicks:,.0f} | {_text(page.url)} | {_text(page.reason)} | {_text(page.edit)} |")
+    return lines
+
+
 def _causes(audit: AuditResult) -> list[str]:
     if not audit.causes:
         return []
     lines = ["", "## What to fix first", ""]
     for number, cause in enumerate(audit.causes[:MAX_CAUSES], 1):
-        lines.append(f"{number}. **{audit.rules[cause.rule].severity}**, {cause.rule}: {_text(cause.summary)}")
+        lines.append(
+            f"{number}. **{audit.rules[cause.rule].severity}**, {cause.rule}: {_text(cause.summary)} ({cause.why})"
+        )
     more = len(audit.causes) - MAX_CAUSES
     return lines + (["", f"And {counted(more, 'more cause')}."] if more > 0 else [])
 

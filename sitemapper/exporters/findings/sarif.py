@@ -55,7 +55,7 @@ def _rule(rule: AuditRule) -> dict[str, Any]:
         "shortDescription": {"text": rule.reason.partition(". ")[0].rstrip(".") + "."},
         "fullDescription": {"text": rule.reason},
         "help": {"text": rule.fix},
-        "helpUri": rule.source,
+        **({"helpUri": rule.source} if rule.source else {}),
         "defaultConfiguration": {"level": _LEVELS[rule.severity]},
     }
 

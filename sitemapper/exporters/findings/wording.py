@@ -69,6 +69,10 @@ def advice(occurrence: Occurrence) -> str:
     return "use" if occurrence.confidence == "high" else "perhaps"
 
 
+def describe_risk(audit: AuditResult) -> str:
+    return f"{counted(len(audit.at_risk), 'page')} with {sum(page.clicks for page in audit.at_risk):,.0f} {audit.unit}"
+
+
 def fixed_lines(audit: AuditResult, most: int | None = None) -> list[str]:
     fixed = audit.fixed or []
     lines = [f"Fixed, so it can leave the baseline: {rule} {url}" for rule, url in fixed[:most]]
@@ -82,6 +86,8 @@ def closing_lines(audit: AuditResult) -> list[str]:
     lines = [f"{counts} in {counted(audit.pages, 'URL')}{known}."]
     if audit.skipped:
         lines.append(f"Not requested: {', '.join(f'{count:,} {reason}' for reason, count in audit.skipped.items())}.")
+    if audit.unmatched:
+        lines.append(f"Not checked: {audit.unmatched}")
     if audit.unindexable:
         lines.append(f"Content not judged: {counted(audit.unindexable, 'page')} with noindex or another canonical.")
     return lines if audit.complete else [*lines, INCOMPLETE]

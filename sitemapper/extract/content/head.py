@@ -21,10 +21,13 @@ def read_head(document: Document, headers: Headers, access: Accessibility, conte
             if name not in content.outside_head and not access.is_ignored(node):
                 content.outside_head.append(name)
         elif href := node.attributes.get("href"):
-            _add_link(content, name, node.attributes.get("hreflang"), document.resolver.web_url(href))
+            _add_link(content, name, node.attributes.get("hreflang"), href, document.resolver)
     for link in links(headers, "canonical") or links(headers, "hreflang"):
         if kind := _link_kind(link):
-            _add_link(content, kind, link.get("hreflang"), urls.Resolver(document.url).web_url(link["url"]))
+            _add_link(content, kind, link.get("hreflang"), link["url"], urls.Resolver(document.url))
+    descriptions = (node for node in elements if node.attrs.sget("name").strip().lower() == "description")
+    tags = {"title": document.select("title:not(svg *)"), "description": descriptions}
+    content.repeated = [name for name, nodes in tags.items() if sum(not access.is_ignored(node) for node in nodes) > 1]
     for node in elements:
         if node.tag == "meta" and node.attrs.sget("name").lower() == "viewport":
             content.has_viewport |= bool(node.attrs.get("content"))
@@ -59,9 +62,11 @@ def _link_kind(link: Mapping[str, str | None]) -> str | None:
     return "hreflang" if "alternate" in relations and "hreflang" in link and not is_feed else None
 
 
-def _add_link(content: Content, kind: str, code: str | None, url: str | None) -> None:
-    if url is None:
+def _add_link(content: Content, kind: str, code: str | None, href: str, resolver: urls.Resolver) -> None:
+    if (url := resolver.web_url(href)) is None:
         return
+    if kind == "hreflang" and not urls.trim(href).lower().startswith(urls.WEB_SCHEMES):
+        content.relative_hreflang.append(href)
     url = url.partition("#")[0]
     if kind == "canonical" and url not in content.canonicals:
         content.canonicals.append(url)
