@@ -37,15 +37,15 @@ class Branch:
     shown: list["Branch"] = field(default_factory=list)  # the children that are drawn
 
 
-def fold(pages: list[DrawnPage], most_nodes: int) -> Branch:
-    """The folders, or the outline of a flat site, opened largest first until `most_nodes` show."""
+def fold(pages: list[DrawnPage], max_nodes: int) -> Branch:
+    """The folders, or the outline of a flat site, opened largest first until `max_nodes` show."""
     root = _outline(pages) if _is_flat(pages) else _folders(pages)
     _add_up(root)
     while not root.page and len(root.children) == 1:
         root.children[0].name = root.name + root.children[0].name
         root = root.children[0]
     candidates = _offers(root, 0, 0)
-    for turn in range(1, most_nodes):
+    for turn in range(1, max_nodes):
         if not candidates:
             break
         *_, level, parent, child = heapq.heappop(candidates)

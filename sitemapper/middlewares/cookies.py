@@ -83,8 +83,8 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         return middleware
 
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
-        entry = request.meta.get(QUEUED_URL)
-        self._is_past_start |= entry is not None and not entry.is_start
+        queued = request.meta.get(QUEUED_URL)
+        self._is_past_start |= queued is not None and not queued.is_start
         if not (jars.has_jars(self) or request.cookies or self._chains or request.meta.get(OWN_COOKIES)):
             return
         request.meta[_LOGINS_BEFORE] = self._logins
@@ -142,8 +142,8 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         return bool(request.meta.get(_LOGINS_BEFORE, self._logins) != self._logins)
 
     def _lasts(self, request: Request) -> bool:
-        entry = request.meta.get(QUEUED_URL)
-        return self._options.cookies == "all" or (entry.is_start if entry else not self._is_past_start)
+        queued = request.meta.get(QUEUED_URL)
+        return self._options.cookies == "all" or (queued.is_start if queued else not self._is_past_start)
 
     def _keep(self, request: Request, response: Response) -> None:
         received, jar = SetCookies.of(response), self._jar_of(request)
@@ -183,10 +183,10 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
 
     def _own_cookies(self, request: Request) -> list[SetCookies]:
         """A page that is also linked to is asked for as a visitor who follows that link would."""
-        if not (entry := request.meta.get(QUEUED_URL)):
+        if not (queued := request.meta.get(QUEUED_URL)):
             return request.meta.get(OWN_COOKIES) or []
-        came_by_redirect = entry.hops or entry.is_retry or request.url != entry.url
-        return self._chains.get(entry.url, []) if came_by_redirect else []
+        came_by_redirect = queued.hops or queued.is_retry or request.url != queued.url
+        return self._chains.get(queued.url, []) if came_by_redirect else []
 
     def _jar_with(self, jar: str | None, own: list[SetCookies]) -> str | None:
         """A jar that holds both, until the next call."""

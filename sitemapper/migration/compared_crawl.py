@@ -99,7 +99,7 @@ class ComparedCrawl:
 
     @cached_property
     def _soft_404s(self) -> dict[str, str]:
-        """Between two plain crawls, both must have looked, or a page would seem to break or mend."""
+        """Between two plain crawls, both must have looked, or a page would seem to break or be fixed."""
         if "soft-404" not in self._other.run.options.check and not self.result.run.options.asked_old_paths:
             return {}
         return {node.url: why for node, why in find_soft_404s(self.result) if node.outcome == "ok"}

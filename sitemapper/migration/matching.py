@@ -146,8 +146,8 @@ class _Matcher:
                 yield from (_as_candidate(old, new, alike) for new, alike in self._indexable(self._similar_pages(old)))
                 continue
             here = self._compare(old, arrival)
-            is_settled = here.is_strong and (here.name == 1 or here.text is not None)
-            found = [] if is_settled else self._indexable(self._similar_pages(old) | {arrival: here})
+            is_same_page = here.is_strong and (here.name == 1 or here.text is not None)
+            found = [] if is_same_page else self._indexable(self._similar_pages(old) | {arrival: here})
             if any(alike.is_much_closer_than(here) for _, alike in found):
                 yield from (_as_candidate(old, new, alike) for new, alike in found if new != arrival)
             else:

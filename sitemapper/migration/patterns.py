@@ -54,26 +54,26 @@ def find_patterns(plan: RedirectPlan, adapt: Adaptation = lambda pattern: patter
     Those with a query come first.
     `adapt` gives a pattern as a server with a simpler syntax would read it, or None if that server cannot.
     """
-    shapes: defaultdict[_Shape, list[list[str]]] = defaultdict(list)
+    templates: defaultdict[_Template, list[list[str]]] = defaultdict(list)
     for redirect in plan.redirects.values():
         if redirect.status == PERMANENT and redirect.target.startswith("/") and "//" not in redirect.target:
             parts = _SEPARATOR.split(redirect.source)
-            shapes[_shape(parts, redirect)].append(parts)
+            templates[_template(parts, redirect)].append(parts)
     search = _Search(plan, adapt)
-    groups = sorted(shapes.items(), key=lambda group: ("?" not in group[0].separators, -len(group[1])))
-    return [pattern for shape, sources in groups for pattern in search.patterns(shape, sources)]
+    groups = sorted(templates.items(), key=lambda group: ("?" not in group[0].separators, -len(group[1])))
+    return [pattern for template, sources in groups for pattern in search.patterns(template, sources)]
 
 
-class _Shape(NamedTuple):
+class _Template(NamedTuple):
     separators: tuple[str, ...]
     target: tuple[str | int, ...]  # a number stands for the source's part at that index
 
 
-def _shape(parts: list[str], redirect: Redirect) -> _Shape:
+def _template(parts: list[str], redirect: Redirect) -> _Template:
     """`parts` has values at its even indexes, and separators between them."""
     index_of = {parts[index]: index for index in range(0, len(parts), 2) if parts[index]}
     target = (index_of.get(part, part) for part in _SEPARATOR.split(redirect.target) if part)
-    return _Shape(tuple(parts[1::2]), tuple(target))
+    return _Template(tuple(parts[1::2]), tuple(target))
 
 
 class _Search:
@@ -85,13 +85,13 @@ class _Search:
             for value in set(_SEPARATOR.split(address)[::2]):
                 self._addresses_by_value[value].append(address)
 
-    def patterns(self, shape: _Shape, sources: list[list[str]]) -> Iterator[Pattern]:
+    def patterns(self, template: _Template, sources: list[list[str]]) -> Iterator[Pattern]:
         """One pattern for them all, or else what can be found for each value of the first part that varies."""
         sources = [parts for parts in sources if "".join(parts) not in self._covered]
         if len(sources) < MIN_REDIRECTS:
             return
         columns = [set(column) for column in zip(*sources, strict=True)]
-        if pattern := self._verified(_generalize(shape, columns)):
+        if pattern := self._verified(_generalize(template, columns)):
             self._covered.update(pattern.covers)
             yield pattern
             return
@@ -100,7 +100,7 @@ class _Search:
         for parts in sources:
             narrower[parts[varying]].append(parts)
         for group in narrower.values():
-            yield from self.patterns(shape, group)
+            yield from self.patterns(template, group)
 
     def _verified(self, draft: Pattern) -> Pattern | None:
         pattern = self._adapt(draft) if _is_specific(draft) else None
@@ -132,7 +132,7 @@ class _Search:
         return min((self._addresses_by_value[value] for value in values), key=len, default=self._plan.known)
 
 
-def _generalize(shape: _Shape, columns: list[set[str]]) -> Pattern:
+def _generalize(template: _Template, columns: list[set[str]]) -> Pattern:
     source: list[str | Slot] = []
     in_target: dict[int, str | int] = {}
     captures = 0
@@ -141,10 +141,11 @@ def _generalize(shape: _Shape, columns: list[set[str]]) -> Pattern:
             in_target[index] = value = next(iter(values))
             source += [value] if value else []
         else:
-            source.append(Slot(_narrowest_regex(values), is_kept=index in shape.target))
-            captures += index in shape.target
+            source.append(Slot(_narrowest_regex(values), is_kept=index in template.target))
+            captures += index in template.target
             in_target[index] = captures
-    return Pattern(tuple(source), tuple(part if isinstance(part, str) else in_target[part] for part in shape.target))
+    target = (part if isinstance(part, str) else in_target[part] for part in template.target)
+    return Pattern(tuple(source), tuple(target))
 
 
 def _narrowest_regex(values: set[str]) -> str:

@@ -199,7 +199,7 @@ async def test_a_change_of_domain_is_proved_from_the_old_one(serve):
 
 
 @in_reactor
-async def test_redirects_that_do_harm_are_named_and_mended(serve, saved):
+async def test_redirects_that_do_harm_are_named_and_fixed(serve, saved):
     names = ("good", "temporary", "chain", "unlike", "hidden", "blocked", "private", "away", "soft", "stays")
     pages = {f"/{name}": page(title=f"All about {name}") for name in names}
     await crawl(site_of(serve, pages | {"/older": moved("/good")}), db="old.db")

@@ -11,7 +11,7 @@ COLUMNS = ("old_url", "new_url", "status", "suggestion", "review")
 
 
 def redirect_rows(plan: RedirectPlan) -> Iterator[tuple[str, str | None, int | None, str | None, str | None]]:
-    """A row to review has no `new_url`, so that importing the table as it is makes no doubtful rule."""
+    """A row to review has no `new_url`, so that importing the table as it is makes no unsure rule."""
     yield from ((each.source, each.target, each.status, None, None) for each in plan.redirects.values())
     yield from ((url.source, None, None, url.suggestion, url.reason) for url in plan.unmatched)
 

@@ -29,13 +29,13 @@ class SharedCookies:
 
     def take_unsent(self) -> str:
         unsent, self._unsent = self._unsent, []
-        return self._seal.encrypt(msgspec.json.encode(unsent)).decode() if unsent else ""
+        return self._cipher.encrypt(msgspec.json.encode(unsent)).decode() if unsent else ""
 
-    def apply(self, sealed: bytes) -> None:
+    def apply(self, encrypted: bytes) -> None:
         if not self._middleware:
             return
         try:
-            received = self._seal.decrypt(sealed)
+            received = self._cipher.decrypt(encrypted)
         except InvalidToken:
             return  # from a worker with another login
         for change in msgspec.json.decode(received, type=list[CookieChange]):
@@ -45,7 +45,7 @@ class SharedCookies:
         self._unsent.append(change)
 
     @cached_property
-    def _seal(self) -> Fernet:
+    def _cipher(self) -> Fernet:
         options = self._options
         saved = options.cookie_file.read_bytes() if options.cookie_file else None
         secret = repr((options.start.login, options.header, sorted(options.login_values().items()), saved)).encode()

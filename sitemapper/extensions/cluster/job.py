@@ -29,13 +29,20 @@ logger = logging.getLogger(__name__)
 
 LEASE = 15.0  # seconds of silence after which a worker counts as dead
 KEPT_WHEN_FINISHED = 3600  # seconds, for workers that are still reading the log
-WISH_LASTS = 0.1  # seconds for which the others leave room for a worker that was refused its share of a host
+RESERVATION = 0.1  # seconds for which the others leave room for a worker that was refused its share of a host
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
 _PARTS = ("tasks", "seen", "log", "cookies", "workers", "fetchers", "finished")
 _PROTOCOL = 2  # of the keys and messages
-_PASSING = redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError, MasterDownError, NoScriptError, TryAgainError
+_OUTAGES = (
+    redis.ConnectionError,
+    redis.TimeoutError,
+    redis.ReadOnlyError,
+    MasterDownError,
+    NoScriptError,
+    TryAgainError,
+)
 # These have no class in the client, or come wrapped in a script's error.
-_PASSING_REPLY = re.compile(r"\b(?:READONLY|MASTERDOWN|NOREPLICAS|UNBLOCKED|BUSY)\b")
+_OUTAGE_REPLY = re.compile(r"\b(?:READONLY|MASTERDOWN|NOREPLICAS|UNBLOCKED|BUSY)\b")
 
 
 def _script(name: str) -> str:
@@ -103,7 +110,7 @@ class Job:
         self, host: str, held: int, *, pause: float, wanted: int, limit: int, spacing: float
     ) -> tuple[int, float]:
         """How many more requests may start, and the seconds after which to ask again. Wanting none is a report."""
-        times = spacing * 1000, KEPT_WHEN_FINISHED * 1000, WISH_LASTS * 1000
+        times = spacing * 1000, KEPT_WHEN_FINISHED * 1000, RESERVATION * 1000
         arguments = [self.worker, held, pause * 1000, wanted, limit, *times]
         granted, wait = await self._call("limiter", (f"limiter:{host}", "workers"), arguments)
         return granted, wait / 1000
@@ -146,7 +153,7 @@ class Job:
             try:
                 reply = await request()
             except redis.RedisError as error:
-                if not (isinstance(error, _PASSING) or _PASSING_REPLY.search(str(error))):
+                if not (isinstance(error, _OUTAGES) or _OUTAGE_REPLY.search(str(error))):
                     raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
                 if not self._waiting:
                     self._waiting = True

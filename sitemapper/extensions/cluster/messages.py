@@ -29,9 +29,7 @@ class Task(msgspec.Struct, array_like=True):
         return identity(*self.entry.key), msgspec.json.encode(self).decode()
 
 
-class Unsent(NamedTuple):
-    """An entry for the log."""
-
+class LogEntry(NamedTuple):
     task_id: str  # empty where it answers no task
     identity: str
     packed: bytes

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sitemapper.extensions.cluster.job import Job
 from sitemapper.extensions.cluster.limiter import SharedLimiter
-from sitemapper.extensions.cluster.messages import Unsent, Visited, Withdrawn, identity
+from sitemapper.extensions.cluster.messages import LogEntry, Visited, Withdrawn, identity
 from sitemapper.model.facts import Reference, Visit
 from sitemapper.model.queued_url import Kind, QueuedUrl
 from sitemapper.options import Options
@@ -22,7 +22,7 @@ class SharedRecorder:
         self._has_news = asyncio.Event()
         self._tasks: dict[tuple[str, Kind], tuple[str, QueuedUrl]] = {}  # with their ids
         self._unstarted: deque[QueuedUrl] = deque()
-        self._done: list[Unsent] = []
+        self._done: list[LogEntry] = []
 
     def make_limiter(self, host: str) -> SharedLimiter:
         limits = self._options.concurrency, self._options.delay
@@ -34,15 +34,15 @@ class SharedRecorder:
 
     def submit(self, visit: Visit, references: list[Reference]) -> None:
         if task := self._tasks.pop((visit.url, visit.kind), None):
-            self._done.append(Unsent(task[0], identity(visit.url, visit.kind), Visited(visit, references).pack()))
+            self._done.append(LogEntry(task[0], identity(visit.url, visit.kind), Visited(visit, references).pack()))
             self._has_news.set()
 
     def withdraw(self, url: str) -> None:
-        self._done.append(Unsent("", "", Withdrawn(url).pack()))
+        self._done.append(LogEntry("", "", Withdrawn(url).pack()))
         self._has_news.set()
 
     def awaits(self, url: str, kind: Kind = Kind.PAGE) -> bool:
-        """Redis settles that: of two visits of one task, the first counts."""
+        """Redis decides that: of two visits of one task, the first counts."""
         return True
 
     def taken(self) -> list[QueuedUrl]:
@@ -67,7 +67,7 @@ class SharedRecorder:
                     self._has_news.clear()
                     await self._has_news.wait()
 
-    def unsent(self) -> list[Unsent]:
+    def unsent(self) -> list[LogEntry]:
         return self._done.copy()
 
     def sent(self, count: int) -> None:

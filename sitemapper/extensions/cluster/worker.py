@@ -158,8 +158,8 @@ class Worker:
         return options.concurrency * (8 if several_hosts else 2 if options.render == "never" else 1)
 
     def _apply(self, reply: Reply) -> None:
-        for position, (_, sealed) in reply.cookies:
-            self._cookies.apply(sealed)
+        for position, (_, encrypted) in reply.cookies:
+            self._cookies.apply(encrypted)
             self._cookie_cursor = position.decode()
         for position, (_, packed) in reply.visits:
             message = read_message(packed)
@@ -168,7 +168,7 @@ class Worker:
             else:
                 self._local.submit(visit := message.visit, message.references)
                 if visit.kind == Kind.PAGE and visit.facts.outcome == "ok":
-                    self._health[urls.origin(visit.url)].works(visit.url)
+                    self._health[urls.origin(visit.url)].working_page = visit.url
             self._log_cursor, self._last_progress = position.decode(), monotonic()
 
     def _start_claimed(self) -> None:
@@ -187,7 +187,7 @@ class Worker:
         if task.www_variant and not self._run.www_variant:
             self._run.admit_www_variant()
         if task.working_page:
-            self._health[urls.origin(task.working_page)].works(task.working_page)
+            self._health[urls.origin(task.working_page)].working_page = task.working_page
 
 
 def _every_host_has_a_backlog(offered: list[QueuedUrl]) -> bool:

@@ -19,13 +19,13 @@ class Health:
     """A failure is its URL's own once a request that was sent after it has worked."""
 
     def __init__(self) -> None:
-        self.is_in_doubt = False
+        self.is_under_check = False
         self.is_banned = False  # it asked us to stay away, and there is no page to probe
         self.quiet_until = -math.inf  # by its last Retry-After
         self.recovered_at = -math.inf
         self.working_page: str | None = None
         self._failed_at: dict[str, float] = {}  # by URL, since the last answer
-        self._suspected_at: dict[str, float] = {}  # by URL: answers that may be a holding page, or a logged-out one
+        self._held_at: dict[str, float] = {}  # by URL: answers that may be a holding page, or a logged-out one
         self._changed = asyncio.Event()
 
     @property
@@ -34,8 +34,8 @@ class Health:
 
     @property
     def silent_for(self) -> float:
-        """Since its last failure or suspect answer."""
-        return monotonic() - max((*self._failed_at.values(), *self._suspected_at.values()), default=math.inf)
+        """Since its last failure or held answer."""
+        return monotonic() - max((*self._failed_at.values(), *self._held_at.values()), default=math.inf)
 
     def answered(self, sent_at: float) -> None:
         if self._failed_at:
@@ -44,34 +44,25 @@ class Health:
 
     def failed(self, url: str) -> None:
         self._failed_at[url] = monotonic()
-        self.is_in_doubt |= len(self._failed_at) >= MAX_HELD_IN_A_ROW
+        self.is_under_check |= len(self._failed_at) >= MAX_HELD_IN_A_ROW
 
-    def suspect(self, url: str) -> None:
-        self._suspected_at[url] = monotonic()
-        self.is_in_doubt |= len(self._suspected_at) >= MAX_HELD_IN_A_ROW
+    def hold(self, url: str) -> None:
+        self._held_at[url] = monotonic()
+        self.is_under_check |= len(self._held_at) >= MAX_HELD_IN_A_ROW
 
     def differed(self, sent_at: float) -> None:
-        """A request that was sent then has brought a page unlike the suspects."""
-        if self._suspected_at:
-            self._suspected_at = {url: then for url, then in self._suspected_at.items() if then > sent_at}
+        """A request that was sent then has brought a page unlike the held ones."""
+        if self._held_at:
+            self._held_at = {url: then for url, then in self._held_at.items() if then > sent_at}
             self._announce()
 
     def pause(self, seconds: float) -> None:
         self.quiet_until = max(self.quiet_until, monotonic() + seconds)
-        self.is_in_doubt |= seconds > MAX_PAUSE
-
-    def doubt(self) -> None:
-        self.is_in_doubt = True
-
-    def ban(self) -> None:
-        self.is_banned = True
-
-    def works(self, url: str) -> None:
-        self.working_page = url
+        self.is_under_check |= seconds > MAX_PAUSE
 
     def clear(self, probed_at: float, *, was_down: bool) -> None:
         """A page that had worked has answered, or there is none to ask."""
-        self.is_in_doubt, self.quiet_until = False, -math.inf
+        self.is_under_check, self.quiet_until = False, -math.inf
         if was_down:
             self.recovered_at = probed_at = monotonic()
         self.answered(probed_at)
@@ -79,7 +70,7 @@ class Health:
         self._announce()
 
     def is_undecided(self, url: str) -> bool:
-        return self.is_in_doubt or url in self._failed_at or url in self._suspected_at
+        return self.is_under_check or url in self._failed_at or url in self._held_at
 
     async def decided(self, url: str) -> None:
         while self.is_undecided(url):

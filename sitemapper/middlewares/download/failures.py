@@ -40,11 +40,11 @@ def is_transient(response: Response) -> bool:
     return not _CHALLENGE_HEADERS.isdisjoint(response.headers.keys()) and announce_a_challenge(headers_of(response))
 
 
-def shows_host_is_up(entry: QueuedUrl, response: Response) -> bool:
+def shows_host_is_up(queued: QueuedUrl, response: Response) -> bool:
     """A front server may go on with 404s, redirects and static files while the application behind it is down."""
-    if entry.kind.is_support or not (200 <= response.status < 300 or response.status == 304):
+    if queued.kind.is_support or not (200 <= response.status < 300 or response.status == 304):
         return False
-    return entry.kind != Kind.PAGE or response.status == 304 or media_type_of(response) in HTML_TYPES
+    return queued.kind != Kind.PAGE or response.status == 304 or media_type_of(response) in HTML_TYPES
 
 
 def explain(exception: BaseException) -> tuple[str, str]:

@@ -70,15 +70,15 @@ class PoliteHandler(HTTP11DownloadHandler):
         meta = request.meta
         if body.BODY in meta:
             meta["download_maxsize"] = 0  # the BodyLimit applies instead
-        meta[SENT_AT], entry, failed = monotonic(), meta.get(QUEUED_URL), True
+        meta[SENT_AT], queued, failed = monotonic(), meta.get(QUEUED_URL), True
         try:
             response = await super().download_request(request)
             failed = is_transient(response)
         finally:
             meta[ELAPSED] = monotonic() - meta[SENT_AT]
-            if entry and failed:
-                health.failed(entry.url)
-        if entry and not (failed or health.is_in_doubt) and shows_host_is_up(entry, response):
+            if queued and failed:
+                health.failed(queued.url)
+        if queued and not (failed or health.is_under_check) and shows_host_is_up(queued, response):
             health.answered(meta[SENT_AT])
         return response
 
@@ -113,5 +113,5 @@ def _refuse_if_down(request: Request, health: Health) -> None:
         return
     if health.is_banned:
         raise NotRequested(Facts("skipped", reason="rate_limited", detail="its host asked for a long pause"))
-    if health.is_in_doubt:
+    if health.is_under_check:
         raise HostUnderCheck

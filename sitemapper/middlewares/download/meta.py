@@ -1,9 +1,9 @@
 """Keys of Request.meta that several components use."""
 
-QUEUED_URL = "entry"  # the frontier's entry, on the request that it is for
+QUEUED_URL = "queued_url"  # on a request that the frontier asked for
 EARLIER = "earlier"  # the last crawl's visit, on a conditional request
 RENDERING = "rendering"
-SUBREQUEST = "errand"  # on a request that a rendered page made
+SUBREQUEST = "subrequest"  # on a request that a rendered page made
 OWN_COOKIES = "own_cookies"  # a list that several requests share, of the cookies that last only for them
 SENT_AT = "sent_at"  # by the monotonic clock
 ELAPSED = "elapsed"

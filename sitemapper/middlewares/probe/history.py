@@ -14,7 +14,7 @@ _RECENT_PAGES = 32
 _ERRORS_IN_A_ROW = 3  # so many dead links are common
 
 
-class Answer(NamedTuple):
+class Snapshot(NamedTuple):
     url: str
     status: int = 200
     fingerprint: int | None = None
@@ -22,15 +22,15 @@ class Answer(NamedTuple):
     received_at: float = 0
 
 
-class History:
+class OriginHistory:
     """The first holding page looks like any other, so an answer is `unconfirmed` until another page has followed it."""
 
     def __init__(self) -> None:
-        self.best: Answer | None = None  # the first good page with the surest sign of a session
-        self._unconfirmed: dict[int, list[Answer]] = {}  # by fingerprint, oldest first
-        self._withdrawn: set[Answer] = set()
-        self._recent: deque[Answer] = deque(maxlen=_RECENT_PAGES)
-        self._sections: dict[str, tuple[Answer, Answer]] = {}  # the first and the latest good page of each
+        self.best: Snapshot | None = None  # the first good page with the surest sign of a session
+        self._unconfirmed: dict[int, list[Snapshot]] = {}  # by fingerprint, oldest first
+        self._withdrawn: set[Snapshot] = set()
+        self._recent: deque[Snapshot] = deque(maxlen=_RECENT_PAGES)
+        self._sections: dict[str, tuple[Snapshot, Snapshot]] = {}  # the first and the latest good page of each
 
     @property
     def fingerprints(self) -> Collection[int]:
@@ -40,7 +40,7 @@ class History:
     def is_surely_logged_in(self) -> bool:
         return self.best is not None and self.best.session_state == SessionState.LOGGED_IN
 
-    def repeats(self, answer: Answer) -> bool:
+    def repeats(self, answer: Snapshot) -> bool:
         same = self._unconfirmed.get(answer.fingerprint, []) if answer.fingerprint is not None else []
         return len(same) >= (_ERRORS_IN_A_ROW if answer.status >= 400 else 1)
 
@@ -49,7 +49,7 @@ class History:
         groups = (same for key, same in self._unconfirmed.items() if fingerprints is None or key in fingerprints)
         return any(answer.url == url for answer in chain(*groups))
 
-    def add(self, answer: Answer) -> None:
+    def add(self, answer: Snapshot) -> None:
         """An answer that becomes a record."""
         if answer.fingerprint is not None and not self.repeats(answer):
             self._unconfirmed.setdefault(answer.fingerprint, []).append(answer)
@@ -68,7 +68,7 @@ class History:
             self.forget_good_page(answer.url)
         return [answer.url for answer in found if answer.url]
 
-    def add_good_page(self, page: Answer) -> None:
+    def add_good_page(self, page: Snapshot) -> None:
         if self.best is None or _rank(page) < _rank(self.best):
             self.best = page
         self._recent.append(page)
@@ -84,33 +84,30 @@ class History:
             if page and page.url != url:
                 self.add_good_page(page)
 
-    def good_pages(self, suspects: Collection[Answer]) -> list[Answer]:
-        """Up to two pages to ask for again, or four with credentials. Each had differed from all the suspects."""
-        fingerprints = {suspect.fingerprint for suspect in suspects} - {None}
+    def good_pages(self, held: Collection[Snapshot]) -> list[Snapshot]:
+        """Up to two pages to ask for again, or four with credentials. Each had differed from all that are held."""
+        fingerprints = {each.fingerprint for each in held} - {None}
         firsts = [same[0] for key, same in self._unconfirmed.items() if key in fingerprints]
         # What came later may be what the holding page links to. The home page goes last, as a CDN may have it.
-        began = min(answer.received_at for answer in (*suspects, *firsts))
+        began = min(answer.received_at for answer in (*held, *firsts))
         earlier = [page for page in reversed(self._recent) if page.received_at < began]
         earlier = [page for page in earlier if page.fingerprint not in fingerprints]
-        has_credentials = any(suspect.session_state is not None for suspect in suspects)
-        pages = [*self._for_session(suspects), *earlier[:1]] if has_credentials else [*earlier, self.best]
+        has_credentials = any(each.session_state is not None for each in held)
+        pages = [*self._for_session(held), *earlier[:1]] if has_credentials else [*earlier, self.best]
         usable = {page.url: page for page in pages if page and page.fingerprint not in fingerprints}
-        if (
-            self.is_surely_logged_in
-            and not firsts
-            and all(s.session_state != SessionState.LOCKED_OUT for s in suspects)
-        ):
+        is_locked_out = any(each.session_state == SessionState.LOCKED_OUT for each in held)
+        if self.is_surely_logged_in and not (firsts or is_locked_out):
             return list(usable.values())[:1]
         return list(usable.values())[: 4 if has_credentials else 2]
 
-    def _for_session(self, suspects: Collection[Answer]) -> Iterator[Answer | None]:
-        """A public page proves nothing, so the suspects' neighbours are asked too."""
+    def _for_session(self, held: Collection[Snapshot]) -> Iterator[Snapshot | None]:
+        """A public page proves nothing, so the held pages' neighbours are asked too."""
         yield self.best
-        for suspect in sorted(suspects, key=_rank, reverse=True):
-            yield from self._sections.get(_section_of(suspect.url), ())
+        for each in sorted(held, key=_rank, reverse=True):
+            yield from self._sections.get(_section_of(each.url), ())
 
 
-def _rank(answer: Answer) -> SessionState:
+def _rank(answer: Snapshot) -> SessionState:
     return SessionState.PLAIN if answer.session_state is None else answer.session_state
 
 

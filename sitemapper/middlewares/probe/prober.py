@@ -17,7 +17,7 @@ from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.failures import facts_of_failure, is_transient
 from sitemapper.middlewares.download.meta import IS_PROBE, OWN_COOKIES
 from sitemapper.middlewares.download.redirects import follow, location
-from sitemapper.middlewares.probe.history import Answer, History
+from sitemapper.middlewares.probe.history import OriginHistory, Snapshot
 from sitemapper.middlewares.probe.likeness import fingerprint_of, is_unlike
 from sitemapper.middlewares.session.login import NoAnswer, SessionError
 from sitemapper.middlewares.session.middleware import SessionMiddleware
@@ -28,92 +28,92 @@ from sitemapper.model.facts import HTML_TYPES, Visit
 logger = logging.getLogger(__name__)
 
 _FIRST_WAIT, MAX_WAIT = 0.5, 10.0
-MAX_REDIRECTS = 5
+MAX_HOPS = 5
 MAX_LINKS_TRIED = 50
 
 
 class Problem(NamedTuple):
     """How a page that had worked now answers."""
 
-    page: Answer
+    page: Snapshot
     description: str
     may_be_logged_out: bool = False
 
 
 class Prober:
-    """For one origin. Its `suspects` are the answers that are held back, though they are no failures."""
+    """For one origin. `held` has the answers that wait for a probe, though they are no failures."""
 
     def __init__(self, crawler: Crawler, context: CrawlContext, origin: str, session: SessionMiddleware | None) -> None:
         self._crawler, self._context, self._origin, self._session = crawler, context, origin, session
-        self.health, self.history = context.hosts.health[origin], History()
-        self.suspects: list[Answer] = []
+        self.health, self.history = context.hosts.health[origin], OriginHistory()
+        self.held: list[Snapshot] = []
+        self._runs = list(filter(None, (context.file.run, context.file.earlier)))
         self._is_named = context.scope.names(f"{origin}/")
         self._learned: dict[str, int | None] = {}  # the fingerprints of stored pages that a probe found unchanged
         if session and self._is_named:
             for url, state in logged_in_pages(context.file.run, origin, session.login_page):
-                self.history.add_good_page(Answer(url, session_state=state))
+                self.history.add_good_page(Snapshot(url, session_state=state))
 
-    def good_pages(self, suspects: list[Answer]) -> list[Answer]:
-        """More than one, since a page may have changed for good. With no suspects they are to judge failures by."""
+    def good_pages(self, held: list[Snapshot]) -> list[Snapshot]:
+        """More than one, since a page may have changed for good. With nothing held, they test failures."""
         if self.health.is_banned or not self._is_named:
             return []
-        if suspects and (pages := self.history.good_pages(suspects)):
+        if held and (pages := self.history.good_pages(held)):
             return pages
-        runs = list(filter(None, (self._context.file.run, self._context.file.earlier)))
-        if not suspects:
-            stored = next(filter(None, (run.visits.working_page(self._origin) for run in runs)), None)
-            return [Answer(url) for url in dict.fromkeys((stored, self.health.working_page)) if url]
-        return self._stored_pages(suspects)
+        if not held:
+            stored = next(filter(None, (run.visits.working_page(self._origin) for run in self._runs)), None)
+            return [Snapshot(url) for url in dict.fromkeys((stored, self.health.working_page)) if url]
+        return self._stored_pages(held)
 
-    async def settle(self) -> None:
+    async def probe(self) -> None:
         """Decide on all that is held. Raises Cancelled where the crawl cannot go on."""
-        self.health.doubt()
-        began, suspects = monotonic(), self.suspects.copy()
-        pages = self.good_pages(suspects) or self.good_pages([])
+        self.health.is_under_check = True
+        began, held = monotonic(), self.held.copy()
+        pages = self.good_pages(held) or self.good_pages([])
         if not pages and self.health.asks_for_a_long_pause:
-            self.health.ban()
-        if problem := await self._ask_each(pages, suspects):
-            await self._recover(problem, pages, suspects)
-        elif self._session and self._may_all_be_public(suspects, self._session.login_page):
+            self.health.is_banned = True
+        if problem := await self._ask_each(pages, held):
+            await self._recover(problem, pages, held)
+        elif self._session and self._may_all_be_public(held, self._session.login_page):
             is_new = await self._session.log_in_to_be_sure()
-            self._withdraw({suspect.fingerprint for suspect in suspects if is_new})
+            self._withdraw({each.fingerprint for each in held if is_new})
         self.health.clear(began, was_down=problem is not None)
 
-    def _stored_pages(self, suspects: list[Answer]) -> list[Answer]:
+    def _stored_pages(self, held: list[Snapshot]) -> list[Snapshot]:
         """From before a resume, from other workers, or from the last crawl: its first page and one that it links to."""
-        file, fingerprints = self._context.file, {suspect.fingerprint for suspect in suspects} - {None}
-        held = {suspect.url for suspect in suspects}
-        for run in filter(None, (file.run, file.earlier)):
+        fingerprints = {each.fingerprint for each in held} - {None}
+        held_urls = {each.url for each in held}
+        for run in self._runs:
             if not (first := run.visits.working_page(self._origin)):
                 continue
             links = islice(run.visits.require(first).targets.links, MAX_LINKS_TRIED)
-            digests = {visit.facts.digest for visit in map(run.visits.get, held) if visit}
+            digests = {visit.facts.digest for visit in map(run.visits.get, held_urls) if visit}
             for url in (first, *(link for link in links if link.startswith(f"{self._origin}/") and link != first)):
                 visit = run.visits.get(url)
-                if not (visit and _is_page(visit)) or url in held or visit.facts.digest in digests:
+                if not (visit and _is_page(visit)) or url in held_urls or visit.facts.digest in digests:
                     continue
-                is_seen = run is file.run and self.history.has_seen(url, fingerprints)
+                is_seen = run is self._context.file.run and self.history.has_seen(url, fingerprints)
                 if not is_seen and self._learned.get(url) not in fingerprints:
-                    return [Answer(url)]
+                    return [Snapshot(url)]
                 if not is_seen:
                     return []  # as a single-page app, it has always given that answer
                 break
         return []
 
-    def _may_all_be_public(self, suspects: list[Answer], login_page: str | None) -> bool:
-        """Then only a new login can tell whether the suspects are what the user is shown."""
+    def _may_all_be_public(self, held: list[Snapshot], login_page: str | None) -> bool:
+        """Then only a new login can tell whether the held answers are what the user is shown."""
         return not self.history.is_surely_logged_in and any(
             each.session_state == SessionState.LOCKED_OUT or (each.status < 400 and self.history.repeats(each))
-            for each in suspects
+            for each in held
             if not is_login_url(each.url, login_page)
         )
 
-    async def _ask_each(self, pages: list[Answer], suspects: list[Answer]) -> Problem | None:
+    async def _ask_each(self, pages: list[Snapshot], held: list[Snapshot]) -> Problem | None:
         """One page that works shows that the site is up. One that has closed shows that the session has ended."""
         problems = []
         for page in pages:
             if not (problem := await self._ask(page)):
-                if not (self._session and suspects):
+                if not (self._session and held):
                     return None
             elif problem.may_be_logged_out or self.health.asks_for_a_long_pause:
                 return problem
@@ -121,14 +121,12 @@ class Prober:
                 problems.append(problem)
         return problems[-1] if problems and len(problems) == len(pages) else None
 
-    async def _ask(self, page: Answer) -> Problem | None:
+    async def _ask(self, page: Snapshot) -> Problem | None:
         limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize, HTML_TYPES)
         flags = dict.fromkeys((IS_PROBE, "verbatim_url", "dont_retry", "dont_cache"), True)
         request, scope = Request(page.url, meta={**flags, BODY: limit, OWN_COOKIES: []}), self._context.scope
         try:
-            responses = await follow(
-                self._crawler, request, lambda hop: hop if hop.url in scope else None, MAX_REDIRECTS
-            )
+            responses = await follow(self._crawler, request, lambda hop: hop if hop.url in scope else None, MAX_HOPS)
         except Cancelled:
             raise
         except Exception as error:
@@ -144,19 +142,17 @@ class Prober:
         self._withdraw(fingerprints)
         return problem
 
-    def _problem_with(self, page: Answer, responses: list[Response], fingerprints: set[int | None]) -> Problem | None:
+    def _problem_with(self, page: Snapshot, responses: list[Response], fingerprints: set[int | None]) -> Problem | None:
         first, last, session = responses[0], responses[-1], self._session
         if is_transient(last):
             # A 403 may be a ban that passes, so it is waited out unless a login can tell.
             description = "its answers are cut off" if "dataloss" in last.flags else f"it answers {last.status}"
             return Problem(page, description, last.status == 403 and bool(session and session.login_page))
         state = session.state_of(first) if session else None
-        was = SessionState.INVITED if page.session_state is None else page.session_state
+        was = SessionState.OFFERS_LOGIN if page.session_state is None else page.session_state
         has_closed = state is not None and state > was
-        suspected = {*self.history.fingerprints, *(suspect.fingerprint for suspect in self.suspects)}
-        is_same = not fingerprints.isdisjoint(suspected) and (
-            page.fingerprint is not None or self._was_other(page, first)
-        )
+        recent = {*self.history.fingerprints, *(each.fingerprint for each in self.held)}
+        is_same = fingerprints & recent and (page.fingerprint is not None or self._has_changed(page, first))
         if not (has_closed or is_same):
             return None
         if target := location(first):
@@ -166,17 +162,16 @@ class Prober:
         has_cookies = self._context.options.has_session
         return Problem(page, description, session is not None and (has_cookies or state == SessionState.LOCKED_OUT))
 
-    def _was_other(self, page: Answer, response: Response) -> bool:
+    def _has_changed(self, page: Snapshot, response: Response) -> bool:
         """For a page whose fingerprint is not known."""
-        runs = filter(None, (self._context.file.run, self._context.file.earlier))
-        stored = [visit for run in runs if (visit := run.visits.get(page.url)) and _is_page(visit)]
+        stored = [visit for run in self._runs if (visit := run.visits.get(page.url)) and _is_page(visit)]
         return response.status >= 300 or any(is_unlike(visit, response, self._context.scope) for visit in stored)
 
     def _withdraw(self, fingerprints: set[int | None]) -> None:
         for url in self.history.withdraw(fingerprints):
             self._context.recorder.withdraw(url)
 
-    async def _recover(self, first_problem: Problem, pages: list[Answer], suspects: list[Answer]) -> None:
+    async def _recover(self, first_problem: Problem, pages: list[Snapshot], held: list[Snapshot]) -> None:
         options, health = self._context.options, self.health
         deadline, wait = monotonic() + options.patience, _FIRST_WAIT
         problem: Problem | None = first_problem
@@ -201,25 +196,25 @@ class Prober:
                     logger.warning("%s is down (%s); waiting for up to %g s", self._origin, why, options.patience)
                 await asyncio.sleep(max(min(wait, deadline - monotonic()), health.quiet_until - monotonic()))
                 wait, pages = min(2 * wait, MAX_WAIT), pages[::-1]
-                problem = await self._ask(problem.page if suspects else pages[0])
+                problem = await self._ask(problem.page if held else pages[0])
         except SessionError:
             problem = None  # it has a message of its own
             raise
         finally:
             if problem:  # also where a signal or max_time came first: a map cut by an outage replaces nothing
-                self._context.outcome.fail(self._giving_up(problem, detail))
+                self._context.outcome.fail(self._failure_message(problem, detail))
         if has_warned:
             logger.warning("%s is back; repeating what failed", self._origin)
 
-    async def _after_login(self, page: Answer, pages: list[Answer]) -> Problem | None:
+    async def _after_login(self, page: Snapshot, pages: list[Snapshot]) -> Problem | None:
         problem = await self._ask(page)
         others = [other for other in pages if other != page]
         if problem and problem.may_be_logged_out and page != self.history.best and others:
             self.history.forget_good_page(page.url)  # perhaps it is only this page that has changed
-            return await self._ask_each(others, self.suspects)
+            return await self._ask_each(others, self.held)
         return problem
 
-    def _giving_up(self, problem: Problem, detail: str) -> str:
+    def _failure_message(self, problem: Problem, detail: str) -> str:
         quiet_for = self.health.quiet_until - monotonic()
         pause = f", and asks for a pause of {quiet_for:,.0f} s" if quiet_for >= 1 else ""
         state = "is down, or the session has ended" if problem.may_be_logged_out else "is down"

@@ -26,7 +26,7 @@ class SessionError(Exception):
 
 
 class NoAnswer(SessionError):
-    """The site has not judged the password, and may do so later."""
+    """The site has not checked the password, and may do so later."""
 
 
 class FormLogin:

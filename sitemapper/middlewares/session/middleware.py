@@ -28,7 +28,7 @@ from sitemapper.model.text import printable, shorten
 logger = logging.getLogger(__name__)
 
 _REPEATS = "session_repeats"  # in Request.meta
-_REPEATS_IN_COMPANY = 2  # after these a URL is requested alone, to see whether it is what ends the session
+MAX_PARALLEL_REPEATS = 2  # after these a URL is requested alone, to see whether it is what ends the session
 MAX_REPEATS = 4
 MAX_LOGOUT_URLS = 5
 
@@ -42,7 +42,7 @@ class SessionMiddleware:
         self._turn = asyncio.Lock()  # held by a login, and by a request that is sent alone
         self._alone: QueuedUrl | None = None
         self._logout_urls = 0
-        self._has_begun = self._has_warned = self._logged_in_in_vain = False
+        self._has_begun = self._has_warned = self._last_login_was_needless = False
         self.login_page = self._options.login and urls.Resolver(self._run.start).resolve(self._options.login)
         self._login = FormLogin(crawler, self._options, context.scope, self.login_page) if self.login_page else None
 
@@ -54,12 +54,12 @@ class SessionMiddleware:
         return middleware
 
     async def process_request(self, request: Request) -> None:
-        if not (entry := request.meta.get(QUEUED_URL)) or entry == self._alone:  # a retry keeps its turn
+        if not (queued := request.meta.get(QUEUED_URL)) or queued == self._alone:  # a retry keeps its turn
             return
         with self._stopping_on_error():
             await self._turn.acquire()
-            if request.meta.get(_REPEATS, 0) >= _REPEATS_IN_COMPANY:
-                self._alone = entry
+            if request.meta.get(_REPEATS, 0) >= MAX_PARALLEL_REPEATS:
+                self._alone = queued
                 return
             try:
                 await self._begin()
@@ -67,9 +67,9 @@ class SessionMiddleware:
                 self._turn.release()
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self._end_turn(entry := request.meta.get(QUEUED_URL))
-        may_be_form = entry and entry.is_start and entry.hops and response.status == 200 and self._options.has_session
-        if entry and may_be_form and is_login_url(entry.url, self.login_page):
+        self._end_turn(queued := request.meta.get(QUEUED_URL))
+        is_landing = queued and queued.is_start and queued.hops and response.status == 200
+        if queued and is_landing and self._options.has_session and is_login_url(queued.url, self.login_page):
             with self._stopping_on_error():
                 if self.state_of(response) == SessionState.LOCKED_OUT:
                     raise SessionError("The start URL leads to a login form: the session has ended, or never began")
@@ -81,17 +81,16 @@ class SessionMiddleware:
     def state_of(self, response: Response) -> SessionState | None:
         return session_state_of(response, self.login_page)
 
-    def accept(
-        self, entry: QueuedUrl, request: Request, state: SessionState | None, *, is_sure: bool, was_held: bool
-    ) -> None:
+    def accept(self, request: Request, state: SessionState | None, *, is_sure: bool, was_held: bool) -> None:
         """Hear of a page that becomes a record."""
+        queued = request.meta[QUEUED_URL]
         if self.is_repeat(request) and not was_held:
-            self._logged_in_in_vain = False
-        asks = state == SessionState.LOCKED_OUT or (state == SessionState.INVITED and entry.is_start)
+            self._last_login_was_needless = False
+        asks = state == SessionState.LOCKED_OUT or (state == SessionState.OFFERS_LOGIN and queued.is_start)
         is_news = self._options.has_session and not (self._has_warned or is_sure)
-        if asks and is_news and not is_login_url(entry.url, self.login_page):
+        if asks and is_news and not is_login_url(queued.url, self.login_page):
             self._has_warned = True
-            url = printable(shorten(entry.url, 200))
+            url = printable(shorten(queued.url, 200))
             logger.warning("%s asks for a login in spite of the credentials; check that they are still good", url)
 
     async def renew(self, closed_page: str) -> None:
@@ -106,11 +105,11 @@ class SessionMiddleware:
 
     async def log_in_to_be_sure(self) -> bool:
         """Whether it did. One login that opens no page is enough."""
-        if self._login and not self._logged_in_in_vain:
+        if self._login and not self._last_login_was_needless:
             with suppress(NoAnswer):
                 async with self._turn:
                     await self._log_in(self._login)
-                self._logged_in_in_vain = True
+                self._last_login_was_needless = True
                 return True
         return False
 
@@ -171,8 +170,8 @@ class SessionMiddleware:
         except SessionError as error:
             raise SessionError(f"The login failed: {error}") from None
 
-    def _end_turn(self, entry: QueuedUrl | None) -> None:
-        if entry and entry == self._alone:
+    def _end_turn(self, queued: QueuedUrl | None) -> None:
+        if queued and queued == self._alone:
             self._alone = None
             self._turn.release()
 

@@ -29,8 +29,8 @@ class SessionState(IntEnum):
 
     LOGGED_IN = 0  # it offers to log out
     PLAIN = 1
-    INVITED = 2  # it offers to log in
-    TURNED_AWAY = 3  # a redirect, or a 404: how many sites hide a private page
+    OFFERS_LOGIN = 2  # it offers to log in
+    HIDDEN = 3  # a redirect, or a 404: how many sites hide a private page
     LOCKED_OUT = 4  # 401, 403, a login form, or a redirect to one
 
 
@@ -39,21 +39,21 @@ def session_state_of(response: Response, login_page: str | None = None) -> Sessi
     if target := location(response):
         if _bare(target) == _bare(response.url):
             return None
-        return SessionState.LOCKED_OUT if is_login_url(target, login_page) else SessionState.TURNED_AWAY
+        return SessionState.LOCKED_OUT if is_login_url(target, login_page) else SessionState.HIDDEN
     if response.status not in (200, 401, 403, 404) or b"Retry-After" in response.headers:
         return None
     document = html_of(response)
     if document and _offers_to_log_out(document):
         return SessionState.LOGGED_IN
     if response.status != 200:
-        return SessionState.TURNED_AWAY if response.status == 404 else SessionState.LOCKED_OUT
+        return SessionState.HIDDEN if response.status == 404 else SessionState.LOCKED_OUT
     if not document:
         return None
     # A form to register, or to change a password, asks for it twice.
     if any(len(part.css("input[type=password i]")) == 1 for part in document.select("form, body")):
         return SessionState.LOCKED_OUT
-    is_invited = any(_LOGIN_TEXT.fullmatch(link.text().strip()) for link in document.select("a[href]"))
-    return SessionState.INVITED if is_invited else SessionState.PLAIN
+    offers_login = any(_LOGIN_TEXT.fullmatch(link.text().strip()) for link in document.select("a[href]"))
+    return SessionState.OFFERS_LOGIN if offers_login else SessionState.PLAIN
 
 
 def is_login_url(url: str, login_page: str | None) -> bool:
@@ -70,7 +70,7 @@ def logged_in_pages(run: Run, origin: str, login_page: str | None) -> Iterator[t
             references = [] if is_sure or facts.rendered else run.visits.references(url)
             offers = any(logs_out(each.target, each.text) for each in references if each.role == "link")
             is_sure |= offers
-            yield url, SessionState.LOGGED_IN if offers else SessionState.INVITED
+            yield url, SessionState.LOGGED_IN if offers else SessionState.OFFERS_LOGIN
 
 
 def _offers_to_log_out(document: Document) -> bool:

@@ -132,7 +132,7 @@ async def test_slots_are_given_up_when_the_host_asks_for_less(client, answer, co
 
 @in_reactor
 async def test_a_busy_worker_leaves_another_its_share(client, monkeypatch):
-    monkeypatch.setattr("sitemapper.extensions.cluster.job.WISH_LASTS", 3600)  # however slowly the other asks again
+    monkeypatch.setattr("sitemapper.extensions.cluster.job.RESERVATION", 3600)  # however slowly the other asks again
     async with limiters(client, 2, concurrency=4) as [busy, late]:
         await starts_of_a_burst(busy, 4)
         [key] = client.keys("*limiter*")

@@ -33,7 +33,7 @@ def test_numbers_as_people_write_them(written, expected):
     assert [found.get(url, {}).get("score") for url in (A, B)] == expected
 
 
-def test_other_columns_settle_the_decimal_mark_but_not_for_traffic():
+def test_other_columns_decide_the_decimal_mark_but_not_for_traffic():
     found = read(f"Page,Clicks,CTR,Position\n{A},1.234,2.5%,1.234\n")
     assert found.numbers() == {A: {"clicks": 1234, "ctr": 0.025, "position": 1.234}}
     assert read(f"Page;Impressions;CTR;Position\n{A};9.000;2.5%;3,5\n").numbers()[A]["impressions"] == 9000

@@ -179,7 +179,7 @@ async def test_items_that_a_failed_run_never_wrote_are_scraped_again(serve):
 
 
 @in_reactor
-async def test_a_request_that_a_component_lost_holds_up_no_verdict(serve, monkeypatch):
+async def test_a_request_that_a_component_lost_holds_up_no_probe(serve, monkeypatch):
     class Loses:
         async def process_spider_output(self, response, result):
             async for item in result:
