@@ -1,8 +1,9 @@
 """Private and undocumented names of scrapy-playwright and Playwright."""
 
 import asyncio
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser, BrowserType, Error, Page
 from scrapy import Request, Spider
@@ -11,6 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy_playwright._loop import _ThreadedLoopAdapter
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+_Result = TypeVar("_Result")
 
 
 class LazyProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
@@ -77,6 +80,13 @@ class BrowserHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         """The stock method also stops the second loop, which no later crawl in this process could start again."""
         await HTTP11DownloadHandler.close(self)
         await self._maybe_future_from_coro(self._close())
+
+
+async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, _Result]) -> _Result:
+    """Crosses between Scrapy's loop and `BrowserHandler.loop()`. Cancelling the caller cancels the work."""
+    if loop is asyncio.get_running_loop():
+        return await work
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
 def lost_its_document(error: Error) -> bool:

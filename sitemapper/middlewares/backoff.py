@@ -12,8 +12,7 @@ from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.discovery import MAX_PAUSE
 from sitemapper.middlewares.download.failures import explain
 from sitemapper.middlewares.download.handler import retry_after
-from sitemapper.middlewares.download.meta import SUBREQUEST
-from sitemapper.middlewares.download.subrequest import withdrawable
+from sitemapper.middlewares.download.meta import SUBREQUEST, withdrawable
 
 
 class BackoffMiddleware(RetryMiddleware):

@@ -6,12 +6,20 @@ delay. So these limits sit below them, where a request is sent.
 
 import asyncio
 import math
+from collections import deque
+from statistics import median_low
 from time import monotonic
-
-from sitemapper.frontier.hosts.stagger import Stagger
 
 _FIRST_PENALTY, MAX_PENALTY, MIN_PENALTY = 0.05, 2.0, 0.005
 _DECAY = 0.93
+
+_STEP = 0.0022  # about what a page costs the reactor
+MIN_ROOM = 1.25 * _STEP
+_TIMER_ERROR = 0.0007
+
+_WINDOW = 15  # a few slow pages do not move the median
+_FACTOR, _MARGIN = 3, 0.2
+_DRIFT = 1.01  # what lasts although we back off becomes the new normal
 
 
 class HostLimiter:
@@ -61,3 +69,42 @@ class HostLimiter:
             self._accepted_in_a_row += 1
             eased = self._penalty * _DECAY**self._accepted_in_a_row
             self._penalty = eased if eased > MIN_PENALTY else 0.0
+
+
+class Stagger:
+    """Requests that start together are answered together, and then each connection idles until all have been read.
+
+    So they start a step apart, but only where the host's answers come further apart than that anyway. With a quicker
+    host the CPU is the limit, and it does more in bursts.
+    """
+
+    def __init__(self, concurrency: int) -> None:
+        self._concurrency = concurrency
+        self._quickest: float | None = None  # slower answers may only show that the reactor was busy
+        self._last_turn = -math.inf
+
+    def note_answer(self, seconds: float) -> None:
+        self._quickest = seconds if self._quickest is None else min(self._quickest, seconds)
+
+    def take_turn(self, now: float) -> float:
+        """The seconds to wait. A late timer puts off no later turn."""
+        if self._quickest is None or self._quickest / self._concurrency < MIN_ROOM:
+            return 0
+        self._last_turn = max(self._last_turn + _STEP, now)
+        return max(self._last_turn - now - _TIMER_ERROR, 0)
+
+
+class Slowdown:
+    """Tells a server that has slowed down from one that is merely far away."""
+
+    def __init__(self) -> None:
+        self._latencies: deque[float] = deque(maxlen=_WINDOW)
+        self._usual: float | None = None
+
+    def is_slow_after(self, latency: float) -> bool:
+        self._latencies.append(latency)
+        if len(self._latencies) < 5:
+            return False
+        lately = median_low(self._latencies)
+        self._usual = lately if self._usual is None else min(lately, self._usual * _DRIFT)
+        return lately > max(_FACTOR * self._usual, self._usual + _MARGIN)

@@ -19,8 +19,7 @@ from sitemapper.frontier.hosts.health import Health, HostUnderCheck
 from sitemapper.frontier.hosts.limiter import HostLimiter
 from sitemapper.middlewares.download import body
 from sitemapper.middlewares.download.failures import NotRequested, is_transient, shows_host_is_up
-from sitemapper.middlewares.download.meta import ELAPSED, QUEUED_URL, SENT_AT
-from sitemapper.middlewares.download.subrequest import withdrawable
+from sitemapper.middlewares.download.meta import ELAPSED, QUEUED_URL, SENT_AT, withdrawable
 from sitemapper.model import urls
 from sitemapper.model.facts import RATE_LIMITS, Facts
 

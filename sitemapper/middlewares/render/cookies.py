@@ -10,9 +10,9 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
+from sitemapper.compat.playwright import run_on
 from sitemapper.middlewares.cookies import OfflineCookiesMiddleware
 from sitemapper.middlewares.download.meta import OWN_COOKIES
-from sitemapper.middlewares.render.loops import run_on
 
 _DOTLESS_HOST = re.compile(r"(localhost|\])\.local$")  # as http.cookiejar files localhost and IPv6 addresses
 

@@ -4,8 +4,12 @@ A page is always fetched plainly first. So its status, its redirects and the cra
 without rendering, and there is HTML to fall back on.
 """
 
+import asyncio
 import logging
+import re
+import zlib
 from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import Self
 
 from playwright.async_api import Error
@@ -19,13 +23,46 @@ from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import Cancelled
 from sitemapper.middlewares.download.meta import QUEUED_URL, RENDERING
 from sitemapper.middlewares.download.pages import Rendering, document_of, fault_of, media_type_of
-from sitemapper.middlewares.render.kinds import SAMPLES, PageKind, kind_of
 from sitemapper.middlewares.render.renderer import Renderer
+from sitemapper.model import urls
 from sitemapper.model.errors import CrawlError
 from sitemapper.model.facts import HTML_TYPES
 from sitemapper.model.queued_url import Kind
 
 logger = logging.getLogger(__name__)
+
+SAMPLES = 3
+
+_MOUNT_POINTS = "[id]:is(div, main, nav, aside, section, ul, ol, tbody):not(:has(> *))"
+_DATA = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|\d+|\s+""")
+
+
+@dataclass
+class PageKind:
+    """For `auto`: whether pages of one kind gain links from their scripts."""
+
+    needs_browser: bool = False
+    started: int = 0  # samples
+    finished: int = 0
+    decided: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def sampled(self, *, gained: bool) -> None:
+        self.finished += 1
+        self.needs_browser |= gained
+        if self.needs_browser or self.finished == SAMPLES:
+            self.decided.set()
+
+
+def kind_of(document: Document) -> int:
+    """Pages are of a kind if they share their top folder, their code, whatever its data, and the places it may fill."""
+    parts = ["/".join(urls.folder(document.url).split("/")[2:4])]
+    for script in document.scripts:
+        source = script.attributes.get("src")
+        parts.append(
+            (document.resolver.resolve(source) or "").partition("?")[0] if source else _DATA.sub("", script.text())
+        )
+    parts += sorted({_DATA.sub("", node.id or "") for node in document.select(_MOUNT_POINTS)})
+    return zlib.crc32("\n".join(parts).encode())
 
 
 class RenderMiddleware:

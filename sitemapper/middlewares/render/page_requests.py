@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
 
+from sitemapper.compat.playwright import run_on
 from sitemapper.compat.scrapy import slot_load
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import InFlight
-from sitemapper.middlewares.download.subrequest import Subrequest
+from sitemapper.middlewares.download.meta import Subrequest
 from sitemapper.middlewares.render.deadline import Deadline, wait_for
 from sitemapper.middlewares.render.interception import BrowserRequest
-from sitemapper.middlewares.render.loops import run_on
 from sitemapper.middlewares.render.navigations import Reload, reload_of
 from sitemapper.middlewares.render.subresources import Fetched, Subresources
 

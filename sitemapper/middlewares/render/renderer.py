@@ -12,21 +12,18 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
-from sitemapper.compat.playwright import BrowserHandler
+from sitemapper.compat.playwright import BrowserHandler, run_on
 from sitemapper.extract.document import Document
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.middlewares.download.meta import OWN_COOKIES
 from sitemapper.middlewares.download.pages import Rendering
 from sitemapper.middlewares.render.browser import ChromiumProvider, launch_options
 from sitemapper.middlewares.render.cookies import CookieBridge
-from sitemapper.middlewares.render.downloads import Downloads
-from sitemapper.middlewares.render.loops import run_on
-from sitemapper.middlewares.render.navigations import has_moved
+from sitemapper.middlewares.render.navigations import Downloads, has_moved
 from sitemapper.middlewares.render.page_load import LoadedPage, PageLoad
 from sitemapper.middlewares.render.page_requests import PageRequests
 from sitemapper.middlewares.render.subresources import Subresources
-from sitemapper.middlewares.render.tab import CLOSE_TIMEOUT
-from sitemapper.middlewares.render.tabs import Tabs
+from sitemapper.middlewares.render.tab import CLOSE_TIMEOUT, Tabs
 from sitemapper.model import urls
 
 _TABS_PER_CORE = 4  # a page spends most of its time waiting to be quiet

@@ -10,10 +10,9 @@ from scrapy.http import Response
 from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.failures import facts_of_failure
-from sitemapper.middlewares.download.meta import SUBREQUEST
+from sitemapper.middlewares.download.meta import SUBREQUEST, Subrequest
 from sitemapper.middlewares.download.pages import fault_of
 from sitemapper.middlewares.download.redirects import follow, location
-from sitemapper.middlewares.download.subrequest import Subrequest
 from sitemapper.middlewares.render.interception import BrowserRequest, BrowserResponse
 from sitemapper.model.facts import is_transient_status
 from sitemapper.model.scope import Scope

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sitemapper.frontier.hosts.limiter import HostLimiter
-from sitemapper.frontier.hosts.slowdown import Slowdown
+from sitemapper.frontier.hosts.limiter import HostLimiter, Slowdown
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.web import Reply, in_turn, moved, page
 

@@ -1,6 +1,6 @@
 import random
 
-from sitemapper.frontier.hosts.stagger import Stagger
+from sitemapper.frontier.hosts.limiter import Stagger
 from tests.crawling import crawl, in_reactor
 from tests.web import Reply, page
 
@@ -35,7 +35,7 @@ def test_requests_at_the_hosts_own_pace_never_wait():
 
 @in_reactor
 async def test_a_crawl_staggers_its_requests_to_a_distant_host(serve, monkeypatch):
-    monkeypatch.setattr("sitemapper.frontier.hosts.stagger._STEP", 0.05)
+    monkeypatch.setattr("sitemapper.frontier.hosts.limiter._STEP", 0.05)
     site = serve({"/": Reply(page(*(f"/{n}" for n in range(8))), delay=0.1), "*": Reply(page(), delay=0.5)})
     await crawl(site, sitemaps="off")
     home, *_, last = (asked.at for asked in site.asked if asked.path != "/robots.txt")
