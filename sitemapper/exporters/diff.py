@@ -4,18 +4,20 @@ import io
 import json
 from collections import Counter
 from functools import cached_property
+from itertools import chain
 
 from sitemapper.exporters.redirects.apache import apache_rules
-from sitemapper.exporters.redirects.csv import COLUMNS, csv_rules, redirect_rows
 from sitemapper.exporters.redirects.netlify import netlify_rules
 from sitemapper.exporters.redirects.nginx import nginx_rules
+from sitemapper.exporters.table import Rows, write_csv
 from sitemapper.exporters.workbook import Cell, Workbook
 from sitemapper.migration.comparison import Diff, Entry
 from sitemapper.migration.planning import plan_redirects
 from sitemapper.migration.redirects import RedirectPlan
 from sitemapper.model.text import counted, printable
 
-RULE_WRITERS = {"nginx": nginx_rules, "apache": apache_rules, "netlify": netlify_rules, "csv": csv_rules}
+RULE_WRITERS = {"nginx": nginx_rules, "apache": apache_rules, "netlify": netlify_rules}
+_REDIRECT_COLUMNS = ["old_url", "new_url", "status", "suggestion", "review"]
 
 # Worst first.
 _COLUMNS = {
@@ -37,13 +39,22 @@ class DiffWriter:
         return plan_redirects(self._diff)
 
     def render(self, format_name: str) -> bytes:
+        file = io.BytesIO()
         if format_name == "xlsx":
-            return self._workbook()
-        if format_name in RULE_WRITERS:
-            text = RULE_WRITERS[format_name](self.plan)
+            self._write_workbook(file)
+        elif format_name == "csv":
+            write_csv(file, _REDIRECT_COLUMNS, self._redirect_rows())
+        elif format_name in RULE_WRITERS:
+            file.write(RULE_WRITERS[format_name](self.plan).encode(errors="replace"))
         else:
             text = json.dumps(self._diff.sections, indent=2) + "\n" if format_name == "json" else self._text()
-        return text.encode(errors="replace")
+            file.write(text.encode(errors="replace"))
+        return file.getvalue()
+
+    def _redirect_rows(self) -> Rows:
+        """A row to review has no `new_url`, so that importing the table as it is makes no unsure rule."""
+        yield from ((each.source, each.target, each.status, None, None) for each in self.plan.redirects.values())
+        yield from ((url.source, None, None, url.suggestion, url.reason) for url in self.plan.unmatched)
 
     def _text(self) -> str:
         lines = []
@@ -56,21 +67,17 @@ class DiffWriter:
         sections = self._diff.sections
         counts = ", ".join(f"{len(entries):,} {name}" for name, entries in sections.items() if entries)
         lines = [f"{counts or 'No differences'}."]
-        problems = Counter(
-            name for entries in sections.values() for each in entries for name in each.get("problems", ())
-        )
+        problems = Counter(name for entry in chain(*sections.values()) for name in entry.get("problems", ()))
         if problems:
             lines.append(f"Problems: {', '.join(f'{count:,} {name}' for name, count in problems.most_common())}.")
         if sure := sum(entry["confidence"] == "high" for entry in (*sections["removed"], *sections["broken"])):
-            lines.append(
-                f"--format nginx, apache, netlify or csv writes the redirects for {counted(sure, 'lost URL')}."
-            )
+            lost = counted(sure, "lost URL")
+            lines.append(f"--format nginx, apache, netlify or csv writes the redirects for {lost}.")
         if self._diff.is_proven and sections["moved"]:
             lines.append("Each old page is still there, or one permanent redirect away.")
         return lines
 
-    def _workbook(self) -> bytes:
-        file = io.BytesIO()
+    def _write_workbook(self, file: io.BytesIO) -> None:
         ranking = ("clicks", "link_score") if self._diff.clicks else ("link_score",)
         with Workbook(file) as book:
             totals: list[tuple[Cell, Cell]] = [(name, len(self._diff.sections[name])) for name in _COLUMNS]
@@ -80,8 +87,7 @@ class DiffWriter:
                 columns = (*own, *ranking)
                 rows = ([_cell(entry, column) for column in columns] for entry in self._diff.sections[name])
                 book.add_sheet(name.title(), columns, rows)
-            book.add_sheet("Redirects", COLUMNS, redirect_rows(self.plan))
-        return file.getvalue()
+            book.add_sheet("Redirects", _REDIRECT_COLUMNS, self._redirect_rows())
 
 
 def caveats(diff: Diff) -> list[str]:
@@ -121,17 +127,14 @@ def _describe(entry: Entry) -> str:
     if "detail" in entry:
         parts.append(f"[{entry['detail']}]")
     if entry.get("problems"):
-        parts.append(f"[{', '.join(_problem(name, entry) for name in entry['problems'])}]")
+        problems = (f"chain of {entry['hops']}" if name == "chain" else name for name in entry["problems"])
+        parts.append(f"[{', '.join(problems)}]")
     if entry.get("suggestion"):
         parts.append(f"redirect it to {entry['suggestion']}{' (high)' if entry['confidence'] == 'high' else '? (low)'}")
     parts += _changes(entry)
     if entry.get("clicks"):
         parts.append(counted(entry["clicks"], "click"))
     return "  ".join(parts)
-
-
-def _problem(name: str, entry: Entry) -> str:
-    return f"chain of {entry['hops']}" if name == "chain" else name
 
 
 def _changes(entry: Entry) -> list[str]:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 from sitemapper.exporters.workbook import Workbook
@@ -16,7 +16,7 @@ _SIGNED_NUMBER = re.compile(r"[+-][\d.,]*\s?%?")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
-def _write_csv(file: IO[bytes], header: list[str], rows: Rows) -> None:
+def write_csv(file: IO[bytes], header: list[str], rows: Rows) -> None:
     text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
     writer = csv.writer(text)
     writer.writerow(map(_as_text, header))
@@ -49,9 +49,4 @@ def _as_json(header: list[str], row: Sequence[str | int | None]) -> bytes:
     return json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False).encode(errors="replace")
 
 
-WRITERS: dict[str, Callable[[IO[bytes], list[str], Rows], None]] = {
-    "csv": _write_csv,
-    "xlsx": _write_xlsx,
-    "json": _write_json,
-    "jsonl": _write_jsonl,
-}
+WRITERS = {"csv": write_csv, "xlsx": _write_xlsx, "json": _write_json, "jsonl": _write_jsonl}

@@ -1,6 +1,5 @@
 """Remembering which external links worked, so that a scheduled check need not ask again each day."""
 
-import json
 import logging
 import time
 from pathlib import Path
@@ -24,54 +23,36 @@ from sitemapper.store.publisher import check_writable, replacing
 logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-_FROM_CACHE = "remembered"  # a flag of such a response
+_FROM_CACHE = "link_cache"  # a flag of such a response
 _KEPT_HEADERS = ("Content-Type", "Content-Length", "Location")
 
 
-class Remembered(msgspec.Struct, omit_defaults=True):
+class CachedResponse(msgspec.Struct, omit_defaults=True):
     time: int
     status: int
     headers: dict[str, str] = {}
 
 
-class _File(msgspec.Struct):
+class _CacheFile(msgspec.Struct):
     version: int
-    answers: dict[str, Remembered]
-
-
-class LinkCache:
-    """Holds successes and redirects only: a failure is asked for again every time."""
-
-    def __init__(self, path: Path, max_seconds: float) -> None:
-        now = time.time()
-        self._answers = {url: kept for url, kept in _load(path).items() if 0 <= now - kept.time < max_seconds}
-
-    def get(self, url: str) -> Remembered | None:
-        return self._answers.get(url)
-
-    def put(self, url: str, status: int, headers: dict[str, str]) -> None:
-        if 200 <= status < 300 or (300 <= status < 400 and "Location" in headers):
-            self._answers[url] = Remembered(int(time.time()), status, headers)
-
-    def dumps(self) -> bytes:
-        return json.dumps(msgspec.to_builtins(_File(FORMAT_VERSION, self._answers)), sort_keys=True).encode()
+    answers: dict[str, CachedResponse]
 
 
 class LinkCacheMiddleware:
-    """It comes before robots.txt is consulted, so a host whose links are all remembered is not contacted at all."""
+    """It comes before robots.txt is consulted, so a host whose links are all cached is not contacted at all."""
 
     def __init__(self, path: Path, max_seconds: float, scope: Scope) -> None:
         check_writable(path)
-        self._path, self._cache, self._scope = path, LinkCache(path, max_seconds), scope
+        self._path, self._scope, now = path, scope, time.time()
+        self._cache = {url: kept for url, kept in _load(path).items() if 0 <= now - kept.time < max_seconds}
         self._hits = 0
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         context = CrawlContext.of(crawler)
         assert context.options.external_cache
-        middleware = cls(
-            Path(context.options.external_cache).expanduser(), context.options.external_cache_age, context.scope
-        )
+        path = Path(context.options.external_cache).expanduser()
+        middleware = cls(path, context.options.external_cache_age, context.scope)
         crawler.signals.connect(middleware.save, signals.spider_closed)
         return middleware
 
@@ -87,7 +68,8 @@ class LinkCacheMiddleware:
         is_sound = fault_of(response) in (None, "too_large") and not announce_a_challenge(headers_of(response))
         if self._is_external_check(request) and _FROM_CACHE not in response.flags and is_sound:
             kept = {name: value for name in _KEPT_HEADERS if (value := header(response.headers, name.encode()))}
-            self._cache.put(request.url, response.status, kept)
+            if 200 <= response.status < (400 if "Location" in kept else 300):  # a failure is asked for every time
+                self._cache[request.url] = CachedResponse(int(time.time()), response.status, kept)
         return response
 
     def save(self) -> None:
@@ -95,7 +77,7 @@ class LinkCacheMiddleware:
             logger.info("%s answered for %s", self._path, counted(self._hits, "external URL"))
         try:
             with replacing(self._path) as file:
-                file.write(self._cache.dumps())
+                file.write(msgspec.json.encode(_CacheFile(FORMAT_VERSION, self._cache), order="sorted"))
         except CrawlError as error:  # the findings stand without it
             logger.warning("%s", error)
 
@@ -103,10 +85,10 @@ class LinkCacheMiddleware:
         return QUEUED_URL in request.meta and IS_PROBE not in request.meta and request.url not in self._scope
 
 
-def _load(path: Path) -> dict[str, Remembered]:
+def _load(path: Path) -> dict[str, CachedResponse]:
     try:
         content = path.read_bytes()
-        stored = msgspec.json.decode(content, type=_File) if content else _File(FORMAT_VERSION, {})
+        stored = msgspec.json.decode(content, type=_CacheFile) if content else _CacheFile(FORMAT_VERSION, {})
     except FileNotFoundError:
         return {}
     except OSError as error:

@@ -15,20 +15,16 @@ from sitemapper.model import urls
 
 def apache_rules(plan: RedirectPlan) -> str:
     patterns = find_patterns(plan)
-    lines = [
-        "# Redirects for Apache, with mod_rewrite. Include this file in the site's virtual host.",
-        "RewriteEngine On",
-    ]
+    lines = ["# Redirects for Apache, with mod_rewrite. Include this file in the site's virtual host."]
+    lines.append("RewriteEngine On")
     if any("%2F" in urls.without_query(source) for source in plan.redirects):
-        lines += [
-            "# Otherwise Apache answers 404 to a path with %2F before it reads any rule.",
-            "AllowEncodedSlashes NoDecode",
-        ]
+        lines.append("# Otherwise Apache answers 404 to a path with %2F before it reads any rule.")
+        lines.append("AllowEncodedSlashes NoDecode")
     with_query, without = common.single_redirects(plan, patterns)
     lines += (line for redirect in with_query for line in _single(plan, redirect))
     lines += (line for pattern in patterns for line in _pattern(pattern))
     lines += ("", *(line for redirect in without for line in _single(plan, redirect)))
-    return common.as_file([*lines, *common.review_comments(plan.unmatched)])
+    return common.as_file(lines, plan)
 
 
 def _single(plan: RedirectPlan, redirect: Redirect) -> Iterator[str]:

@@ -1,10 +1,10 @@
 """What the writers of redirect rules share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from sitemapper.migration.patterns import Pattern
-from sitemapper.migration.redirects import Redirect, RedirectPlan, UnmatchedUrl
+from sitemapper.migration.redirects import Redirect, RedirectPlan
 from sitemapper.migration.spelling import any_spelling_regex, literal_regex
 from sitemapper.model.text import counted, printable
 
@@ -54,13 +54,10 @@ def comment(text: str) -> str:
     return "# " + printable(text).replace("\\", "%5C")[:1000]
 
 
-def review_comments(unmatched: list[UnmatchedUrl]) -> Iterator[str]:
-    if unmatched:
-        yield from ("", comment(f"To review: {counted(len(unmatched), 'old URL')} with no rule."))
-    for url in unmatched:
+def as_file(rules: list[str], plan: RedirectPlan) -> str:
+    """The old URLs that got no rule follow as comments."""
+    review = ["", comment(f"To review: {counted(len(plan.unmatched), 'old URL')} with no rule.")]
+    for url in plan.unmatched:
         guess = f" -> {url.suggestion}" if url.suggestion else ""
-        yield comment(f"  {url.source}{guess}  ({url.reason})")
-
-
-def as_file(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+        review.append(comment(f"  {url.source}{guess}  ({url.reason})"))
+    return "".join(f"{line}\n" for line in (rules + review if plan.unmatched else rules))

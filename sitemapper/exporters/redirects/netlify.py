@@ -27,13 +27,11 @@ def netlify_rules(plan: RedirectPlan) -> str:
     patterns = find_patterns(plan, partial(_with_placeholders, plan))
     with_query, without = common.single_redirects(plan, patterns)
     singles = sorted(with_query, key=lambda each: -len(_parameters(each.source))) + without
-    lines = [
-        "# Redirects for Netlify. Put these lines at the top of the site's _redirects file.",
-        *map(_single, singles),
-    ]
+    lines = ["# Redirects for Netlify. Put these lines at the top of the site's _redirects file."]
+    lines += map(_single, singles)
     for pattern in patterns:
         lines += ["", common.pattern_comment(pattern), _pattern(pattern)]
-    return common.as_file([*lines, *common.review_comments(plan.unmatched)])
+    return common.as_file(lines, plan)
 
 
 def _within_its_syntax(plan: RedirectPlan) -> RedirectPlan:

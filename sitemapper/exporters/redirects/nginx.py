@@ -27,18 +27,16 @@ def nginx_rules(plan: RedirectPlan) -> str:
     with_query, without = common.single_redirects(plan, patterns)
     # Named for its rules, so that a server can include the files of several migrations.
     sender = f"/sitemapper-{zlib.crc32(ascii(sorted(plan.redirects)).encode()):08x}"
-    return common.as_file(
-        [
-            "# Redirects for nginx. Include this file in the site's `server` block.",
-            *_senders(sender, {redirect.status for redirect in plan.redirects.values()}),
-            *(_SET_DOLLAR if any("$" in redirect.target for redirect in plan.redirects.values()) else ()),
-            *(_single(plan, sender, redirect) for redirect in with_query),
-            *_patterns(sender, patterns),
-            "",
-            *(_single(plan, sender, redirect) for redirect in without),
-            *common.review_comments(plan.unmatched),
-        ]
-    )
+    lines = [
+        "# Redirects for nginx. Include this file in the site's `server` block.",
+        *_senders(sender, {redirect.status for redirect in plan.redirects.values()}),
+        *(_SET_DOLLAR if any("$" in redirect.target for redirect in plan.redirects.values()) else ()),
+        *(_single(plan, sender, redirect) for redirect in with_query),
+        *_patterns(sender, patterns),
+        "",
+        *(_single(plan, sender, redirect) for redirect in without),
+    ]
+    return common.as_file(lines, plan)
 
 
 def _senders(sender: str, statuses: set[int]) -> Iterator[str]:
