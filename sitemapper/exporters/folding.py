@@ -44,7 +44,7 @@ def fold(pages: list[DrawnPage], max_nodes: int) -> Branch:
     while not root.page and len(root.children) == 1:
         root.children[0].name = root.name + root.children[0].name
         root = root.children[0]
-    candidates = _offers(root, 0, 0)
+    candidates = _candidates(root, 0, 0)
     for turn in range(1, max_nodes):
         if not candidates:
             break
@@ -52,21 +52,20 @@ def fold(pages: list[DrawnPage], max_nodes: int) -> Branch:
         while not child.page and len(child.children) == 1 and not child.children[0].page:
             child.name, child.children = child.name + child.children[0].name, child.children[0].children
         parent.shown.append(child)
-        for offer in _offers(child, level + 1, turn):
-            heapq.heappush(candidates, offer)
+        for candidate in _candidates(child, level + 1, turn):
+            heapq.heappush(candidates, candidate)
     return root
 
 
-def _offers(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int, int, Branch, Branch]]:
+def _candidates(parent: Branch, level: int, turn: int) -> list[tuple[float, int, int, int, Branch, Branch]]:
     def weight(branch: Branch) -> tuple[int, int, int]:
         return branch.size, branch.broken, branch.page.inlinks if branch.page else 0
 
     largest = heapq.nlargest(MAX_CHILDREN * (1 if level else 2), parent.children, key=weight)
     # Opening a branch says little if one child is nearly all of it. And the overview comes before the detail.
     most = parent.size - largest[0].size if level and largest else parent.size
-    return [
-        (-min(child.size, most) / 2 ** min(level, 60), turn, n, level, parent, child) for n, child in enumerate(largest)
-    ]
+    discount = 2 ** min(level, 60)
+    return [(-min(child.size, most) / discount, turn, n, level, parent, child) for n, child in enumerate(largest)]
 
 
 def _is_flat(pages: list[DrawnPage]) -> bool:

@@ -33,12 +33,10 @@ class TitleSample:
             self._titles.add(record["title"])
 
     def site_name(self) -> SiteName:
-        separators = [
-            (title, found) for title in self._titles for found in _SEPARATOR.finditer(title, 0, MAX_TITLE_LENGTH)
-        ]
+        separators = [found for title in self._titles for found in _SEPARATOR.finditer(title, 0, MAX_TITLE_LENGTH)]
         return SiteName(
-            beginnings=self._repeated(title[: found.end()] for title, found in separators),
-            endings=self._repeated(title[found.start() :] for title, found in separators),
+            beginnings=self._repeated(found.string[: found.end()] for found in separators),
+            endings=self._repeated(found.string[found.start() :] for found in separators),
         )
 
     def _repeated(self, parts: Iterable[str]) -> list[str]:

@@ -62,7 +62,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         super().__init__(debug)
         use_bundled_suffix_list()
         self._options, self._scope, self._has_session = options, scope, options.has_session
-        self._listeners: list[Callable[[CookieChange], None]] = []
+        self.on_change: Callable[[CookieChange], None] = lambda change: None  # for this process's own responses
         self._chains: dict[str, list[SetCookies]] = {}  # by the URL that they lead to
         self._last_login: CookieChange | None = None
         self._logins = 0
@@ -106,10 +106,6 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         elif not self.predates_login(request):
             self._keep(request, response)
         return response
-
-    def listen(self, listener: Callable[[CookieChange], None]) -> None:
-        """Hear of each change that this process's responses make."""
-        self._listeners.append(listener)
 
     def apply(self, change: CookieChange) -> None:
         if change.only_for:
@@ -173,8 +169,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
     def _announce(self, change: CookieChange) -> None:
         if any(response.lines for response in change.responses):
             self.apply(change)
-            for listener in self._listeners:
-                listener(change)
+            self.on_change(change)
 
     def _jar_of(self, request: Request) -> str | None:
         if not self._has_session or self._options.may_get_credentials(f"{request.url}/", self._scope, wildcards=True):
@@ -200,9 +195,8 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         if request.meta.get("dont_merge_cookies"):
             return
         # Browsers count loopback as secure, so that a development server's Secure cookies work.
-        asked = (
-            request.replace(url=request.url.replace("http", "https", 1)) if _LOOPBACK.match(request.url) else request
-        )
+        is_loopback = _LOOPBACK.match(request.url)
+        asked = request.replace(url=request.url.replace("http", "https", 1)) if is_loopback else request
         super().process_request(asked)
         if "[" in urls.authority(f"{request.url}/"):
             jars.add_cookies_of_ipv6_host(self, asked)

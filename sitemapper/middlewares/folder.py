@@ -43,10 +43,8 @@ class FolderMiddleware:
     def _answer(self, request: Request) -> Response | None:
         url, host = request.url, self._host
         # The origin's robots.txt, on its way to be fetched for an external link, has forgotten no base.
-        is_origins_robots = (
-            url == f"{host.origin}/robots.txt" and host.base_path != "/" and QUEUED_URL not in request.meta
-        )
-        if is_origins_robots or not host.owns(url):
+        is_origins_robots = url == f"{host.origin}/robots.txt" and QUEUED_URL not in request.meta
+        if (is_origins_robots and host.base_path != "/") or not host.owns(url):
             if host.base_url.startswith(NOWHERE) and url.partition(":")[2].startswith("//localhost/"):
                 raise NotRequested(Facts("skipped", reason="excluded", detail="the folder's host is not known"))
             return None

@@ -138,9 +138,8 @@ class OutageMiddleware:
         if not is_outdated and prober.good_pages([answer]):
             health.hold(answer.url)
             if session and session.is_repeat(request):
-                health.is_under_check = (
-                    True  # before anything else is sent, to see whether it is this URL that ends the session
-                )
+                # Before anything else is sent, to see whether it is this URL that ends the session.
+                health.is_under_check = True
             prober.held.append(answer)
             try:
                 await self._wait_for_probe(answer.url)

@@ -61,9 +61,8 @@ class ComparedCrawl:
                 # By path, the http and www spellings that redirect to a page share its key.
                 if key not in self.pages or (seen.outcome == "ok" and self.pages[key].outcome != "ok"):
                     self.pages[key] = seen
-                self.aliases |= {
-                    self.key(alias): seen._replace(url=alias, outcome="alias") for alias in page.record.aliases
-                }
+                for alias in page.record.aliases:
+                    self.aliases[self.key(alias)] = seen._replace(url=alias, outcome="alias")
 
     def key(self, url: str) -> str:
         return self.address(url) if self._by_path else url

@@ -32,11 +32,7 @@ class Destinations:
 
     def closer_than_arrival(self, was: UrlState) -> Match | None:
         match, arrival = self.of(was), self.arrival(was)
-        if (
-            match is None
-            or arrival is None
-            or self._new.key(match.url) in (self._new.key(arrival.url), arrival.canonical)
-        ):
+        if not (match and arrival) or self._new.key(match.url) in (self._new.key(arrival.url), arrival.canonical):
             return None
         # An old redirect may have been pointed elsewhere on purpose, and a copy may have a copy to go to.
         return match if was.url in self._matches else None

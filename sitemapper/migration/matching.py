@@ -86,7 +86,7 @@ def _as_candidate(old: int, new: int, similarity: _Similarity) -> _Candidate:
     return _Candidate(old, new, similarity.score, similarity.is_plausible, similarity.is_strong, is_copy)
 
 
-def _winners(candidates: list[_Candidate]) -> Iterator[_Candidate]:
+def _best_matches(candidates: list[_Candidate]) -> Iterator[_Candidate]:
     """Highest first, each new page goes to one old page. A copy or a tie may share it."""
     top_score: dict[int, float] = {}
     placed: set[int] = set()
@@ -98,11 +98,8 @@ def _winners(candidates: list[_Candidate]) -> Iterator[_Candidate]:
             placed.add(each.old)
             yield each
     for each in candidates:
-        if (
-            each.is_plausible
-            and each.old not in placed
-            and (each.is_copy or top_score[each.new] - each.score < MAX_TIE)
-        ):
+        is_unplaced = each.is_plausible and each.old not in placed
+        if is_unplaced and (each.is_copy or top_score[each.new] - each.score < MAX_TIE):
             placed.add(each.old)
             yield each
 
@@ -133,10 +130,10 @@ class _Matcher:
             by_new[each.new].append(each)
             if each.stays and each.is_strong:
                 yield self._old_pages[each.old].url, Match(self._new_pages[each.new].url, "high")
-        for won in _winners(candidates):
-            others = (each for each in (*by_old[won.old][:2], *by_new[won.new][:2]) if each is not won)
-            is_sure = won.is_strong and all(won.score - other.score >= MIN_LEAD for other in others)
-            yield self._old_pages[won.old].url, Match(self._new_pages[won.new].url, "high" if is_sure else "low")
+        for best in _best_matches(candidates):
+            others = (each for each in (*by_old[best.old][:2], *by_new[best.new][:2]) if each is not best)
+            is_sure = best.is_strong and all(best.score - other.score >= MIN_LEAD for other in others)
+            yield self._old_pages[best.old].url, Match(self._new_pages[best.new].url, "high" if is_sure else "low")
 
     def _all_candidates(self, reached: Mapping[str, str]) -> Iterator[_Candidate]:
         position_of = {page.url: position for position, page in enumerate(self._new_pages)}

@@ -14,7 +14,7 @@ def plan_redirects(diff: Diff) -> RedirectPlan:
         return -diff.clicks.get(old.address(was.url), 0), -(was.link_score or 0), was.url
 
     decided = [_decide(diff, was) for was in sorted([*diff.lost, *diff.redirected, *diff.listed], key=importance)]
-    decided = _without_detours(decided, {urls.authority(side.home) for side in (old, new)})
+    decided = _without_loops(decided, {urls.authority(side.home) for side in (old, new)})
     answering = [*new.working_pages(), *new.aliases.values()]
     known = [side.address(node.url) for side in (old, new) for node in side.result.graph.nodes]
     # What the new crawl did not request, or took as an asset, may well work.
@@ -32,7 +32,7 @@ def plan_redirects(diff: Diff) -> RedirectPlan:
     )
 
 
-def _without_detours(decided: list[Redirect | UnmatchedUrl], hosts: set[str]) -> list[Redirect | UnmatchedUrl]:
+def _without_loops(decided: list[Redirect | UnmatchedUrl], hosts: set[str]) -> list[Redirect | UnmatchedUrl]:
     """The rules may be served from either site's host, so a target on one can be an old URL again."""
     sources = {each.source for each in decided}
 
@@ -62,8 +62,6 @@ def _decide(diff: Diff, was: UrlState) -> Redirect | UnmatchedUrl:
     if match.confidence == "low" and now and not now.is_temporary and (arrival := diff.destinations.arrival(was)):
         return Redirect(source, diff.new.address(arrival.url), status)  # a guess does not undo a working redirect
     target = diff.new.address(match.url)
-    return (
-        Redirect(source, target, status)
-        if match.confidence == "high"
-        else UnmatchedUrl(source, "low confidence", target)
-    )
+    if match.confidence == "low":
+        return UnmatchedUrl(source, "low confidence", target)
+    return Redirect(source, target, status)

@@ -65,10 +65,8 @@ class RedirectPlan:
             return "servers refuse this path before they read any rule"
         if redirect.target.endswith("?"):
             return "servers drop the ? that ends its target"
-        if (
-            max(len(redirect.source), len(redirect.target)) > MAX_ADDRESS_LENGTH
-            or len(any_spelling_regex(redirect.source)) > MAX_REGEX_LENGTH
-        ):
+        length = max(len(redirect.source), len(redirect.target))
+        if length > MAX_ADDRESS_LENGTH or len(any_spelling_regex(redirect.source)) > MAX_REGEX_LENGTH:
             return "it is too long for a rule"
         return None
 

@@ -25,10 +25,11 @@ class SharedCookies:
     def spider_opened(self) -> None:
         self._middleware = self._crawler.get_downloader_middleware(OfflineCookiesMiddleware)
         if self._middleware:
-            self._middleware.listen(self._note)
+            self._middleware.on_change = self._unsent.append
 
     def take_unsent(self) -> str:
-        unsent, self._unsent = self._unsent, []
+        unsent = self._unsent.copy()
+        self._unsent.clear()
         return self._cipher.encrypt(msgspec.json.encode(unsent)).decode() if unsent else ""
 
     def apply(self, encrypted: bytes) -> None:
@@ -40,9 +41,6 @@ class SharedCookies:
             return  # from a worker with another login
         for change in msgspec.json.decode(received, type=list[CookieChange]):
             self._middleware.apply(change)
-
-    def _note(self, change: CookieChange) -> None:
-        self._unsent.append(change)
 
     @cached_property
     def _cipher(self) -> Fernet:

@@ -33,14 +33,7 @@ RESERVATION = 0.1  # seconds for which the others leave room for a worker that w
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
 _PARTS = ("tasks", "seen", "log", "cookies", "workers", "fetchers", "finished")
 _PROTOCOL = 2  # of the keys and messages
-_OUTAGES = (
-    redis.ConnectionError,
-    redis.TimeoutError,
-    redis.ReadOnlyError,
-    MasterDownError,
-    NoScriptError,
-    TryAgainError,
-)
+_OUTAGES = redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError, MasterDownError, NoScriptError, TryAgainError
 # These have no class in the client, or come wrapped in a script's error.
 _OUTAGE_REPLY = re.compile(r"\b(?:READONLY|MASTERDOWN|NOREPLICAS|UNBLOCKED|BUSY)\b")
 
@@ -72,12 +65,13 @@ class Job:
 
     def __init__(self, options: Options, stored_options: StoredOptions, *, is_check: bool = False) -> None:
         assert options.redis
+        job = options.job
         if stored_options.folder:
             raise UsageError("redis: a folder is read on one machine only; give the workers a URL")
         self.address = urlsplit(options.redis).netloc.rpartition("@")[2] or urlsplit(options.redis).path
         self.worker = secrets.token_hex(6)
         self._is_collector = not options.fetch_only
-        self._name = f"sitemapper:{{{options.job}}}"
+        self._name = f"sitemapper:{{{job}}}"
         self._waiting, self.back_since = False, 0.0
         terms = json.loads(stored_options.to_json()) | {"concurrency": options.concurrency, "delay": options.delay}
         terms["format"] = [FORMAT_VERSION, _PROTOCOL]
@@ -91,12 +85,10 @@ class Job:
         except (redis.RedisError, ValueError, TypeError) as error:
             raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
         if json.loads(agreed).get("format") != terms["format"]:
-            raise UsageError(
-                f"job: {options.job} was begun by another release; finish it with that, or name another job"
-            )
+            raise UsageError(f"job: {job} was begun by another release; finish it with that, or name another job")
         for name, value in json.loads(agreed).items():
             if terms.get(name) != value:
-                raise UsageError(f"job: {options.job} is running with {name}={value}; repeat that, or name another job")
+                raise UsageError(f"job: {job} is running with {name}={value}; repeat that, or name another job")
         self.id: str = job_id.decode()
         self.age = timedelta(seconds=age)
         self._client = redis.asyncio.Redis.from_url(options.redis, **_TIMEOUTS)

@@ -75,9 +75,8 @@ class UrlList:
         for heading in headings:
             cells = self._cells(self._headings.index(heading))
             if unread := sum(any(map(str.isdigit, cell)) for cell in cells) - len(numeric[heading]):
-                logger.warning(
-                    "The list has no readable number under %s in %s", _listed([repr(heading)]), counted(unread, "row")
-                )
+                name = _listed([repr(heading)])
+                logger.warning("The list has no readable number under %s in %s", name, counted(unread, "row"))
         return headings
 
     @cached_property
@@ -159,10 +158,8 @@ def _as_list(column: UrlColumn, base: str | None) -> UrlList:
         cell_at(column.header, index).strip() or ("url" if index == column.index else f"column {index + 1}")
         for index in used
     ]
-    return UrlList(
-        header,
-        [Row([cell_at(row, index) for index in used], read_address(cell_at(row, column.index), base)) for row in rows],
-    )
+    read = [Row([cell_at(row, at) for at in used], read_address(cell_at(row, column.index), base)) for row in rows]
+    return UrlList(header, read)
 
 
 def _choose(columns: list[UrlColumn], wanted: str | None) -> UrlColumn:
@@ -186,9 +183,7 @@ def _choose(columns: list[UrlColumn], wanted: str | None) -> UrlColumn:
 
 
 def _described(columns: list[UrlColumn]) -> str:
-    return _listed(
-        f"{redact(column.full_name)!r} (column {column.index + 1})" for column in columns[:MAX_NAMED_COLUMNS]
-    )
+    return _listed(f"{redact(each.full_name)!r} (column {each.index + 1})" for each in columns[:MAX_NAMED_COLUMNS])
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, Cookie, Error
 from scrapy import Request
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
 from sitemapper.compat.playwright import run_on
@@ -20,8 +19,8 @@ _DOTLESS_HOST = re.compile(r"(localhost|\])\.local$")  # as http.cookiejar files
 class CookieBridge:
     """For one page. It is made on Scrapy's loop, where the jar lives, and used on the browser's."""
 
-    def __init__(self, middleware: CookiesMiddleware | None, response: Response) -> None:
-        self._middleware = middleware if isinstance(middleware, OfflineCookiesMiddleware) else None
+    def __init__(self, middleware: OfflineCookiesMiddleware | None, response: Response) -> None:
+        self._middleware = middleware
         self._scrapy_loop = asyncio.get_running_loop()
         self.own = self._middleware.cookies_of_page(response) if self._middleware else []
         self._known: dict[tuple[str, str, str], str] = {}
@@ -49,7 +48,7 @@ class CookieBridge:
             cookies.append({"name": cookie.name, "value": value, "domain": domain, "path": cookie.path, **flags})
         return cookies
 
-    async def _keep_changed(self, middleware: CookiesMiddleware, cookies: list[Cookie]) -> None:
+    async def _keep_changed(self, middleware: OfflineCookiesMiddleware, cookies: list[Cookie]) -> None:
         """Only what the page changed, since other pages may have moved the rest on."""
         for cookie in cookies:
             domain, path, name, value = cookie["domain"], cookie["path"], cookie["name"], cookie["value"]

@@ -96,6 +96,5 @@ class Interceptor:
         lines = [{"name": name, "value": line} for name, value in headers.items() for line in value.split("\n")]
         phrase = responses.get(response.status, "Unknown")
         reply = {"responseCode": response.status, "responsePhrase": phrase, "responseHeaders": lines}
-        await self._devtools.send(
-            "Fetch.fulfillRequest", reply | {"requestId": key, "body": b64encode(response.body).decode()}
-        )
+        reply |= {"requestId": key, "body": b64encode(response.body).decode()}
+        await self._devtools.send("Fetch.fulfillRequest", reply)

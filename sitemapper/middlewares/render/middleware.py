@@ -58,9 +58,8 @@ def kind_of(document: Document) -> int:
     parts = ["/".join(urls.folder(document.url).split("/")[2:4])]
     for script in document.scripts:
         source = script.attributes.get("src")
-        parts.append(
-            (document.resolver.resolve(source) or "").partition("?")[0] if source else _DATA.sub("", script.text())
-        )
+        code = (document.resolver.resolve(source) or "").partition("?")[0] if source else _DATA.sub("", script.text())
+        parts.append(code)
     parts += sorted({_DATA.sub("", node.id or "") for node in document.select(_MOUNT_POINTS)})
     return zlib.crc32("\n".join(parts).encode())
 

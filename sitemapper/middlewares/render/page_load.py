@@ -52,8 +52,8 @@ class PageLoad:
         plain: Document,
         requests: PageRequests,
         cookies: CookieBridge,
-        *,
         refreshes_to: str | None,
+        *,
         holds_navigations: bool,
     ) -> None:
         self.url, self.deadline, self.holds_navigations = plain.url, requests.deadline, holds_navigations

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
@@ -15,7 +15,8 @@ from sitemapper.compat.playwright import run_on
 from sitemapper.compat.scrapy import slot_load
 from sitemapper.frontier.context import CrawlContext
 from sitemapper.frontier.hosts.in_flight import InFlight
-from sitemapper.middlewares.download.meta import Subrequest
+from sitemapper.middlewares.cookies import SetCookies
+from sitemapper.middlewares.download.meta import OWN_COOKIES, SUBREQUEST, Subrequest
 from sitemapper.middlewares.render.deadline import Deadline, wait_for
 from sitemapper.middlewares.render.interception import BrowserRequest
 from sitemapper.middlewares.render.navigations import Reload, reload_of
@@ -49,16 +50,13 @@ class PageRequests:
     only as many as it could send at once. The rest wait here, where they hold up no other page and can be dropped.
     """
 
-    def __init__(self, crawler: Crawler, subresources: Subresources, meta: dict[str, Any], *, is_shell: bool) -> None:
-        """`meta` goes with each request."""
-        self._meta = meta
+    def __init__(self, crawler: Crawler, subresources: Subresources, own: list[SetCookies], *, is_shell: bool) -> None:
+        self._own_cookies = own
         self._context = context = CrawlContext.of(crawler)
         self.deadline = Deadline(context.options.timeout)
         self._crawler, self._subresources, self._is_shell = crawler, subresources, is_shell
         self._scrapy_loop = asyncio.get_running_loop()
-        self._slots: defaultdict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(context.options.concurrency)
-        )
+        self._slots = defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(context.options.concurrency))
         self._document = _Document()
         self._reload_error: tuple[str, str] | None = None
 
@@ -118,9 +116,8 @@ class PageRequests:
     def problem(self) -> str | None:
         """Why the page may lack links."""
         errors = [(key.url, error) for key, error in self._document.errors.items() if error]
-        errors += [
-            (each.url, "it did not answer in time") for each in self._document.open if self._may_bring_links(each)
-        ]
+        late = filter(self._may_bring_links, self._document.open)
+        errors += [(each.url, "it did not answer in time") for each in late]
         first = self._reload_error or min(errors, default=None)
         return "its scripts did not get {}: {}".format(*first) if first else None
 
@@ -140,9 +137,8 @@ class PageRequests:
             if document.is_gone:
                 return Fetched()
             self._allow_for_delay(host)
-            return await self._subresources.fetch(
-                request, Subrequest(document.unsent, is_poll, on_backoff=slot.close), self._meta
-            )
+            subrequest = Subrequest(document.unsent, is_poll, on_backoff=slot.close)
+            return await self._subresources.fetch(request, {SUBREQUEST: subrequest, OWN_COOKIES: self._own_cookies})
 
     def _allow_for_delay(self, host: str) -> None:
         """Time that a request spends queueing behind our own delay is not the page's fault."""

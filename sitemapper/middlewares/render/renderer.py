@@ -9,13 +9,12 @@ from functools import partial
 
 from playwright.async_api import Error
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
 from sitemapper.compat.playwright import BrowserHandler, run_on
 from sitemapper.extract.document import Document
 from sitemapper.frontier.context import CrawlContext
-from sitemapper.middlewares.download.meta import OWN_COOKIES
+from sitemapper.middlewares.cookies import OfflineCookiesMiddleware
 from sitemapper.middlewares.download.pages import Rendering
 from sitemapper.middlewares.render.browser import ChromiumProvider, launch_options
 from sitemapper.middlewares.render.cookies import CookieBridge
@@ -67,17 +66,9 @@ class Renderer:
         self, response: Response, plain: Document, refreshes_to: str | None, *, holds_navigations: bool
     ) -> LoadedPage:
         async def attempt() -> LoadedPage:
-            cookies = CookieBridge(self._crawler.get_downloader_middleware(CookiesMiddleware), response)
-            load = PageLoad(
-                response,
-                plain,
-                PageRequests(
-                    self._crawler, self._subresources, {OWN_COOKIES: cookies.own}, is_shell=plain.is_empty_shell()
-                ),
-                cookies,
-                refreshes_to=refreshes_to,
-                holds_navigations=holds_navigations,
-            )
+            cookies = CookieBridge(self._crawler.get_downloader_middleware(OfflineCookiesMiddleware), response)
+            requests = PageRequests(self._crawler, self._subresources, cookies.own, is_shell=plain.is_empty_shell())
+            load = PageLoad(response, plain, requests, cookies, refreshes_to, holds_navigations=holds_navigations)
             return await run_on(self._handler.loop(), self._tabs.show(load))
 
         try:

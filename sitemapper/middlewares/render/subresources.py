@@ -10,7 +10,7 @@ from scrapy.http import Response
 from sitemapper.frontier.hosts.in_flight import InFlight
 from sitemapper.middlewares.download.body import BODY, BodyLimit
 from sitemapper.middlewares.download.failures import facts_of_failure
-from sitemapper.middlewares.download.meta import SUBREQUEST, Subrequest
+from sitemapper.middlewares.download.meta import SUBREQUEST
 from sitemapper.middlewares.download.pages import fault_of
 from sitemapper.middlewares.download.redirects import follow, location
 from sitemapper.middlewares.render.interception import BrowserRequest, BrowserResponse
@@ -40,18 +40,18 @@ class Subresources:
         """Whether fetching it would cost no further request."""
         return _is_cacheable(request) and request.url in self._cache
 
-    async def fetch(self, request: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
+    async def fetch(self, request: BrowserRequest, meta: dict[str, Any]) -> Fetched:
         if not _is_cacheable(request):
-            return await self._download(request, subrequest, meta)
+            return await self._download(request, meta)
         if request.url not in self._cache:
-            shared = subrequest._replace(unsent=InFlight())  # other pages may wait for it after this one has gone
-            self._cache[request.url] = asyncio.create_task(self._download_and_cache(request, shared, meta))
+            shared = meta[SUBREQUEST]._replace(unsent=InFlight())  # other pages may wait for it when this has gone
+            self._cache[request.url] = asyncio.create_task(
+                self._download_and_cache(request, meta | {SUBREQUEST: shared})
+            )
         return await asyncio.shield(self._cache[request.url])
 
-    async def _download_and_cache(
-        self, request: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]
-    ) -> Fetched:
-        response, error = fetched = await self._download(request, subrequest, meta)
+    async def _download_and_cache(self, request: BrowserRequest, meta: dict[str, Any]) -> Fetched:
+        response, error = fetched = await self._download(request, meta)
         if response is None or error:
             self._cache.pop(request.url, None)
             return fetched
@@ -62,10 +62,10 @@ class Subresources:
             self._cache, self._cached_bytes = {}, 0
         return fetched
 
-    async def _download(self, request: BrowserRequest, subrequest: Subrequest, meta: dict[str, Any]) -> Fetched:
+    async def _download(self, request: BrowserRequest, meta: dict[str, Any]) -> Fetched:
         headers = {name: value for name, value in request.headers.items() if name not in _NOT_SENT}
         limit = BodyLimit(self._crawler.settings.getint("DOWNLOAD_MAXSIZE") or MAX_CACHED_BYTES)
-        meta = meta | {"verbatim_url": True, BODY: limit, SUBREQUEST: subrequest}
+        meta = meta | {"verbatim_url": True, BODY: limit}
         first = Request(request.url, method=request.method, headers=headers, body=request.body, meta=meta)
         try:
             # Followed here, since the browser would follow a redirect without asking.

@@ -178,14 +178,11 @@ class Tabs:
                 return loaded
             except Error:
                 # The browser may have died, and a second try must not meet another of its tabs.
-                await self._close_idle()
+                idle, self._idle = self._idle, []
+                await asyncio.gather(*(each.close() for each in idle))
                 raise
             finally:
                 if is_reusable:
                     self._idle.append(tab)
                 else:
                     await tab.close()
-
-    async def _close_idle(self) -> None:
-        idle, self._idle = self._idle, []
-        await asyncio.gather(*(tab.close() for tab in idle))

@@ -68,9 +68,8 @@ class FormLogin:
             raise
         except Exception as error:
             facts = facts_of_failure(error)
-            may_be_http = (
-                self._options.start.scheme_guessed and self.page.startswith("https:") and is_unreachable(facts)
-            )
+            is_https_a_guess = self._options.start.scheme_guessed and self.page.startswith("https:")
+            may_be_http = is_https_a_guess and is_unreachable(facts)
             advice = ". If the site has no https, write http:// before its name" if may_be_http else ""
             raise NoAnswer(f"{urls.without_query(request.url)} gave no answer ({facts.describe()}){advice}") from None
         if location(responses[-1]):
