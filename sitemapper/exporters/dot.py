@@ -1,5 +1,6 @@
-"""Graphviz source, thinned so that it can be laid out and read."""
+"""Graphviz source, thinned so that it can be laid out and read, and the pictures that Graphviz draws of it."""
 
+import subprocess
 from array import array
 from collections.abc import Iterator
 from os.path import commonprefix
@@ -9,6 +10,7 @@ from sitemapper.exporters.base import MapExporter, Numbering, Record, status_of
 from sitemapper.exporters.folding import Branch, DrawnPage, fold
 from sitemapper.exporters.titles import SiteName, TitleSample
 from sitemapper.model import urls
+from sitemapper.model.errors import CrawlError
 from sitemapper.model.text import counted, printable, shorten
 
 MAX_PAGES = 400  # past this, the site is folded
@@ -120,6 +122,21 @@ class DotExporter(MapExporter):
         label = _text(*filter(None, (name, note, *more)))
         link = f"URL={_text(page.url)}" if len(page.url) < 2000 else ""
         return ", ".join(filter(None, (f"label={label}", link, _LOOKS.get(page.outcome))))
+
+
+class SvgExporter(DotExporter):
+    output_format = "svg"
+
+    def finish(self) -> None:
+        source = "".join(self.source()).encode()
+        drawn = subprocess.run(["dot", f"-T{self.output_format}"], input=source, capture_output=True, check=False)
+        if drawn.returncode:
+            raise CrawlError(f"Graphviz failed: {drawn.stderr.decode(errors='replace').strip()[:200]}")
+        self.file.write(drawn.stdout)
+
+
+class PngExporter(SvgExporter):
+    output_format = "png"
 
 
 def _folder(broken: int) -> str:

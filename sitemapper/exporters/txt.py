@@ -1,3 +1,5 @@
+"""The map as plain text."""
+
 from collections import defaultdict
 
 from sitemapper.exporters.base import MapExporter, Record, status_of
@@ -28,3 +30,18 @@ class RankingExporter(MapExporter):
         if not totals.complete:
             self.write("The crawl is not complete.\n")
         self.write(f"Time: {result.run.seconds:.1f} s\n")
+
+
+class TreeExporter(MapExporter):
+    """Each URL, with the links found on it beneath."""
+
+    def add(self, record: Record) -> None:
+        self.write(record["url"] + ("\n" if record["outcome"] == "ok" else f"  [{status_of(record)}]\n"))
+        branches = [*record["links"], *(f"{url}  [external]" for url in record["external_links"])]
+        if record["redirect_to"]:
+            branches.append(f"{printable(record['redirect_to'])}  [redirect]")
+        if branches:
+            self.write("".join(f"├── {branch}\n" for branch in branches[:-1]) + f"└── {branches[-1]}\n")
+
+    def finish(self) -> None:
+        """Each record was written as it came."""

@@ -45,9 +45,8 @@ class Subresources:
             return await self._download(request, meta)
         if request.url not in self._cache:
             shared = meta[SUBREQUEST]._replace(unsent=InFlight())  # other pages may wait for it when this has gone
-            self._cache[request.url] = asyncio.create_task(
-                self._download_and_cache(request, meta | {SUBREQUEST: shared})
-            )
+            download = self._download_and_cache(request, meta | {SUBREQUEST: shared})
+            self._cache[request.url] = asyncio.create_task(download)
         return await asyncio.shield(self._cache[request.url])
 
     async def _download_and_cache(self, request: BrowserRequest, meta: dict[str, Any]) -> Fetched:
