@@ -38,9 +38,9 @@ class PageRanking:
         return 0 if node.outcome == "redirect" and node.kind == Kind.PAGE else None
 
     def rank(self, node: Node | None) -> float:
-        """Its PageRank. Those of all pages add up to 1. What is no page, or was not read, counts as an average one."""
-        place = self._nowhere if node is None or node.number < 0 else self._places[node.number]
-        return 1 / (len(self._pages) or 1) if place == self._nowhere else self._ranks[place]
+        """Its PageRank. Those of all pages add up to 1. Any other URL counts as an average page."""
+        place = self._own_place(node) if node else None
+        return 1 / (len(self._pages) or 1) if place is None else self._ranks[place]
 
     def section(self, node: Node) -> str:
         """The page at the top of its branch of the outline. A page with no branch below it is with the start page."""

@@ -1,10 +1,10 @@
 """What findings can have in common, such that one edit fixes them all. A rule names its own in `group_by`."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sitemapper.analysis.result import CrawlResult
@@ -19,6 +19,7 @@ _UPWARD = re.compile(r"\A(?:\.\./)+")
 _URL = re.compile(r"https?://\S+")
 _QUOTED = re.compile(r'"[^"]*"')
 _NEARLY_ALL = 0.9
+MIN_GENERATED = 5  # pages and URLs; on fewer, authors may have chosen one text by chance
 
 Findings = list[Finding]
 Changes = tuple[tuple[str, str], ...]
@@ -101,18 +102,39 @@ def _without_values(url: str) -> str:
     return re.sub("=[^&]*", "", url)
 
 
-def _section(finding: Finding) -> str | None:
-    return next(iter(_folders(finding.url)[1:]), None)
+def _section_of(url: str) -> str | None:
+    return next(iter(_folders(url)[1:]), None)
 
 
-def _shared_hrefs(findings: Findings, spell: Callable[[str], str] = str) -> Iterator[str | None]:
-    """A template's relative href names another URL on each page. Of a finding's hrefs, the one that most share."""
+def _hrefs(finding: Finding) -> set[str]:
+    return {place.href for source in finding.sources for place in source.occurrences if place.href}
 
-    def hrefs(finding: Finding) -> set[str]:
-        return {spell(place.href) for source in finding.sources for place in source.occurrences if place.href}
 
-    counts = Counter(href for finding in findings for href in hrefs(finding))
-    return (max(hrefs(finding), key=lambda href: (counts[href], href), default=None) for finding in findings)
+def _only_href(finding: Finding) -> str | None:
+    """A template's relative href names another URL on each page. A finding with several needs several edits."""
+    return hrefs.pop() if len(hrefs := _hrefs(finding)) == 1 else None
+
+
+def _shared_images(findings: Findings) -> Iterator[str | None]:
+    """Of each page's images, the one that most pages share. It is reached from several depths."""
+    images = [{_UPWARD.sub("", href) for href in _hrefs(finding)} for finding in findings]
+    counts = Counter(href for hrefs in images for href in hrefs)
+    return (max(hrefs, key=lambda href: (counts[href], href), default=None) for hrefs in images)
+
+
+def _generated_links(findings: Findings) -> Iterator[Hashable]:
+    """The text and section of links that one generator wrote, such as Sphinx's "[docs]" under `_modules`."""
+
+    def signature(finding: Finding) -> Hashable:
+        found = {(at.text, _section_of(source.url)) for source in finding.sources for at in source.occurrences}
+        return found.pop() if len(found) == 1 and all(next(iter(found))) else None
+
+    signatures = list(map(signature, findings))
+    pages: dict[Hashable, set[str]] = defaultdict(set)
+    for key, finding in zip(signatures, findings, strict=True):
+        pages[key].update(source.url for source in finding.sources)
+    counts = Counter(signatures)
+    return (key if min(counts[key], len(pages[key])) >= MIN_GENERATED else None for key in signatures)
 
 
 def _template(finding: Finding) -> Hashable:
@@ -157,6 +179,11 @@ def _describe_path(path: str, group: Findings) -> str:
     return f"{_urls(group)} that are {path} with a query such as {shorten(query, 60)} ({_usual_detail(group)})"
 
 
+def _describe_generated(key: tuple[str, str], group: Findings) -> str:
+    text, section = key
+    return f'{_urls(group)} from the links "{shorten(text, 60)}" under {section} ({_usual_detail(group)})'
+
+
 def _describe_section(section: str, group: Findings) -> str:
     return f"{_urls(group)} under {section}, such as {group[0].url}: {group[0].detail}"
 
@@ -186,7 +213,8 @@ def _describe_template(_: object, group: Findings) -> str:
     return f"{_urls(group)} in one template, such as {shorten(group[0].url, 100)}: {group[0].detail}"
 
 
-_HREF = Grouping(lambda _, findings: _shared_hrefs(findings), _describe_href)
+_HREF = _by(_only_href, _describe_href)
+_GENERATED = Grouping(lambda _, findings: _generated_links(findings), _describe_generated)
 _EVERYTHING = _by(lambda finding: finding.rule, _describe_alike)
 
 # Each is a series, the likeliest first. Add two to try both.
@@ -195,6 +223,7 @@ DEAD_HOST_OR_FOLDER = (
     _HREF,
     _by_lookup(Lookups.dead_folder, _describe_folder),
     _by_lookup(Lookups.dead_path, _describe_path),
+    _GENERATED,
 )
 DESTINATION = (
     _HREF,
@@ -206,11 +235,13 @@ DETAIL = (_HREF, _by(lambda finding: finding.detail, _describe_alike))
 DETAIL_WITHOUT_URLS = (_by(lambda finding: _URL.sub("", finding.detail), _describe_alike),)
 ONE_DEAD_END = (_HREF, _by_lookup(Lookups.dead_folder, _describe_folder), *DETAIL_WITHOUT_URLS)
 DETAIL_WITHOUT_VALUES = (_by(lambda finding: _QUOTED.sub("", finding.detail), _describe_alike),)
-TARGET_PAGE = (_HREF, _by(lambda finding: finding.url.partition("#")[0], _describe_fragments))
-SECTION = (_HREF, _by(_section, _describe_section))  # such as an archive of what is elsewhere too
+TARGET_PAGE = (_HREF, _GENERATED, _by(lambda finding: finding.url.partition("#")[0], _describe_fragments))
+SECTION = (
+    _HREF,
+    _by(lambda finding: _section_of(finding.url), _describe_section),
+)  # such as an archive of what is elsewhere too
 KIND_OF_WORK = (_HREF, _EVERYTHING)  # one task, though each page shows its own figure
-# One image is reached from pages of several depths.
-IMAGE = (Grouping(lambda _, findings: _shared_hrefs(findings, partial(_UPWARD.sub, "")), _describe_image), _EVERYTHING)
+IMAGE = (Grouping(lambda _, findings: _shared_images(findings), _describe_image), _EVERYTHING)
 # For every rule, after its own.
 COMMON = (
     _HREF,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding
 from sitemapper.audit.registry import LOST, AuditRule, Spoils
+from sitemapper.model.queued_url import Kind
 from sitemapper.model.text import counted
 
 
@@ -34,21 +35,20 @@ class HarmEstimator:
         shares = {url: min(count / self._link_count(url), 1) for url, count in links.items()} | dict.fromkeys(pages, 1)
         clicks = sum(share * self._clicks.get(url, 0) for url, share in shares.items())
         rank = sum(share * self._rank(url) for url, share in shares.items() if url not in self._clicks)
-        if links and rule.cost == LOST:  # visitors from elsewhere meet a dead URL too
-            clicks += sum(self._clicks.get(finding.url, 0) for finding in findings if finding.url not in shares)
+        if links and rule.cost == LOST:  # visitors from elsewhere meet a dead page too
+            dead = [node for finding in findings if (node := self._graph.get(finding.url)) and node.url not in shares]
+            clicks += sum(self._clicks.get(node.url, 0) for node in dead)
+            own_rank = sum(self._rank(node.url) for node in dead if node.is_broken and node.kind == Kind.PAGE)
+            rank = max(rank, own_rank)  # its own holds what the links pass on
         where = f"{'links on ' if links else ''}{counted(len(shares), 'page')}"
         return Harm(rule.cost * (clicks + rank), clicks, f"{where}, {self._describe(clicks, rank, bool(links))}")
 
     def _describe(self, clicks: float, rank: float, is_estimate: bool) -> str:
-        unit = self._traffic.unit
         if not self._clicks:
-            return (
-                f"about {min(rank, 1):.{0 if rank >= 0.1 else 1}%} of visits"
-                if rank >= 0.001
-                else "under 0.1% of visits"
-            )
+            share = f"{min(rank, 1):.{0 if rank >= 0.1 else 1}%}" if rank >= 0.001 else "under 0.1%"
+            return f"{share} of link weight"
         if clicks < 0.5:
-            return f"{'hardly any' if clicks else 'no'} {unit}"
+            return f"{'hardly any' if clicks else 'no'} {self._traffic.unit}"
         return ("about " if is_estimate else "") + self._traffic.describe(clicks)
 
     def _link_count(self, url: str) -> int:

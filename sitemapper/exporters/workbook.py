@@ -27,7 +27,24 @@ class Column(NamedTuple):
 
 
 class Heading(str):
-    """A cell that looks like the first row's."""
+    """A cell that heads a column of a cover sheet."""
+
+
+class Line(NamedTuple):
+    """Text across the whole width of a cover sheet."""
+
+    text: str
+    style: str = "plain"
+
+
+CoverRow = Line | Sequence[str | int]
+
+_NAVY = "#1F3864"
+_LINE_STYLES: dict[str, tuple[dict[str, Any], int | None]] = {  # with the height of the row
+    "title": ({"bold": True, "font_size": 20, "font_color": _NAVY, "valign": "vcenter"}, 36),
+    "section": ({"bold": True, "font_size": 14, "font_color": _NAVY}, 36),
+    "plain": ({"font_color": "#404040"}, None),
+}
 
 
 class Workbook:
@@ -44,7 +61,7 @@ class Workbook:
         self._book = xlsxwriter.Workbook(
             file, {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
         )
-        self._header = self._book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F3864"})
+        self._header = self._book.add_format({"bold": True, "font_color": "white", "bg_color": _NAVY})
         self._date = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
         self._number = self._book.add_format({"align": "right", "indent": 1, "valign": "top"})
         self._wrapped = self._book.add_format({"text_wrap": True, "valign": "top"})
@@ -58,6 +75,27 @@ class Workbook:
         with self._scratch:
             if error is None:
                 self._close()
+
+    def add_cover(self, name: str, widths: Sequence[int], rows: Iterable[CoverRow]) -> None:
+        """A sheet to read and to print: lines of text, and small tables."""
+        sheet, style = self._add_worksheet(name), self._book.add_format
+        sheet.hide_gridlines(2)
+        for at, width in enumerate(widths):
+            sheet.set_column(at, at, width)
+        ruled = {"valign": "top", "bottom": 1, "bottom_color": "#D0D5DD"}
+        text = style({**ruled, "text_wrap": True})
+        figure = style({**ruled, "num_format": "#,##0", "bold": True, "align": "right", "indent": 1})
+        for number, row in enumerate(rows):
+            if isinstance(row, Line):
+                looks, height = _LINE_STYLES[row.style]
+                sheet.set_row(number, height)
+                self._write_text(sheet, number, 0, row.text, style(looks))
+                continue
+            for at, value in enumerate(row):
+                if isinstance(value, str):
+                    self._write_text(sheet, number, at, value, self._header if isinstance(value, Heading) else text)
+                else:
+                    sheet.write_number(number, at, value, figure)
 
     def add_sheet(
         self, name: str, columns: Sequence[str | Column], rows: Iterable[Sequence[Cell]], *, filters: bool = True
@@ -77,8 +115,15 @@ class Workbook:
                 return
             rest, part = chain([following], rest), part + 1
 
-    def _fill(self, name: str, columns: list[Column], rows: Iterable[Sequence[Cell]], filters: bool) -> None:
+    def _add_worksheet(self, name: str) -> Any:
         sheet = self._book.add_worksheet(name)
+        sheet.set_landscape()
+        sheet.set_margins(0.5, 0.5, 0.5, 0.5)
+        sheet.fit_to_pages(1, 0)
+        return sheet
+
+    def _fill(self, name: str, columns: list[Column], rows: Iterable[Sequence[Cell]], filters: bool) -> None:
+        sheet = self._add_worksheet(name)
         sheet.freeze_panes(1, 0)
         plain = self._top if any(column.wrap for column in columns) else None
         for at, column in enumerate(columns):
@@ -87,14 +132,21 @@ class Workbook:
         number = 0
         for number, row in enumerate(rows, 1):
             for at, value in enumerate(row):
-                if value is not None and value != "":
+                if type(value) is str and _is_ordinary(value):  # most cells, and they need none of the care below
+                    sheet.write_string(number, at, value)
+                elif value is not None and value != "":
                     self._write(sheet, number, at, value)
         if filters and columns:
             sheet.autofilter(0, 0, number, len(columns) - 1)
 
     def _write(self, sheet: Any, row: int, column: int, value: str | float | datetime) -> None:
         if isinstance(value, str):
-            self._write_text(sheet, row, column, value, self._header if isinstance(value, Heading) else None)
+            self._write_text(
+                sheet,
+                row,
+                column,
+                value,
+            )
         elif isinstance(value, bool):
             sheet.write_boolean(row, column, value)
         elif isinstance(value, datetime):
@@ -109,10 +161,10 @@ class Workbook:
             self._write_text(sheet, row, column, str(value))
 
     def _write_text(self, sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-        from xlsxwriter.utility import xl_rowcol_to_cell
-
         text = xml_safe(text)
         if len(text) > MAX_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > MAX_CHARACTERS:
+            from xlsxwriter.utility import xl_rowcol_to_cell
+
             cell = xl_rowcol_to_cell(row, column)
             self._long_texts += [(sheet.name, cell, *part) for part in enumerate(_pieces(text), 1)]
             text = f'{text[:1000]}… [all {len(text):,} characters are in the sheet "{_LONG_TEXT}"]'
@@ -131,6 +183,10 @@ class Workbook:
             self._book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, which callers know how to report
+
+
+def _is_ordinary(text: str) -> bool:
+    return 0 < len(text) <= MAX_CHARACTERS // 2 and text.isprintable() and text[0] != "<"
 
 
 def _pieces(text: str) -> Iterator[str]:

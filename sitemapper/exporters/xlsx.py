@@ -1,26 +1,27 @@
 """The workbook for a client: what to do first, then the evidence."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import IO
 
 from sitemapper.analysis.result import LINK_FIELDS, CrawlResult
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.registry import SEVERITIES
 from sitemapper.audit.result import AuditResult, run_audit
 from sitemapper.exporters.base import MapExporter, Record
-from sitemapper.exporters.workbook import Cell, Column, Heading, Workbook
+from sitemapper.exporters.workbook import Cell, Column, Workbook
+from sitemapper.exporters.xlsx_summary import SUMMARY_WIDTHS, summary_rows
 from sitemapper.items import RECORD_FIELDS, PageItem
-from sitemapper.model.text import counted
 
-_PRIORITIES = 10
 _FIRST_FIELDS = ("url", "status", "indexability", "title", "description", "h1", "word_count", "link_score", "inlinks")
 _COUNTED_FIELDS = frozenset({"links", "external_links", "stylesheets", "scripts", "media"})  # Links has their URLs
 _PAGE_FIELDS = (
     *_FIRST_FIELDS,
     *(name for name in RECORD_FIELDS if name not in (*_FIRST_FIELDS, "extracted", "traffic")),
 )
+_SOURCE_COLUMNS = (
+    "cause", "rule", "url", "source", "href", "text", "region", "file", "line", "edit", "suggestion", "confidence",
+)  # fmt: skip
 
 Rows = Iterator[list[Cell]]
 
@@ -48,67 +49,33 @@ def write_workbook(
         return (r for r in result.records(skipped=only is not None) if only is None or r.url in only)
 
     extracted = list(dict.fromkeys(name for name, _ in result.run.options.extract))
+    traffic, unit = result.run.traffic, audit.unit or "clicks"
     what, fix = Column("what", 80, wrap=True), Column("fix", 50, wrap=True)
     with Workbook(file) as book:
-        summary = [Column("Summary", 38), Column("", 80, wrap=True), Column("", 50, wrap=True)]
-        book.add_sheet("Summary", summary, _summary(result, audit, records), filters=False)
-        causes: list[str | Column] = ["cause", "severity", "rule", what, "urls", "pages", "why", "clicks", fix]
+        book.add_cover("Summary", SUMMARY_WIDTHS, summary_rows(result, audit, records()))
+        if audit.at_risk:
+            book.add_sheet("At risk", ["url", unit, Column("reason", 50, wrap=True), fix], audit.at_risk)
+        causes: list[str | Column] = ["cause", "severity", "rule", what, "urls", "pages", "why", unit, fix]
         book.add_sheet("Causes", causes, _causes(audit))
         findings = ["cause", "severity", "rule", "url", "detail", "sources", "first source"]
         book.add_sheet("Findings", findings, _findings(audit))
-        sources = [
-            "cause",
-            "rule",
-            "url",
-            "source",
-            "href",
-            "text",
-            "region",
-            "file",
-            "line",
-            "edit",
-            "suggestion",
-            "confidence",
-        ]
-        book.add_sheet("Sources", sources, _sources(audit))
-        book.add_sheet("Pages", [*_PAGE_FIELDS, *extracted], (_page(record, extracted) for record in records()))
-        links = (list(link.values()) for record in records() for link in result.links_of(record.url))
-        book.add_sheet("Links", LINK_FIELDS, links)
+        book.add_sheet("Sources", _SOURCE_COLUMNS, _sources(audit))
+        pages = [*_PAGE_FIELDS, *extracted]
+        rows = (_page(record, extracted, traffic.names) for record in records())
+        book.add_sheet("Pages", [*pages, *traffic.columns(pages)], rows)
+        sources = (url for url in result.record_urls(skipped=only is not None) if only is None or url in only)
+        book.add_sheet("Links", LINK_FIELDS, ((url, *row) for url in sources for row in result.link_rows(url)))
         redirects = ["url", "status", "reason", "redirect_to", "hops", "final_url", "final_status", "inlinks"]
-        book.add_sheet("Redirects", redirects, _redirects(result, records()))
+        has_redirects = "redirect" in result.totals.outcomes
+        book.add_sheet("Redirects", redirects, _redirects(result, records() if has_redirects else ()))
         rules: list[str | Column] = ["rule", "severity", "findings", Column("why", 70, wrap=True), fix, "source"]
         book.add_sheet("Rules", rules, _rules(audit))
 
 
-def _summary(result: CrawlResult, audit: AuditResult, records: Callable[[], Iterable[PageItem]]) -> Rows:
-    run, totals = result.run, result.totals
-    yield ["Site", run.options.folder or run.start]
-    yield ["Crawled (UTC)", _date(run.began)]
-    yield ["URLs", f"{totals.requested:,}: {totals.describe_outcomes()}"]
-    states = Counter(record.indexability for record in records() if record.indexability)
-    yield ["Pages", ", ".join(f"{count:,} {state}" for state, count in states.most_common())]
-    yield ["Findings", ", ".join(counted(audit.count(severity), severity) for severity in SEVERITIES)]
-    yield ["Rules applied", f"{len(audit.rules)}, which the sheet Rules explains"]
-    if not totals.complete:
-        yield ["Partial", "The crawl stopped early, so there may be more to fix than this shows."]
-    if totals.skipped:
-        yield ["Not read", totals.describe_skipped()]
-    if not_made := run.options.checks_not_made():
-        yield ["Not checked", ", ".join(not_made)]
-    if audit.suppressed:
-        yield ["Left out", f"{counted(audit.suppressed, 'finding')} that the baseline knows"]
-    yield []
-    if audit.causes:
-        which = f"The first {min(len(audit.causes), _PRIORITIES)} of {counted(len(audit.causes), 'cause')}"
-        yield [Heading("Priorities"), Heading(which), Heading("Fix")]
-    for number, cause in enumerate(audit.causes[:_PRIORITIES], 1):
-        yield [f"{number}. {cause.rule} ({cause.severity})", cause.summary, audit.rules[cause.rule].fix]
-
-
 def _causes(audit: AuditResult) -> Rows:
     for number, cause in enumerate(audit.causes, 1):
-        effect = len(cause.findings), cause.pages, cause.why, cause.clicks or None
-        yield [number, cause.severity, cause.rule, cause.summary, *effect, audit.rules[cause.rule].fix]
+        effect = len(cause.findings), cause.pages, cause.why, round(cause.clicks) or None
+        yield [number, cause.severity, cause.rule, cause.summary, *effect, cause.fix]
 
 
 def _by_cause(audit: AuditResult) -> Iterator[tuple[int, Finding]]:
@@ -132,14 +99,15 @@ def _sources(audit: AuditResult) -> Rows:
                 yield [*row, None, None, None, source.file]
 
 
-def _page(record: PageItem, extracted: list[str]) -> list[Cell]:
+def _page(record: PageItem, extracted: list[str], figures: list[str]) -> list[Cell]:
     row: list[Cell] = []
     for name in _PAGE_FIELDS:
         value = getattr(record, name)
         if isinstance(value, list):
             value = len(value) if name in _COUNTED_FIELDS else "\n".join(value)
         row.append(_date(value) if name == "last_modified" else value)
-    return row + ["\n".join((record.extracted or {}).get(name, ())) for name in extracted]
+    row += ["\n".join((record.extracted or {}).get(name, ())) for name in extracted]
+    return [*row, *map((record.traffic or {}).get, figures)]
 
 
 def _date(written: str | None) -> datetime | str | None:

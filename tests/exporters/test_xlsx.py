@@ -29,7 +29,8 @@ def test_the_workbook_of_an_audit_and_of_an_export(serve):
     sitemapper("audit", site.url(), "--db", "site.db", "--extract", "price=b", "-o", "audit.xlsx", status=1)
     book = sheets("audit.xlsx")
     assert list(book) == ["Summary", "Causes", "Findings", "Sources", "Pages", "Links", "Redirects", "Rules"]
-    assert "1. broken-link (error)" in [row["Summary"] for row in book["Summary"]]
+    first = next(row for row in openpyxl.load_workbook("audit.xlsx")["Summary"].values if row[0] == 1)
+    assert first[1].startswith("Broken link\nError: links on 1 page") and first[2].startswith("/gone: 404")
     assert [(row["cause"], row["rule"]) for row in book["Causes"]] == [
         (r["cause"], r["rule"]) for r in book["Findings"]
     ]

@@ -62,8 +62,11 @@ def _risk_lines(audit: AuditResult, detail: _Detail) -> list[str]:
 def _cause_lines(audit: AuditResult, causes: list[Cause], detail: _Detail) -> list[str]:
     """Neighbours with one fix share a heading."""
     lines, totals = [], Counter(finding.rule for finding in audit.findings)
-    for (name, fix), group in groupby(causes, lambda cause: (cause.rule, cause.fix)):
-        lines.append(f"{audit.rules[name].severity}: {name} ({totals[name]:,}). {fix}")
+    for (name, fix), neighbours in groupby(causes, lambda cause: (cause.rule, cause.fix)):
+        group = list(neighbours)
+        count = sum(len(cause.findings) for cause in group)
+        part = f"{count:,} of " if count < totals[name] else ""
+        lines.append(f"{audit.rules[name].severity}: {name} ({part}{totals[name]:,}). {fix}")
         for cause in group:
             indent, why = "  ", f"  ({cause.why})"
             if len(cause.findings) > 1:

@@ -21,7 +21,7 @@ _PLACEHOLDERS = {
     "psum": r"(?i:lorem ipsum dolor)",
 }
 _ONLY_IN_THE_HEAD = re.compile(
-    r"%(?:title|sitename|sep|excerpt|[A-Z]+_[A-Z_]+)%|\$\{\w[\w.]*\}|(?:^|[-|] )undefined(?: [-|]|$)"
+    r"(?<!%)%(?:title|sitename|sep|excerpt|[A-Z]+_[A-Z_]+)%|\$\{\w[\w.]*\}|(?:^|[-|] )undefined(?: [-|]|$)"
 )
 _CODE = frozenset({"code", "pre", "kbd", "samp", "tt", "var", "xmp", "textarea", "script", "style", "template", "math"})
 _FILLED_BY_A_SCRIPT = re.compile(
@@ -52,7 +52,8 @@ def find_placeholder(document: Document, access: Accessibility) -> str | None:
         whole, pattern = whole or "\n".join([document.body_text(), *(text for _, text in texts)]), re.compile(written)
         if not pattern.search(whole) or (mark == "{{" and _FILLED_BY_A_SCRIPT.search(document.markup)):
             continue
-        if any(mark in (shown := node.text()) and pattern.search(shown) for node in document.select("code,pre,tt")):
+        in_code = re.compile("(?i)lorem") if mark == "psum" else pattern
+        if any(in_code.search(node.text()) for node in document.select("code,pre,tt")):
             continue
         for place, text in (*texts, *_prose(document, access, mark)):
             if match := pattern.search(text):

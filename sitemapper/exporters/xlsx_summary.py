@@ -1,0 +1,82 @@
+"""The workbook's first sheet, for a reader who has never seen the tool."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import PurePath
+
+from sitemapper.analysis.result import CrawlResult
+from sitemapper.audit.registry import SEVERITIES
+from sitemapper.audit.result import LOST_TRAFFIC, AuditResult
+from sitemapper.exporters.findings.wording import describe_risk
+from sitemapper.exporters.workbook import CoverRow, Heading, Line
+from sitemapper.items import PageItem
+from sitemapper.model import urls
+from sitemapper.model.text import counted, shorten
+
+SUMMARY_WIDTHS = (10, 32, 56, 48)
+MAX_ROWS = 10  # in each table
+_STATES = {
+    "indexable": "open to search engines", "noindex": "marked noindex", "canonicalised": "with another canonical",
+    "redirect": "redirected", "error": "broken", "robots": "blocked by robots.txt",
+}  # fmt: skip
+_CHECKS = {
+    "assets": "images, styles and scripts", "external": "links to other sites", "fragments": "links within pages",
+    "soft-404": "error pages that answer OK", "content": "the pages' content",
+}  # fmt: skip
+
+
+def summary_rows(result: CrawlResult, audit: AuditResult, records: Iterable[PageItem]) -> Iterator[CoverRow]:
+    run, day = result.run, datetime.fromisoformat(result.run.began)
+    name = PurePath(run.options.folder).name if run.options.folder else urls.authority(run.start)
+    states = Counter(record.indexability for record in records if record.indexability)
+    pages = ", ".join(f"{count:,} {_STATES.get(state, state)}" for state, count in states.most_common())
+    found = ", ".join(counted(audit.count(severity), severity) for severity in SEVERITIES)
+    yield Line(f"Site audit of {name}", "title")
+    yield Line(f"Crawled on {day.day} {day:%B %Y}. {counted(states.total(), 'page')}: {pages}.")
+    yield Line(f"Found: {found}, from {counted(len(audit.causes), 'cause')}.")
+    if not audit.complete:
+        yield Line("The site was not read whole, so there may be more to fix than this shows.")
+    yield from _pages_at_risk(audit, f"{urls.origin(run.start)}/")
+    yield from _priorities(audit)
+    yield Line("About this audit", "section")
+    yield from map(Line, _limits(result, audit))
+
+
+def _pages_at_risk(audit: AuditResult, root: str) -> Iterator[CoverRow]:
+    if not (pages := audit.at_risk):
+        return
+    yield Line(f"Pages at risk: {describe_risk(audit)}", "section")
+    yield list(map(Heading, ((audit.unit or "").capitalize(), "Page", "What is wrong", "What to do")))
+    for page in pages[:MAX_ROWS]:
+        url, reason = (shorten(text.replace(root, "/"), 300) for text in (page.url, page.reason))
+        yield [round(page.clicks), url, reason, page.edit]
+    if len(pages) > MAX_ROWS:
+        yield Line(f'The sheet "At risk" has all {len(pages):,}.')
+
+
+def _priorities(audit: AuditResult) -> Iterator[CoverRow]:
+    """Numbered as in the sheet Causes."""
+    if not (causes := [each for each in enumerate(audit.causes, 1) if each[1].rule != LOST_TRAFFIC]):
+        return
+    yield Line("What to fix next" if audit.at_risk else "What to fix first", "section")
+    yield list(map(Heading, ("Cause", "Problem", "Where", "What to do")))
+    for number, cause in causes[:MAX_ROWS]:
+        problem = f"{audit.rules[cause.rule].title}\n{cause.severity.capitalize()}: {cause.why}"
+        yield [number, problem, shorten(cause.summary, 300), cause.fix]
+    if len(causes) > MAX_ROWS:
+        yield Line(f'The sheet "Causes" has all {len(audit.causes):,}, and "Findings" each of their URLs.')
+
+
+def _limits(result: CrawlResult, audit: AuditResult) -> Iterator[str]:
+    measure = f"the {audit.unit} of their pages" if audit.unit else "how well the site links to their pages"
+    yield f"Causes are ranked by {measure}, and by how much each spoils a visit."
+    yield f'{counted(len(audit.rules), "rule")} were applied, which the sheet "Rules" explains.'
+    if not_made := result.run.options.checks_not_made():
+        yield f"Not checked: {'; '.join(_CHECKS[name] for name in not_made)}."
+    if audit.unmatched:
+        yield f"Not checked: {audit.unmatched}"
+    if result.totals.skipped:
+        yield f"URLs not read: {result.totals.describe_skipped()}."
+    if audit.suppressed:
+        yield f"Left out: {counted(audit.suppressed, 'finding')} that were known before."
