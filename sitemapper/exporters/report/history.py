@@ -78,7 +78,8 @@ def _counts(run: Run, outcomes: dict[str, int]) -> Point:
 
 def _point(result: CrawlResult, audit: AuditResult, today: AuditResult) -> Point:
     severities = [audit.rules[rule].severity for rule, _ in audit.known.entries]  # with those that a baseline hides
-    caveats = {"partial": not result.totals.saw_everything, "fewer checks": len(audit.rules) < len(today.rules)}
+    is_partial = bool(result.gaps) or not result.totals.saw_everything
+    caveats = {"partial": is_partial, "fewer checks": len(audit.rules) < len(today.rules)}
     caveat = ", ".join(words for words, holds in caveats.items() if holds)
     figures = {ERROR: severities.count(ERROR), WARNING: severities.count(WARNING), "caveat": caveat or None}
     return _counts(result.run, result.totals.outcomes) | figures

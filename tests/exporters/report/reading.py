@@ -1,10 +1,16 @@
 """The parts of an open report, found as its readers find them."""
 
 import csv
-import io
 import re
+import subprocess
 from pathlib import Path
 
+from tests.programs import require
+
+REPORT = {
+    "FEEDS": {"crawled.json": {"format": "json", "overwrite": True}, "map.html": {"format": "html", "overwrite": True}}
+}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
 
 
@@ -29,8 +35,26 @@ def focused(tab):
 
 
 async def downloaded(tab, what):
-    """The file's bytes and its rows."""
+    """The file, under its own name in the current folder, and its rows."""
     async with tab.expect_download() as download:
         await tab.get_by_role("button", name=f"Download CSV of {what}").click()
-    data = Path(await (await download.value).path()).read_bytes()
-    return data, list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+    saved = await download.value
+    file = Path(saved.suggested_filename)
+    await saved.save_as(file)
+    with file.open(encoding="utf-8-sig", newline="") as lines:
+        return file, list(csv.DictReader(lines))
+
+
+def tile(tab, name):
+    return part(tab, "The whole site").get_by_role("link", name=re.compile(f"^{name},".replace("/", r"\/")))
+
+
+async def area(locator):
+    box = await locator.bounding_box()
+    return box["width"] * box["height"]
+
+
+async def printed(tab):
+    pdftotext = require("pdftotext")
+    await tab.pdf(path="report.pdf")
+    return " ".join(subprocess.check_output([pdftotext, "-layout", "report.pdf", "-"], text=True).split())

@@ -11,6 +11,7 @@ ODD_TITLES = {
     "/city": "İstanbul",
     "/quote": "Django\N{RIGHT SINGLE QUOTATION MARK}s way",
     "/%E3%81%82": "apple",
+    "/book": "كِتَاب שָׁלוֹם",
     "/formula": FORMULA,
     "/hostile": HOSTILE,
 }
@@ -45,4 +46,25 @@ def manual():
         "/sitemap.xml": lambda asked: Reply(
             f"<urlset><url><loc>http://{asked.headers['Host']}/orphan</loc></url></urlset>", type="text/xml"
         ),
+    }
+
+
+LONG_TITLE = "Returns, repairs and the two-year guarantee"
+DEAD_LINKS = 30
+CLICKS = {"/": 100, "/shop/lamp": 5000, "/blog/": 100, "/blog/retired": 2500}
+
+
+def shop(*, is_relaunched):
+    """Before and after a relaunch. No page has a viewport, and one holds most of the dead links."""
+    posts = [f"/blog/post-{n}" for n in range(1, 9)]
+    dead = [f"/blog/dead-{n}" for n in range(DEAD_LINKS)]
+    pages = {path: entry(f"Models, part {path[-1]}", "/", "/shop/models") for path in posts}
+    return pages | {
+        "/": entry("Home", "/blog/", "/shop/lamp", "/shop/desk", "/shop/models", "/shop/returns"),
+        "/blog/": entry("Blog", *posts),
+        "/blog/post-1": entry("Old links", "/nowhere", *dead),
+        "/shop/lamp": entry("Lamp", "/nowhere", "/shop/Desk" if is_relaunched else "/created"),
+        "/shop/desk": entry("Desk", "/"),
+        "/shop/models": entry("Models", "/"),
+        "/shop/returns": entry(LONG_TITLE, "/"),
     }

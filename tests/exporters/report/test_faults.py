@@ -5,13 +5,9 @@ import pytest
 from playwright.async_api import expect
 
 from tests.crawling import crawl, in_reactor, sitemapper
-from tests.exporters.report.reading import PHONE, column, downloaded, node, panel, part
+from tests.exporters.report.reading import REPORT, column, downloaded, node, panel, part, tile
 from tests.exporters.report.sites import CHAPTERS
 from tests.web import Reply, page
-
-REPORT = {
-    "FEEDS": {"crawled.json": {"format": "json", "overwrite": True}, "map.html": {"format": "html", "overwrite": True}}
-}
 
 
 @in_reactor
@@ -39,7 +35,7 @@ async def test_a_page_that_holds_faults_is_marked_and_lists_them_first(open_repo
     await expect(node(tab, "Chapter 99").locator(".badge.error")).to_have_text("2")
     await expect(node(tab, "Oddities").locator(".badge")).to_have_count(0)
     await expect(panel(tab).get_by_role("heading", level=4).first).to_have_text("2 errors")
-    await expect(panel(tab).locator(".faults > li")).to_contain_text(["/logo.png", "Broken link/gone404"])
+    await expect(panel(tab).locator(".faults > li")).to_contain_text(["Broken link/gone404", "/logo.png"])
     await panel(tab).get_by_role("link", name="/everything").first.click()
     await expect(panel(tab).locator("h4:text('Links out') + ul a").first).to_have_text("/ch99")
 
@@ -93,22 +89,11 @@ async def test_only_a_crawl_that_read_everything_is_called_complete(open_report,
 
 
 @in_reactor
-async def test_earlier_crawls_show_what_is_fixed_new_and_still_open(open_report, serve):
-    site = serve({"/": page("/mended", "/stays", "/breaks", "/deep"), "/breaks": page(), "/deep": page("/far")})
-    await crawl(site, db="site.db")
-    await crawl(site, db="site.db")
-    site.pages["/mended"] = site.pages.pop("/breaks") + "mended"
-    await crawl(site, db="site.db", settings=REPORT)
+async def test_a_page_that_the_site_refused_makes_the_crawl_partial(open_report, serve):
+    await crawl(serve({"/": page("/busy"), "/busy": Reply(status=429)}), settings=REPORT, retries=0)
     tab = await open_report(Path("map.html"))
-    changes = part(tab, "Changes")
-    await expect(changes.locator(".tally > *")).to_have_text(["1fixed", "1new", "2still open"])
-    await expect(changes.get_by_role("table", name="Trend").locator("td:nth-child(3)")).to_have_text(["3"] * 3)
-    await changes.get_by_text("1 fixed finding").click()
-    await expect(changes.get_by_role("listitem")).to_contain_text(["/mended"])
-    await changes.get_by_role("link", name="1 new").click()
-    await expect(part(tab, "Findings").locator(".head")).to_contain_text(["/breaks"])
-    trend = (await open_report(Path("map.html"), PHONE)).get_by_role("table", name="Trend")
-    assert await trend.locator("th, td").evaluate_all("cells => cells.every(c => c.scrollWidth <= c.clientWidth)")
+    await expect(part(tab, "Summary").locator(".badge")).to_have_text("Partial crawl")
+    await expect(tab.locator("#coverage")).to_contain_text(re.compile("could not read 1 URL.*/busy 429"))
 
 
 @pytest.mark.parametrize("hindrance", ["a limit", "an error"])
@@ -119,9 +104,12 @@ async def test_a_fault_that_was_not_looked_at_again_is_not_called_fixed(open_rep
     if hindrance == "an error":
         site.pages["/deep"] = Reply(status=500)
     await crawl(site, db="site.db", settings=REPORT, **{"max_depth": 1} if hindrance == "a limit" else {})
-    changes = part(await open_report(Path("map.html")), "Changes")
+    tab = await open_report(Path("map.html"))
+    changes = part(tab, "Changes")
     await expect(changes.locator(".tally > *").first).to_have_text("0fixed")
     await expect(changes).to_contain_text("1 earlier finding that this crawl did not check again")
+    await changes.get_by_role("link", name="did not check again").click()
+    await expect(part(tab, "Findings").locator(".head")).to_contain_text(["/farwas: 404"])
 
 
 @in_reactor
@@ -133,7 +121,7 @@ async def test_an_audit_of_a_folder_has_its_lines_its_columns_and_the_users_igno
     for _ in range(2):
         sitemapper("audit", "public", "--db", "site.db", "--ignore", "known", "-o", "map.html", status=1)
     tab = await open_report(Path("map.html"), severity="error", columns="word_count,link_score")
-    await expect(part(tab, "Findings").locator(".written li")).to_have_text(["gone.html “Go” · public/index.html:2"])
+    await expect(part(tab, "Findings").locator(".written li")).to_have_text(["gone.html “Go” · index.html:2"])
     await expect(part(tab, "Changes").locator(".tally > *")).to_contain_text(["0fixed", "0new"])
     await expect(tab.get_by_role("table", name="Pages").get_by_role("columnheader")).to_have_text(
         ["URL", "Link score", "Words"]
@@ -157,4 +145,4 @@ async def test_a_baseline_hides_findings_but_does_not_make_the_site_look_well(op
     )
     await expect(part(tab, "Fix first")).to_contain_text("No new faults")
     await expect(part(tab, "Changes")).to_contain_text("the baseline hides 0 new and 1 still open")
-    await expect(part(tab, "The whole site").locator("button.tile.error")).to_have_count(1)
+    await expect(tile(tab, "Acme")).to_have_accessible_name(re.compile("1 with errors"))

@@ -12,21 +12,42 @@ const tell = what => fetch("/told?" + encodeURIComponent(JSON.stringify(what)));
 const texts = selector => [...document.querySelectorAll(selector)].map(each => each.textContent);
 addEventListener("error", event => tell({ error: event.message }));
 addEventListener("unhandledrejection", event => tell({ error: String(event.reason) }));
+const find = selector => document.querySelector(selector);
+const frames = () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+const back = () => new Promise(done => (addEventListener("popstate", done), history.back())).then(frames);
+function isInSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= find("header").offsetHeight && bottom <= innerHeight;
+}
+
+async function use() {
+  const seen = { errors: texts("#figures .figure")[0], hasTiles: find(".tile").offsetWidth > 100 };
+  [...document.querySelectorAll("#panel .more")].findLast(button => !button.hidden).click();
+  const link = find("#panel a[title$='/ch77']");
+  link.focus();
+  await frames();
+  const [place, top] = [link.getBoundingClientRect().top, scrollY];
+  link.click();
+  seen.focused = document.activeElement.querySelector(".label").textContent;
+  await back();
+  seen.isBack = link === document.activeElement && link.getBoundingClientRect().top === place && isInSight(link);
+  seen.outline = getComputedStyle(link).outlineStyle;
+
+  find("#search").focus();
+  for (const letter of "cafe") {
+    document.execCommand("insertText", false, letter); // as a key does, it scrolls the caret into view
+    await frames();
+  }
+  seen.scrolled = scrollY - top;
+  seen.rows = texts("#rows td:first-child");
+  find("#rows a").click();
+  return { ...seen, selected: texts("#panel h3"), inSight: isInSight(find("[aria-selected=true]")) };
+}
+
 const waiting = setInterval(() => {
   if (!texts("#rows tr").length) return;
   clearInterval(waiting);
-  const search = document.querySelector("#search");
-  search.value = "cafe";
-  search.dispatchEvent(new Event("input"));
-  document.querySelector("#rows a").click();
-  const { top, bottom } = document.querySelector("[aria-selected=true]").getBoundingClientRect();
-  tell({
-    errors: texts("#figures .figure")[0],
-    rows: texts("#rows td:first-child"),
-    selected: texts("#panel h3"),
-    inSight: top > 0 && bottom < innerHeight,
-    hasTiles: document.querySelector(".tile").offsetWidth > 100,
-  });
+  use().then(tell);
 }, 50);
 </script>"""
 
@@ -73,16 +94,28 @@ def proxied_by(site):
 def test_it_works_in_firefox(manual, serve, tmp_path):
     firefox = require("firefox-esr", "firefox")
     site = serve({"/": manual.report.read_text().replace("</head>", f"{PROBE}</head>", 1)})
-    preferences = NO_BACKGROUND_REQUESTS | proxied_by(site)
+    preferences = (
+        NO_BACKGROUND_REQUESTS | proxied_by(site) | {"focusmanager.testmode": True}
+    )  # else no window has focus
     lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items()]
     (tmp_path / "user.js").write_text("".join(lines))
     environment = os.environ | {"HOME": str(tmp_path), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
     environment["MOZ_CRASHREPORTER_DISABLE"] = "1"
-    command = [firefox, "--headless", "--no-remote", "--profile", tmp_path, site.url()]
+    command = [firefox, "--headless", "--no-remote", "--profile", tmp_path, site.url("/#page=/everything")]
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             told = wait_until(lambda: [path for path in site.paths() if path.startswith("/told?")], seconds=120)
         finally:
             process.terminate()
     seen = json.loads(unquote(told[0].removeprefix("/told?")))
-    assert seen == {"errors": "2 errors", "rows": ["/café"], "selected": ["Café"], "inSight": True, "hasTiles": True}
+    assert seen == {
+        "errors": "2 errors",
+        "hasTiles": True,
+        "focused": "Chapter 77",
+        "isBack": True,
+        "outline": "solid",
+        "scrolled": 0,
+        "rows": ["/café"],
+        "selected": ["Café"],
+        "inSight": True,
+    }

@@ -10,12 +10,12 @@ import pytest
 
 from sitemapper.exporters.report import history
 from tests.crawling import crawl, in_reactor
+from tests.exporters.report.reading import REPORT
 from tests.web import Reply, moved, page
 
 
 async def reported(site, **options):
-    feeds = {"crawled.json": {"format": "json", "overwrite": True}, "map.html": {"format": "html", "overwrite": True}}
-    await crawl(site, db="site.db", settings={"FEEDS": feeds}, **options)
+    await crawl(site, db="site.db", settings=REPORT, **options)
     packed = re.search(r'id="data"[^>]*>([^<]*)', Path("map.html").read_text())[1]
     return json.loads(gzip.decompress(base64.b64decode(packed)))
 
@@ -26,7 +26,7 @@ def closing(path):
 
 def gone(data):
     """The rules of the findings that are fixed, and of those that were not checked again."""
-    return tuple([finding["rule"] for finding in data["past"][name]] for name in ("fixed", "unseen"))
+    return tuple([f["rule"] for f in data["past"]["gone"] if f["change"] == name] for name in ("fixed", "unseen"))
 
 
 @pytest.mark.parametrize(

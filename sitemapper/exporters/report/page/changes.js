@@ -1,24 +1,45 @@
 // What is fixed, new and still open since the crawl before, and the trend over all that the file keeps.
 
-import { badge, byId, fill, growingList, html, muted } from "./dom.js";
-import { findingHead } from "./finding.js";
-import { findings, past, rules } from "./site.js";
+import { download } from "./csv.js";
+import { badge, byId, fill, html, muted } from "./dom.js";
+import { heldWithin, placeFilters } from "./filters.js";
+import { findingHead, isOnItself } from "./finding.js";
+import { findingsTable } from "./findings.js";
+import { urlLink } from "./links.js";
+import { searched } from "./search.js";
+import { findings, goneFindings, past, rules } from "./site.js";
 import { figureLink } from "./state.js";
 import { counted, moment, number } from "./text.js";
 
+const FIRST_FIXED = 5;
+
+export const withChange = change => [...goneFindings, ...findings].filter(finding => finding.change === change);
+const changeLink = (change, attributes, ...words) => figureLink({ change, show: "findings" }, attributes, words);
+
 function changeFigures() {
-  const face = (count, words) => [html("span", { class: "figure" }, number(count)), words];
   const figure = (change, words, tone) => {
-    const { length } = findings.filter(finding => finding.change === change);
-    return figureLink({ change, show: "findings" }, { class: length ? tone : null }, face(length, words));
+    const { length } = withChange(change);
+    return changeLink(change, { class: length ? tone : null }, html("span", { class: "figure" }, number(length)), words);
   };
-  const fixed = html("span", { class: past.fixed.length ? "toned ok" : null }, face(past.fixed.length, "fixed"));
-  return html("p", { class: "tally" }, fixed, figure("new", "new", "toned error"), figure("open", "still open", null));
+  const figures = [figure("fixed", "fixed", "toned ok"), figure("new", "new", "toned error"), figure("open", "still open")];
+  return html("p", { class: "tally" }, figures);
 }
 
-function goneList(title, gone) {
-  const describe = finding => [badge("skipped", rules[finding.rule].title), findingHead(finding)];
-  return gone.length > 0 && html("details", {}, html("summary", {}, title), growingList(gone, describe, 10, "gone"));
+function firstFixed() {
+  const fixed = withChange("fixed");
+  function describe(finding) {
+    const sources = isOnItself(finding) ? [] : finding.sources;
+    const more = sources.length > 1 && muted(`and ${counted(sources.length - 1, "more page")}`);
+    const where = sources.length > 0 && [muted("on"), urlLink(sources[0][0]), more];
+    return html("li", { class: "line" }, badge("ok", rules[finding.rule].title), findingHead(finding), where);
+  }
+  const all = fixed.length > FIRST_FIXED && changeLink("fixed", {}, `All ${counted(fixed.length, "fixed finding")}`);
+  return fixed.length > 0 && html("div", { class: "gone" }, html("ul", {}, fixed.slice(0, FIRST_FIXED).map(describe)), all);
+}
+
+function downloadChanges() {
+  const changed = [...searched().gone, ...searched().findings.filter(finding => finding.change === "new")];
+  download("changes", placeFilters(), findingsTable(heldWithin(changed, placeFilters())));
 }
 
 function trendTable() {
@@ -48,15 +69,15 @@ function hiddenNote({ new: added, open }) {
 
 export function showChanges() {
   if (!past) return;
-  const { fixed, unseen } = past;
+  const unseen = withChange("unseen");
   const previous = past.crawls.at(-2);
   byId("changes-section").hidden = false;
   fill("since", `since the crawl of ${moment(previous.began)}`);
   const lists = [
     hiddenNote(past.hidden),
     previous.caveat && html("p", { class: "muted" }, "That crawl checked less, so some of the new ones may be old."),
-    goneList(`The ${counted(fixed.length, "fixed finding")}`, fixed),
-    goneList(`${counted(unseen.length, "earlier finding")} that this crawl did not check again`, unseen),
+    unseen.length > 0 && changeLink("unseen", {}, `${counted(unseen.length, "earlier finding")} that this crawl did not check again`),
   ];
-  fill("changes", html("div", {}, changeFigures(), lists), trendTable());
+  fill("changes", html("div", {}, changeFigures(), lists), trendTable(), firstFixed());
+  byId("download-changes").addEventListener("click", downloadChanges);
 }

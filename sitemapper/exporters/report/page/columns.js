@@ -27,6 +27,8 @@ const faultColumn = severity =>
 const extractedColumn = name =>
   textColumn(`extracted.${name}`, name, page => page.extracted?.[name]?.join("\n") ?? null);
 
+const trafficColumn = name => numberColumn(`traffic.${name}`, capitalized(name), page => page.traffic?.[name] ?? null);
+
 // Columns that no page has a value for are left out.
 export const COLUMNS = [
   urlColumn("url", "URL", "number"),
@@ -35,6 +37,9 @@ export const COLUMNS = [
   choiceColumn("outcome", "Outcome", page => OUTCOMES[page.outcome]),
   choiceColumn("reason", "Reason"),
   choiceColumn("kind", "Kind"),
+  numberColumn("visits", capitalized(crawl.unit ?? "visits")),
+  ...crawl.figures.map(trafficColumn),
+  choiceColumn("segment", "Segment"),
   ...SEVERITIES.map(faultColumn),
   numberColumn("depth", "Depth"),
   numberColumn("inlinks", "Inlinks"),
@@ -72,6 +77,6 @@ export const COLUMNS = [
 );
 
 export const USUAL_COLUMNS = [
-  ...["url", "title", "status", "errors", "warnings", "depth", "inlinks"],
+  ...["url", "title", "status", "visits", "segment", "errors", "warnings", "depth", "inlinks"],
   ...crawl.extracted.map(name => `extracted.${name}`),
 ];

@@ -1,18 +1,16 @@
 // What the crawl did not read or check. Nothing is called well without it.
 
-import { badge, fill, html } from "./dom.js";
-import { crawl, findings, pages } from "./site.js";
+import { badge, fill, growingList, html, muted } from "./dom.js";
+import { causes, crawl, pages, readable, rules } from "./site.js";
 import { counted, listed, number } from "./text.js";
 
-const CUT_SHORT = {
+const SKIPPED = {
   max_pages: "beyond the page limit (max_pages)",
   max_depth: "beyond the depth limit (max_depth)",
   unfinished: "not reached before the crawl stopped",
   rate_limited: "on hosts that asked the crawl to slow down",
   trap: "in what looks like an endless series",
   too_long: "too long to request",
-};
-const LEFT_OUT = {
   robots: "closed by robots.txt",
   excluded: "excluded by the options",
   nofollow: "marked nofollow",
@@ -27,23 +25,28 @@ const CHECKS = {
 };
 
 const skips = Object.entries(crawl.skipped);
-const cuts = skips.filter(([reason]) => !(reason in LEFT_OUT));
-const isPartial = !crawl.complete || cuts.length > 0;
-const unreadCount = findings.filter(({ rule }) => rule === "unread").length;
+const cuts = skips.filter(([reason]) => ["max_pages", "max_depth", "unfinished"].includes(reason));
+const isPartial = !!crawl.gaps;
 const readCount = pages.filter(page => page.outcome !== "skipped").length;
 
 const describeSkips = some =>
-  listed(some.map(([reason, count]) => `${number(count)} ${CUT_SHORT[reason] ?? LEFT_OUT[reason] ?? reason}`));
+  listed(some.map(([reason, count]) => `${number(count)} ${SKIPPED[reason] ?? reason}`));
 
 export function coverageBadge() {
   if (isPartial) return badge("warning", "Partial crawl");
-  return skips.length || unreadCount ? badge("skipped", "Some left out") : badge("ok", "Complete crawl");
+  return skips.length ? badge("skipped", "Some left out") : badge("ok", "Complete crawl");
 }
 
 export const skipNote = () => (skips.length ? `Not read: ${describeSkips(skips)}` : null);
 
 export const uncheckedNote = () =>
   crawl.unchecked.length ? `Not checked: ${crawl.unchecked.map(name => CHECKS[name] ?? name).join("; ")}.` : null;
+
+export function siteWideNote() {
+  const wide = causes.filter(cause => cause.isSiteWide && cause.severity !== "notice");
+  const titles = [...new Set(wide.map(({ rule }) => `“${rules[rule].title}”`))];
+  return titles.length ? html("span", {}, `Left out here, being on nearly every page: ${listed(titles)}`) : null;
+}
 
 export function allClear() {
   const read = `the ${counted(readCount, "URL")} that ${readCount === 1 ? "was" : "were"} read`;
@@ -60,15 +63,18 @@ function baselineNote({ known, fixed }) {
   return html("p", { class: "callout" }, html("b", {}, "Only new findings show. "), words);
 }
 
+function gapsNote({ cut, isShell, unread }) {
+  const reasons = [
+    cuts.length ? `URLs were found but not read: ${describeSkips(cuts)}.` : cut && `It was cut short by ${cut}.`,
+    isShell && "Its start page is empty until its scripts run; crawl it with --render auto.",
+    unread.length > 0 && `It could not read ${counted(unread.length, "URL")} of the site.`,
+    "What lies behind is unknown, so every figure here is of that part only.",
+  ];
+  const lead = html("p", {}, html("b", {}, "This crawl saw only part of the site. "), reasons.filter(Boolean).join(" "));
+  const describe = ([url, detail]) => [readable(url), " ", muted(detail)];
+  return html("div", { class: "callout" }, lead, unread.length > 0 && growingList(unread, describe, 3));
+}
+
 export function showCoverage() {
-  const why = cuts.length
-    ? `URLs were found but not read: ${describeSkips(cuts)}.`
-    : "It did not read all that it found.";
-  const consequence = "What lies behind them is unknown, so every figure here is of that part only.";
-  fill(
-    "coverage",
-    isPartial &&
-      html("p", { class: "callout" }, html("b", {}, "This crawl saw only part of the site. "), `${why} ${consequence}`),
-    crawl.baseline && baselineNote(crawl.baseline),
-  );
+  fill("coverage", crawl.gaps && gapsNote(crawl.gaps), crawl.baseline && baselineNote(crawl.baseline));
 }

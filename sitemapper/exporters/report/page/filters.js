@@ -1,60 +1,62 @@
 // Filters: what they let through, the controls that set them, and the chips that take them off.
 
+import { COLUMNS } from "./columns.js";
 import { fill, html } from "./dom.js";
+import { RANGE_HINT, parseRange } from "./ranges.js";
 import { hasWords, searchableUrl, searched, wordsOf } from "./search.js";
-import { pageWithUrl, pages, readable } from "./site.js";
+import { pageAt, pages, readable } from "./site.js";
 import { COLUMN_FILTER, change, state } from "./state.js";
 import { alphabetically, counted, folded, number } from "./text.js";
-import { nameOf } from "./titles.js";
-import { descendants, treeFor } from "./trees.js";
+import { branchAt, descendants, labelOf } from "./trees.js";
 
 export const EMPTY = "(empty)";
 export const NOT_EMPTY = "(not empty)";
-
-// A range is "2..5", "2..", "..5" or one number.
-function boundsOf(range) {
-  const [least, most = least] = range.split("..");
-  return [least, most];
-}
 
 function testFor(type, wanted) {
   if (wanted === EMPTY) return value => value == null || value === "";
   if (wanted === NOT_EMPTY) return value => value != null && value !== "";
   if (type === "choice") return value => value === wanted;
-  if (type === "number") {
-    const [least, most] = boundsOf(wanted);
-    return value => value != null && value >= Number(least || -Infinity) && value <= Number(most || Infinity);
-  }
+  if (type === "number") return parseRange(wanted).includes;
   const [words, searchable] = [wordsOf(wanted), type === "address" ? searchableUrl : folded];
   return value => hasWords(searchable(value ?? ""), words);
 }
 
-function describeRange(range) {
-  const [least, most] = boundsOf(range);
-  if (least === most) return least;
-  return least && most ? `${least} to ${most}` : least ? `${least} or more` : `${most} or less`;
-}
-
-// A filter has the `name` of its parameter, a `label`, and a test that what it `keeps` passes.
-export function columnFilter({ key, name, type, value }) {
+// A filter has the `name` of its parameter, a `label`, and the test of which pages it `keeps`.
+function columnFilter({ key, name, type, value }) {
   const wanted = state.get(COLUMN_FILTER + key);
   if (!wanted) return null;
   const test = testFor(type, wanted);
-  const label = `${name}: ${type === "number" ? describeRange(wanted) : wanted}`;
+  const label = `${name}: ${type === "number" && ![EMPTY, NOT_EMPTY].includes(wanted) ? parseRange(wanted).words : wanted}`;
   return { name: COLUMN_FILTER + key, label, keeps: page => test(value(page)) };
 }
 
-// One section of the outline. `pagesOf` gives the pages that an item concerns.
-export function sectionFilter(pagesOf) {
-  const url = state.get("under");
-  if (!url) return null;
-  const top = treeFor("outline").branches.get(pageWithUrl(url));
+// One branch of the map.
+export function sectionFilter(address) {
+  const top = branchAt(address);
   const inside = new Set(top ? descendants(top).map(branch => branch.page) : []);
-  const label = `Section: ${top ? nameOf(top.page) : readable(url)}`;
-  return { name: "under", label, keeps: item => pagesOf(item).some(page => inside.has(page)) };
+  return { name: "under", label: `Section: ${top ? labelOf(top) : readable(address)}`, keeps: page => inside.has(page) };
 }
 
+// These say which part of the site is meant, so the findings obey them as the table does.
+const PLACE_COLUMNS = ["segment", "visits"];
+export const PLACE_PARAMETERS = ["q", "under", ...PLACE_COLUMNS.map(key => COLUMN_FILTER + key)];
+
+export const pageFilters = (columns = COLUMNS) =>
+  [state.has("under") && sectionFilter(state.get("under")), ...columns.map(columnFilter)].filter(Boolean);
+
+export const placeFilters = () => pageFilters(COLUMNS.filter(({ key }) => PLACE_COLUMNS.includes(key)));
+
 export const passing = (items, filters) => items.filter(item => filters.every(({ keeps }) => keeps(item)));
+
+// The findings that the pages which pass hold, each with only those of its sources.
+export function heldWithin(some, filters) {
+  if (!filters.length) return some;
+  const isInside = url => !!pageAt[url] && filters.every(({ keeps }) => keeps(pageAt[url]));
+  return some.flatMap(finding => {
+    const sources = finding.sources.filter(([url]) => isInside(url));
+    return sources.length || (finding.isOwn && isInside(finding.url)) ? [{ ...finding, sources }] : [];
+  });
+}
 
 export function countOf(shown, all, noun) {
   return shown.length === all.length
@@ -96,31 +98,18 @@ function showTyped(input, value) {
   if (input.value !== value) input.value = value; // else the caret would jump
 }
 
-function textControl(name, label) {
+function textControl(name, attributes) {
   const input = () => setTyped(name, element.value);
-  const element = html("input", { "aria-label": label, placeholder: "contains", list: "emptiness", input });
+  const element = html("input", { ...attributes, input });
   return { element, show: () => showTyped(element, state.get(name) ?? "") };
 }
 
-function rangeControl(name, title) {
-  const input = () => setTyped(name, ends.some(end => end.value) ? ends.map(end => end.value).join("..") : null);
-  const endFor = (placeholder, words) =>
-    html("input", { type: "number", min: 0, placeholder, "aria-label": `${title} ${words}`, input });
-  const ends = [endFor("min", "at least"), endFor("max", "at most")];
-  const show = () => boundsOf(state.get(name) ?? "").forEach((bound, place) => showTyped(ends[place], bound));
-  return { element: html("div", { class: "range" }, ends), show };
-}
-
-export function columnControl({ key, name, type, value }) {
+export function columnControl({ key, name, type, value }, section = "pages", anything = "All") {
   const [parameter, label] = [COLUMN_FILTER + key, `Filter by ${name.toLowerCase()}`];
-  if (type === "number") return rangeControl(parameter, name);
-  if (type !== "choice") return textControl(parameter, label);
-  const choices = [...new Set(pages.map(page => value(page) || EMPTY))].sort(alphabetically);
-  return choiceControl(
-    parameter,
-    "pages",
-    label,
-    "All",
-    choices.map(choice => [choice, choice]),
-  );
+  if (type === "choice") {
+    const choices = [...new Set(pages.map(page => value(page) || EMPTY))].sort(alphabetically);
+    return choiceControl(parameter, section, label, anything, choices.map(choice => [choice, choice]));
+  }
+  const hints = type === "number" ? { placeholder: ">2", title: RANGE_HINT } : { placeholder: "contains", list: "emptiness" };
+  return textControl(parameter, { "aria-label": label, ...hints });
 }

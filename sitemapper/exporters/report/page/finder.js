@@ -1,35 +1,36 @@
 // The search box, and the first matches beneath it.
 
 import { byId, fill, hasModifier, html, muted } from "./dom.js";
-import { pageMark, placeOf } from "./links.js";
-import { searched } from "./search.js";
+import { cuttable, oneLine, pageMark, placeOf } from "./links.js";
+import { bestMatches, searched } from "./search.js";
 import { readable } from "./site.js";
 import { change, figureLink, goTo, link, state, watch } from "./state.js";
 import { counted } from "./text.js";
 import { nameOf } from "./titles.js";
 
-const MOST_SUGGESTIONS = 6;
+const MAX_SUGGESTIONS = 6;
 const searchBox = byId("search");
 const suggestions = byId("suggestions");
 
 function suggestionFor(page) {
   const [name, path] = [nameOf(page), readable(page.url)];
-  return link(placeOf(page), {}, pageMark(page), html("span", {}, name), name !== path && muted(path));
+  return link(placeOf(page), {}, pageMark(page), html("span", {}, cuttable(name)), name !== path && muted(oneLine(path)));
 }
 
 function showSuggestions() {
-  const { query, words, pages, findings, exact } = searched();
-  const first = new Set([exact, ...pages.slice(0, MOST_SUGGESTIONS)].filter(Boolean));
+  const { query, words, pages, findings, gone } = searched();
+  const fixed = gone.filter(finding => finding.change === "fixed");
   const totals = `${counted(pages.length, "URL")} and ${counted(findings.length, "finding")} match`;
-  const all = (show, count, noun) =>
-    count > 0 && figureLink({ q: query, show }, { class: "all" }, `List ${counted(count, noun)}`);
+  const all = (show, count, noun, more) =>
+    count > 0 && figureLink({ q: query, show, ...more }, { class: "all" }, `List ${counted(count, noun)}`);
   fill("search-status", words.length > 0 && totals);
   fill(
     "suggestions",
-    [...first].map(suggestionFor),
+    words.length > 0 && bestMatches(MAX_SUGGESTIONS).map(suggestionFor),
     all("pages", pages.length, "URL"),
     all("findings", findings.length, "finding"),
-    !pages.length && !findings.length && html("p", { class: "muted" }, "Nothing in this crawl matches."),
+    all("findings", fixed.length, "fixed finding", { change: "fixed" }),
+    !pages.length && !findings.length && !fixed.length && html("p", { class: "muted" }, "Nothing in this crawl matches."),
   );
   suggestions.hidden = !words.length || document.activeElement !== searchBox;
 }

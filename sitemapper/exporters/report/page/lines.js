@@ -13,7 +13,7 @@ function curveBetween(one, other) {
   const [x1, y1] = one.x <= other.x ? rightOf(one) : leftOf(one);
   const [x2, y2] = one.x < other.x ? leftOf(other) : rightOf(other);
   const bend = one.x === other.x ? x1 + Math.min(14 + Math.abs(y2 - y1) / 8, 38) : (x1 + x2) / 2;
-  return { d: `M${x1} ${y1}C${bend} ${y1} ${bend} ${y2} ${x2} ${y2}`, end: [x2, y2] };
+  return { d: `M${x1} ${y1}C${bend} ${y1} ${bend} ${y2} ${x2} ${y2}`, end: [x2 + Math.sign(bend - x2) * 3, y2] };
 }
 
 function treeLines(kind, branches) {
@@ -21,7 +21,7 @@ function treeLines(kind, branches) {
   return svg("path", { class: kind, d: paths.join("") });
 }
 
-// The dot tells where a curve ends from where it only passes over a page.
+// The dot tells where a curve ends from where it only passes behind a page.
 function linkCurve(way, selected, other) {
   const { d, end } = curveBetween(selected, other);
   const dot = svg("circle", { cx: end[0], cy: end[1], r: way === "outbound" ? 4 : 2.5 });

@@ -1,7 +1,7 @@
 // Links to pages, and the badges that count their faults.
 
 import { badge, html, mark } from "./dom.js";
-import { SEVERITIES, ofSeverity, pageAt, readable, urls, worstOf } from "./site.js";
+import { SEVERITIES, healthOf, ofSeverity, pageAt, readable, urls } from "./site.js";
 import { link } from "./state.js";
 import { counted, number } from "./text.js";
 
@@ -9,12 +9,14 @@ export const placeOf = page => ({ page: page.url, show: "map" });
 
 // A page that answers is still not green while it holds errors or warnings.
 export function pageMark(page) {
-  const worst = page.outcome === "ok" && worstOf(page);
-  return worst && worst !== "notice" ? mark("faulty", worst) : mark(page.outcome);
+  const health = page.outcome === "ok" && healthOf(page);
+  return health ? mark("faulty", health) : mark(page.outcome);
 }
 
 // On one line. Where it is too long its beginning is cut, since URLs differ at their ends.
-export const oneLine = url => html("span", { dir: "rtl" }, html("bdi", { dir: "ltr" }, url));
+export const oneLine = url => html("span", { class: "tail", dir: "rtl" }, html("bdi", { dir: "ltr" }, url));
+
+export const cuttable = label => (/^(\/|https?:)\S*$/.test(label) ? oneLine(label) : label);
 
 export function pageLink(page) {
   return link(placeOf(page), { class: "url", title: page.url }, pageMark(page), oneLine(readable(page.url)));

@@ -8,6 +8,7 @@ import { clearSelection, startMap } from "./map.js";
 import { startOverview } from "./overview.js";
 import { startPanel } from "./panel.js";
 import { startPaper } from "./paper.js";
+import { startRisks } from "./risks.js";
 import { past } from "./site.js";
 import { followFragment, link } from "./state.js";
 import { showSummary } from "./summary.js";
@@ -38,6 +39,7 @@ addEventListener("keydown", onKey);
 
 startTheme();
 showSummary();
+startRisks();
 showChanges();
 startFinder();
 startOverview();

@@ -1,28 +1,38 @@
 // The map: the open part of a tree, and what the mouse and the keyboard do to it.
 
 import { byId, fill, hasModifier, html } from "./dom.js";
-import { extentOf, layOut, locate, narrowScreen, openAtFirst, openWayTo, rowHeight, showMoreOf } from "./layout.js";
+import {
+  extentOf, layOut, locate, narrowScreen, openAtFirst, openWayTo, rowHeight, showMoreOf, shownBranches,
+} from "./layout.js";
 import { drawLines } from "./lines.js";
-import { placeOf } from "./links.js";
 import { nodeFor, showLegend } from "./node.js";
 import { searched } from "./search.js";
 import { selection } from "./selection.js";
 import { change, onArrival, watch } from "./state.js";
-import { VIEWS, currentView, treeFor } from "./trees.js";
-import { bringIntoFrame, resizeCanvas, startViewport } from "./viewport.js";
+import { VIEWS, currentTree, currentView } from "./trees.js";
+import { bringIntoFrame, resizeCanvas, startViewport, zoomToFit } from "./viewport.js";
+import { saveWithView } from "./views.js";
 
+const SPARE_WIDTH = 4; // for rounding
 let drawn = [];
 let cursor = null; // the branch that Tab stops at
 
-const currentTree = () => treeFor(currentView());
-const selectedBranch = () => currentTree().branches.get(selection().page);
+const selectedBranch = () => selection().branch;
 const branchOf = event => drawn.find(branch => branch.element.contains(event.target));
+
+// A node never narrows again, so that the columns do not jump as its counts of links come and go.
+function placeNodes() {
+  for (const branch of drawn) branch.needs = Math.max(branch.needs ?? 0, branch.element.offsetWidth + SPARE_WIDTH);
+  layOut(drawn, byId("frame").clientWidth);
+  for (const { element, x, y, width } of drawn) element.style.cssText += `--x:${x}px;--y:${y}px;--span:${width}px`;
+  resizeCanvas(extentOf(drawn));
+}
 
 function drawMap() {
   const [tree, selected, search] = [currentTree(), selectedBranch(), searched()];
   const hadFocus = byId("map").contains(document.activeElement);
   openAtFirst(tree.root);
-  drawn = layOut(tree.root, byId("frame").clientWidth);
+  drawn = shownBranches(tree.root);
   const located = {
     matches: locate(search.words.length ? search.pages : [], tree, drawn),
     inbound: locate(selection().inbound, tree, drawn),
@@ -30,12 +40,14 @@ function drawMap() {
   };
   for (const branch of drawn) branch.element = nodeFor(branch, branch === selected, located);
   byId("map").style.setProperty("--row", `${rowHeight()}px`);
-  resizeCanvas(extentOf(drawn));
   fill(
     "map",
     drawn.map(branch => branch.element),
   );
-  drawLines(drawn, selected, located);
+  if (!narrowScreen.matches) {
+    placeNodes();
+    drawLines(drawn, selected, located);
+  }
   setCursor([cursor, selected, tree.root].find(branch => drawn.includes(branch)));
   if (hadFocus) cursor.element.focus({ preventScroll: true });
 }
@@ -73,7 +85,7 @@ function reveal(branch) {
   frameBranch(branch ?? cursor);
 }
 
-export function goToBranch(branch) {
+function goToBranch(branch) {
   reveal(branch);
   if (narrowScreen.matches && branch) branch.element.scrollIntoView({ block: "start" });
   else byId("map-section").scrollIntoView();
@@ -86,8 +98,8 @@ function activate(branch) {
     const firstAdded = showMoreOf(branch.parent);
     drawMap();
     moveCursor(firstAdded);
-  } else if (branch.page && branch !== selectedBranch()) {
-    change(placeOf(branch.page));
+  } else if (branch !== selectedBranch()) {
+    change({ page: branch.address, show: "map" });
     moveCursor(branch);
   } else {
     setOpen(branch, !branch.isOpen);
@@ -95,6 +107,7 @@ function activate(branch) {
 }
 
 function onMapClick(event) {
+  if (event.detail > 1) return; // a double click would undo itself, or hit what has moved under the pointer
   const branch = branchOf(event);
   if (event.target.matches(".toggle")) setOpen(branch, !branch.isOpen);
   else if (branch) activate(branch);
@@ -139,7 +152,7 @@ function refitOnResize() {
 
 function startViewSwitch() {
   const buttons = Object.entries(VIEWS).map(([view, { name }]) =>
-    html("button", { value: view, click: () => change({ view, show: "map" }) }, name),
+    html("button", { value: view, click: () => change({ view, under: null, show: "map" }) }, name),
   );
   fill("views", buttons);
   watch(["view"], () => {
@@ -148,11 +161,27 @@ function startViewSwitch() {
   });
 }
 
+function saveMap() {
+  const branches = drawn.map(branch => [branch, { isOpen: branch.isOpen, limit: branch.limit, pinned: branch.pinned }]);
+  const [cursorThen, hadFocus] = [cursor, byId("map").contains(document.activeElement)];
+  return () => {
+    for (const [branch, then] of branches) Object.assign(branch, then);
+    cursor = cursorThen;
+    drawMap();
+    if (hadFocus) cursor.element.focus({ preventScroll: true });
+  };
+}
+
 export function startMap() {
   startViewSwitch();
   startViewport();
   showLegend();
   refitOnResize();
+  saveWithView(saveMap);
+  byId("zoom-fit").addEventListener("click", () => {
+    zoomToFit();
+    frameBranch(cursor);
+  });
   byId("map").addEventListener("click", onMapClick);
   byId("map").addEventListener("keydown", onMapKey);
   watch(["view", "page"], () => reveal(selectedBranch()));

@@ -1,7 +1,8 @@
 // One branch of the map as an element, and the legend that explains it.
 
+import { siteWideNote } from "./coverage.js";
 import { badge, fill, html, mark, muted, spoken } from "./dom.js";
-import { describeFaults, faultBadge, pageMark } from "./links.js";
+import { cuttable, describeFaults, faultBadge, pageMark } from "./links.js";
 import { OUTCOMES, pages, readable, statusOf } from "./site.js";
 import { counted, number } from "./text.js";
 import { labelOf } from "./trees.js";
@@ -13,7 +14,7 @@ const HIDDEN = {
   outbound: [count => `→${count}`, count => `${counted(count, "URL")} inside that the selected page links to`],
 };
 
-const hasSize = branch => branch.children.length > 0 || !!branch.isRest;
+const hasSize = ({ children, isRest, pages }) => (children.length > 0 || !!isRest) && pages.all > 1;
 
 function hiddenIn(branch, located) {
   return Object.entries(HIDDEN).flatMap(([kind, [abbreviate, describe]]) => {
@@ -22,34 +23,34 @@ function hiddenIn(branch, located) {
   });
 }
 
-function faultsOf({ isRest, ailing, faults }) {
+function faultsOf({ isRest, pages, faults }) {
   if (!isRest) return { sign: faultBadge(faults), words: describeFaults(faults) };
-  const severity = ["error", "warning"].find(each => ailing[each]);
+  const severity = ["error", "warning"].find(each => pages[each]);
   if (!severity) return { sign: null, words: [] };
-  return { sign: badge(severity, `${severity}s`), words: [`${counted(ailing[severity], "URL")} with ${severity}s`] };
+  return { sign: badge(severity, `${severity}s`), words: [`${counted(pages[severity], "page")} with ${severity}s`] };
 }
 
 function faceOf(branch, located) {
-  const { page, children, size, isRest } = branch;
+  const { page, children, pages, isRest } = branch;
   return [
     !isRest && (page ? pageMark(page) : mark("folder")),
-    html("span", { class: "label" }, labelOf(branch)),
+    html("span", { class: "label" }, cuttable(labelOf(branch))),
     hiddenIn(branch, located).map(({ kind, text, title }) => html("span", { class: `inside ${kind}`, title }, text)),
     page && page.outcome !== "ok" && muted(statusOf(page)),
     faultsOf(branch).sign,
-    hasSize(branch) && html("span", { class: "size" }, number(size)),
+    hasSize(branch) && html("span", { class: "size" }, number(pages.all)),
     children.length > 0 && html("span", { class: "toggle" }),
   ];
 }
 
 // All that its face shows, in words.
 function describeBranch(branch, located) {
-  const { page, size } = branch;
+  const { page, pages } = branch;
   const phrases = [
     labelOf(branch),
     page && readable(page.url),
     page && page.outcome !== "ok" && statusOf(page),
-    hasSize(branch) && counted(size, "URL"),
+    hasSize(branch) && counted(pages.all, "page"),
     ...faultsOf(branch).words,
     located.matches.showing.has(branch) && "matches the search",
     ...hiddenIn(branch, located).map(({ title }) => title),
@@ -58,12 +59,12 @@ function describeBranch(branch, located) {
 }
 
 export function nodeFor(branch, isSelected, located) {
-  const { x, y, width, level, size, parent } = branch;
-  const share = hasSize(branch) && parent ? size / parent.size : 0;
+  const { level, pages, parent } = branch;
+  const share = hasSize(branch) && parent ? pages.all / parent.pages.all : 0;
   const description = describeBranch(branch, located);
   const attributes = {
     class: `node ${branch.isRest ? "rest" : ""} ${located.matches.showing.has(branch) ? "match" : ""}`,
-    style: `--x:${x}px;--y:${y}px;--span:${width}px;--level:${level};--share:${share}`,
+    style: `--level:${level};--share:${share}`,
     role: "treeitem",
     tabindex: -1,
     "aria-level": level + 1,
@@ -82,10 +83,11 @@ export function showLegend() {
     "legend",
     Object.keys(OUTCOMES).map(outcome => outcomes.has(outcome) && entry(mark(outcome), OUTCOMES[outcome])),
     entry(mark("faulty", "error"), "Holds a fault"),
-    entry(html("b", {}, "12"), "URLs in the branch, with its own"),
+    entry(html("b", {}, "12"), "pages in the branch"),
     entry(badge("error", "3"), "errors in it, or else", badge("warning", "3"), "warnings"),
     linkEntry("outbound", "Link from the selected page"),
     linkEntry("inbound", "Link to it"),
     html("span", { class: "wide" }, "→2 ←2 such links hidden in a branch"),
+    siteWideNote(),
   );
 }

@@ -2,30 +2,34 @@
 
 import { COLUMNS } from "./columns.js";
 import { badge, byId, fill, growingList, html, mark, muted } from "./dom.js";
+import { heldWithin, sectionFilter } from "./filters.js";
 import { findingHead, occurrenceList } from "./finding.js";
 import { countBySeverity, describeFaults, faultBadge, oneLine, pageLink, urlLink } from "./links.js";
 import { clearSelection } from "./map.js";
 import { selection } from "./selection.js";
-import { OUTCOMES, SEVERITIES, crawl, isBroken, pageAt, pages, readable, referrers, rules } from "./site.js";
+import {
+  OUTCOMES, SEVERITIES, crawl, findings, isBroken, isReal, localFindings, pageAt, pages, readable, realPages, referrers,
+  rules,
+} from "./site.js";
 import { figureLink, watch } from "./state.js";
 import { counted, decoded, number } from "./text.js";
 import { nameOf } from "./titles.js";
-import { treeFor } from "./trees.js";
+import { descendants, labelOf } from "./trees.js";
 
 // These are said in other words, or have a list of their own.
 const SAID_OTHERWISE = new Set([
   "url", "title", "kind", "status", "outcome", "reason", "depth", "parent", "inlinks", "references", "links",
-  "errors", "warnings", "notices",
+  "errors", "warnings", "notices", "visits", "segment",
 ]); // prettier-ignore
 
 const panelList = (title, items, render) =>
   items.length > 0 && [html("h4", {}, title), growingList(items, render, 8, "rows")];
 
-const withFaults = page => [pageLink(page), faultBadge(countBySeverity(page.findings))];
+const withFaults = page => [pageLink(page), faultBadge(countBySeverity(localFindings(page)))];
 const urlWithFaults = url => (pageAt[url] ? withFaults(pageAt[url]) : urlLink(url));
 
 function troubleOf(page) {
-  const { error, warning } = countBySeverity(page?.findings ?? []);
+  const { error, warning } = countBySeverity(page ? localFindings(page) : []);
   return (isBroken(page) ? 1e9 : 0) + error * 1e4 + warning;
 }
 
@@ -34,12 +38,16 @@ function worstFirst(items, pageOf = page => page) {
   return rated.sort((a, b) => b[1] - a[1]).map(([item]) => item);
 }
 
+function faultyPages(some) {
+  const holders = some.filter(troubleOf);
+  return panelList(`Pages with faults (${number(holders.length)})`, worstFirst(holders), withFaults);
+}
+
 function nothingSelected() {
-  const holders = pages.filter(page => page.outcome === "ok" && page.findings.length && troubleOf(page));
   const mostLinked = pages.filter(page => page.inlinks).sort((a, b) => b.inlinks - a.inlinks);
   return [
     html("p", { class: "muted" }, "Select a page to see its faults, its facts and its links."),
-    panelList(`Pages with faults (${number(holders.length)})`, worstFirst(holders), withFaults),
+    faultyPages(realPages),
     panelList("Most linked", mostLinked.slice(0, 8), page => [pageLink(page), muted(counted(page.inlinks, "page"))]),
   ];
 }
@@ -50,12 +58,12 @@ function faultsOn(page) {
     return [
       badge(finding.severity, rules[finding.rule].title),
       html("div", { class: "line" }, findingHead(finding).slice(finding.url === page.number ? 1 : 0)),
-      source && occurrenceList(source),
+      source && occurrenceList(source, 1),
     ];
   };
   const sorted = SEVERITIES.flatMap(severity => page.findings.filter(finding => finding.severity === severity));
   const heading = html("h4", {}, describeFaults(countBySeverity(sorted)).join(", "));
-  return sorted.length > 0 && [heading, growingList(sorted, describe, 4, "faults")];
+  return sorted.length > 0 && [heading, growingList(sorted, describe, 3, "faults")];
 }
 
 function reachOf(page) {
@@ -64,30 +72,50 @@ function reachOf(page) {
   return page.inlinks ? "Linked only from pages that the start does not lead to" : "No link leads here";
 }
 
-function branchFigures(page) {
-  const { size, faults } = treeFor("outline").branches.get(page);
-  const figure = (show, words) => figureLink({ under: page.url, show }, {}, words);
-  const summary = describeFaults(faults).join(", ");
-  return size > 1 && [figure("pages", counted(size, "URL")), summary && [" with ", figure("findings", summary)]];
+function branchFigures({ address, pages, children }) {
+  if (!children.length) return null;
+  const inSection = (values, words) => figureLink({ under: address, ...values }, {}, words);
+  const counts = countBySeverity(heldWithin(findings, [sectionFilter(address)]));
+  const real = { "is.kind": "page", "is.outcome": OUTCOMES.ok };
+  return html(
+    "span",
+    { class: "counts" },
+    inSection({ ...(pages.all && real), show: "pages" }, pages.all ? counted(pages.all, "page") : "Its URLs"),
+    SEVERITIES.map(each => counts[each] > 0 && inSection({ severity: each, show: "findings" }, counted(counts[each], each))),
+  );
 }
 
-function factsOf(page, users) {
+function factList(facts) {
+  const entries = facts.map(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : null));
+  return html("dl", {}, entries);
+}
+
+const columnFacts = (page, isWanted) =>
+  COLUMNS.filter(({ key, value }) => isWanted(key) && ![null, "", "no"].includes(value(page))).map(
+    ({ name, cell }) => [name, cell(page)],
+  );
+
+function mainFacts(branch, users) {
+  const { page } = branch;
   const isLinked = page.kind !== "asset" || page.inlinks > 0;
-  const facts = [
+  return factList([
     ["Outcome", [mark(page.outcome), [OUTCOMES[page.outcome], page.status, page.reason].filter(Boolean).join(" · ")]],
-    ["Its section", branchFigures(page)],
+    ...columnFacts(page, key => ["visits", "segment"].includes(key)),
+    ["Its section", branchFigures(branch)],
     ["Reached", reachOf(page)],
     ["Inbound", isLinked && `${counted(page.references, "link")} on ${counted(page.inlinks, "page")}`],
     ["Used by", users.length > 0 && counted(users.length, users.every(user => user.kind === "page") ? "page" : "URL")],
-    ...COLUMNS.filter(({ key, value }) => !SAID_OTHERWISE.has(key) && ![null, "", "no"].includes(value(page))).map(
-      ({ name, cell }) => [name, cell(page)],
-    ),
+  ]);
+}
+
+// A folder with no page of its own, or a group such as "Other sites".
+function groupDetails(branch) {
+  const inside = descendants(branch).map(each => each.page);
+  return [
+    branch.address !== branch.label && html("p", { class: "url muted" }, oneLine(decoded(branch.address))),
+    factList([["It has", branchFigures(branch)]]),
+    faultyPages(inside.filter(isReal)),
   ];
-  return html(
-    "dl",
-    {},
-    facts.map(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : null)),
-  );
 }
 
 function clickPath(page) {
@@ -99,7 +127,7 @@ function clickPath(page) {
 // A folder that does not name its host is read as localhost, where nothing serves it.
 const canOpen = url => /^https?:/.test(url) && !(crawl.folder && url.startsWith("http://localhost/"));
 
-function pageDetails({ page, inbound }) {
+function pageDetails({ branch, page, inbound }) {
   const users = referrers(page, "assets");
   const counting = (title, items, render) => panelList(`${title} (${number(items.length)})`, items, render);
   const outside = {
@@ -111,7 +139,7 @@ function pageDetails({ page, inbound }) {
   return [
     html("a", outside, oneLine(decoded(page.url))),
     faultsOn(page),
-    factsOf(page, users),
+    mainFacts(branch, users),
     panelList("Shortest way from the start", clickPath(page), pageLink),
     counting("Used by", users, withFaults),
     counting("Links in", worstFirst(inbound), withFaults),
@@ -125,18 +153,21 @@ function pageDetails({ page, inbound }) {
       worstFirst(page.assets, url => pageAt[url]),
       urlWithFaults,
     ),
+    html("h4", {}, "Details"),
+    factList(columnFacts(page, key => !SAID_OTHERWISE.has(key))),
   ];
 }
 
 function showPanel() {
-  const { url, page, isUnknown } = selection();
+  const { address, branch, page, isUnknown } = selection();
   const close = html("button", { "aria-label": "Clear the selection", click: clearSelection }, "×");
   const head = title => html("div", { class: "title" }, html("h3", {}, title), close);
-  const unknown = () => html("p", { role: "alert" }, `${readable(url)} is not among the URLs of this crawl.`);
+  const unknown = () => html("p", { role: "alert" }, `${readable(address)} is not among the URLs of this crawl.`);
   if (page) fill("panel", head(nameOf(page)), pageDetails(selection()));
+  else if (branch) fill("panel", head(labelOf(branch)), groupDetails(branch));
   else fill("panel", isUnknown ? [head("No such page"), unknown()] : nothingSelected());
-  byId("panel").classList.toggle("selected", !!url);
+  byId("panel").classList.toggle("selected", !!address);
   byId("panel").scrollTop = 0;
 }
 
-export const startPanel = () => watch(["page"], showPanel);
+export const startPanel = () => watch(["page", "view"], showPanel);

@@ -1,22 +1,23 @@
 // What is printed in place of the map and the lists: the site's sections, and the findings of the whole crawl.
 
+import { withChange } from "./changes.js";
 import { byId, fill, html, muted } from "./dom.js";
-import { isOnItself } from "./finding.js";
+import { detailOf, isOnItself, suggestionOf } from "./finding.js";
 import { byCause, causeHead } from "./findings.js";
 import { partsOf, topOf } from "./overview.js";
-import { findings, readable, urls, withPaths } from "./site.js";
-import { counted, number } from "./text.js";
-import { currentView, labelOf, treeFor } from "./trees.js";
+import { crawl, findings, occurrences, readable, urls } from "./site.js";
+import { capitalized, counted, number } from "./text.js";
+import { currentTree, labelOf } from "./trees.js";
 
-const MOST_PRINTED = 400; // findings
-const MOST_PRINTED_CAUSES = 150;
-const MOST_PRINTED_NOTICES = 3; // of one cause
-const MOST_PRINTED_SOURCES = 3;
-const SMALLEST_SHARE = 0.005; // of the site
+const MAX_PRINTED_ROWS = 200;
+const MAX_PRINTED_CAUSES = 150;
+const MAX_ROWS_OF_CAUSE = { error: 40, warning: 10, notice: 3 };
+const MAX_PRINTED_PAGES = 3; // in a row
+const MIN_SECTION_SHARE = 0.005; // of the site
 
 function sectionsTable() {
-  const top = topOf(treeFor(currentView()).root);
-  const parts = partsOf(top, Math.max(2, top.size * SMALLEST_SHARE));
+  const top = topOf(currentTree().root);
+  const parts = partsOf(top, "pages", Math.max(2, top.pages.all * MIN_SECTION_SHARE));
   if (parts.length < 2) return null;
   const placeIn = part => (part.parent ? top.children.indexOf(part) : top.children.length);
   const cells = (tag, [name, ...figures]) =>
@@ -26,35 +27,53 @@ function sectionsTable() {
       html(tag, {}, name),
       figures.map(figure => html(tag, { class: "number" }, figure)),
     );
-  const row = part => cells("td", [labelOf(part), ...[part.size, part.ailing.error, part.ailing.warning].map(number)]);
+  const figuresOf = ({ pages, traffic }) => [pages.all, pages.error, pages.warning, ...(crawl.unit ? [traffic.all] : [])];
+  const row = part => cells("td", [labelOf(part), ...figuresOf(part).map(number)]);
+  const headings = ["Section", "Pages", "With errors", "With only warnings"];
+  if (crawl.unit) headings.push(capitalized(crawl.unit));
   return [
     html("h2", {}, "Sections"),
     html(
       "table",
       {},
-      html("thead", {}, cells("th", ["Section", "Pages", "Broken or with errors", "With only warnings"])),
+      html("thead", {}, cells("th", headings)),
       html("tbody", {}, parts.sort((a, b) => placeIn(a) - placeIn(b)).map(row)),
     ),
   ];
 }
 
-function printedFinding(finding) {
-  const { url, detail, change } = finding;
-  const sources = isOnItself(finding) ? [] : finding.sources;
-  const named = sources.slice(0, MOST_PRINTED_SOURCES).map(([source]) => readable(urls[source]));
-  const more = sources.length - named.length;
-  const where = named.length > 0 && `on ${named.join(", ")}${more ? ` and ${counted(more, "more page")}` : ""}`;
-  const what = [readable(urls[url]), " ", muted(withPaths(detail), change === "new" && " (new)")];
-  return html("tr", {}, html("td", {}, what), html("td", { class: "muted" }, where));
+function firstPages(items, describe) {
+  const more = items.length - MAX_PRINTED_PAGES;
+  const lines = [...items.slice(0, MAX_PRINTED_PAGES).map(describe), more > 0 && muted(`and ${counted(more, "more page")}`)];
+  return lines.map(line => line && html("div", {}, line));
 }
 
-const printable = ({ severity }, some, share) => some.slice(0, severity === "notice" ? MOST_PRINTED_NOTICES : share);
+function printedSource([source, ...places]) {
+  const texts = [...new Set(places.map(place => occurrences[place].text))].filter(Boolean);
+  const quoted = texts.slice(0, 2).map(text => ` “${text}”`);
+  return [muted("on "), readable(urls[source]), muted(quoted.join(","), texts.length > 2 && ", …")];
+}
 
-// The most that each cause may list, so that a large one does not crowd out the others.
+// Pages with the very same fault share a row.
+const rowsOfCause = some => [...Map.groupBy(some, each => (each.sources.length ? each : each.detail)).values()];
+
+function printedRow(alike) {
+  const [first] = alike;
+  const target = ({ url, change }) => [readable(urls[url]), change === "new" && muted(" (new)")];
+  const row = (left, right) => html("tr", {}, html("td", {}, left), html("td", {}, right));
+  if (!first.sources.length) return row(firstPages(alike, target), muted(detailOf(first)));
+  const written = first.sources[0].slice(1).map(place => occurrences[place]);
+  const what = [target(first), " ", muted(detailOf(first)), suggestionOf(written.find(each => each.suggestion) ?? {})];
+  return row(what, (!isOnItself(first) || written.some(each => each.text)) && firstPages(first.sources, printedSource));
+}
+
+const printable = (rows, share) => rows.slice(0, Math.min(MAX_ROWS_OF_CAUSE[rows[0][0].severity], share));
+
+// The most rows that each cause may have, so that a large one does not crowd out the others.
 function shareOfEach(groups) {
-  const total = share => groups.reduce((sum, [cause, some]) => sum + printable(cause, some, share).length, 0);
-  let share = MOST_PRINTED;
-  while (share > 1 && total(share) > MOST_PRINTED) share--;
+  const total = share => groups.reduce((sum, rows) => sum + printable(rows, share).length, 0);
+  let share = MAX_ROWS_OF_CAUSE.error;
+  while (share > 1 && total(share) > MAX_PRINTED_ROWS) share--;
   return share;
 }
 
@@ -62,30 +81,36 @@ function leftOff(count, noun) {
   return count > 0 && html("p", { class: "muted" }, `The report’s file lists ${counted(count, `more ${noun}`)}.`);
 }
 
-function printedCause(cause, some, share) {
-  const printed = printable(cause, some, share);
-  const isSaidInFull = some.length === 1 && !some[0].sources.length;
+function printedCause(rows, share) {
+  const [some, printed] = [rows.flat(), printable(rows, share)];
+  const [{ cause, sources }] = some;
+  const isSaidInFull = cause && rows.length === 1 && !sources.length && (some.length === 1 || cause.isSiteWide);
   return [
-    html("h3", {}, causeHead(cause, some)),
-    !isSaidInFull && html("table", {}, html("tbody", {}, printed.map(printedFinding))),
-    leftOff(some.length - printed.length, "finding"),
+    html("h3", {}, causeHead(some)),
+    !isSaidInFull && html("table", {}, html("tbody", {}, printed.map(printedRow))),
+    leftOff(some.length - printed.flat().length, "finding"),
   ];
 }
 
-function printedFindings() {
-  const all = byCause(findings);
+function printedFindings(some, heading) {
+  const all = byCause(some);
   if (!all.length) return null;
-  const groups = all.slice(0, MOST_PRINTED_CAUSES);
+  const groups = all.slice(0, MAX_PRINTED_CAUSES).map(rowsOfCause);
   const share = shareOfEach(groups);
-  return [
-    html("h2", {}, `${counted(findings.length, "finding")}, by cause`),
-    groups.map(([cause, some]) => printedCause(cause, some, share)),
-    leftOff(all.length - groups.length, "cause"),
-  ];
+  return [html("h2", {}, heading), groups.map(rows => printedCause(rows, share)), leftOff(all.length - groups.length, "cause")];
+}
+
+function showPaper() {
+  const fixed = withChange("fixed");
+  fill(
+    "paper",
+    printedFindings(fixed, `${counted(fixed.length, "finding")} fixed since the crawl before`),
+    sectionsTable(),
+    printedFindings(findings, `${counted(findings.length, "finding")}, by cause`),
+  );
 }
 
 export function startPaper() {
-  const showPaper = () => fill("paper", sectionsTable(), printedFindings());
   addEventListener("beforeprint", showPaper);
   matchMedia("print").addEventListener("change", ({ matches }) => matches && showPaper());
   byId("print").addEventListener("click", () => print());

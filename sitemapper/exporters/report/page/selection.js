@@ -1,18 +1,21 @@
-// The selected page, and the pages that it is linked with.
+// The selected branch of the map: a page with the pages that it is linked with, or a folder.
 
-import { pageAt, pageWithUrl, referrers } from "./site.js";
+import { pageAt, referrers } from "./site.js";
 import { state } from "./state.js";
+import { branchAt, currentView } from "./trees.js";
 
-function select(url) {
-  const page = url && pageWithUrl(url);
-  if (!page) return { url, page: null, isUnknown: !!url, inbound: [], outbound: [] };
+function select(address) {
+  const branch = address ? branchAt(address) : null;
+  const page = branch?.page;
+  if (!page) return { address, branch, isUnknown: !!address && !branch, inbound: [], outbound: [] };
   const outbound = page.links.map(target => pageAt[target]).filter(target => target && target !== page);
-  return { url, page, isUnknown: false, inbound: referrers(page, "links"), outbound };
+  return { address, branch, page, inbound: referrers(page, "links"), outbound };
 }
 
-let lastSelection = select(null);
+let lastSelection = {};
 
 export function selection() {
-  if (state.get("page") !== lastSelection.url) lastSelection = select(state.get("page"));
+  const [address, view] = [state.get("page"), currentView()];
+  if (address !== lastSelection.address || view !== lastSelection.view) lastSelection = { ...select(address), view };
   return lastSelection;
 }

@@ -1,6 +1,7 @@
 // What is shown lives in the URL's fragment, so that it can be shared and the back button works.
 
 import { byId, hasModifier, html } from "./dom.js";
+import { restoreView, saveView } from "./views.js";
 
 export const COLUMN_FILTER = "is."; // before a column's name
 export const FINDING_FILTERS = ["severity", "rule", "cause", "change"];
@@ -10,7 +11,7 @@ export let state = new URLSearchParams(location.hash.slice(1));
 
 const watchers = [];
 const arrivals = new Map();
-const focusWhenLeft = new Map(); // by fragment
+let step = null; // names the current entry of the history
 
 // Calls `show` at the start, and whenever a parameter changes whose name begins with one of these.
 export const watch = (names, show) => watchers.push({ names, show, shown: null });
@@ -28,6 +29,7 @@ function notifyWatchers() {
 
 function arrive() {
   const section = state.get("show") ?? (state.has("page") ? "map" : null);
+  if (section) document.activeElement.blur(); // see scroll-padding in base.css
   if (arrivals.has(section)) return arrivals.get(section)();
   byId(`${section}-section`)?.scrollIntoView();
   byId(`${section}-heading`)?.focus({ preventScroll: true });
@@ -41,8 +43,12 @@ export function change(values, { replace = false } = {}) {
     else state.set(name, value);
   }
   if (String(state) === before) return;
-  focusWhenLeft.set(before, { element: document.activeElement, part: document.activeElement.closest("section") });
-  history[replace ? "replaceState" : "pushState"](null, "", `#${state}`);
+  const url = Object.assign(new URL(location.href), { hash: `#${state}` });
+  if (!replace) {
+    saveView(step);
+    step = Math.random();
+  }
+  history[replace ? "replaceState" : "pushState"](step, "", url);
   notifyWatchers();
 }
 
@@ -68,23 +74,19 @@ export function figureLink(values, attributes, ...children) {
   return anchor(values, () => goTo({ ...noFilters(), ...values }), attributes, children);
 }
 
-// The element that was left may have been drawn anew since.
-function restoreFocus({ element, part }) {
-  const twin = () => [...(part?.querySelectorAll("a") ?? [])].find(each => each.href === element.href);
-  const target = element.isConnected ? element : twin();
-  target?.focus({ preventScroll: true });
-  if (target === document.activeElement) return;
-  if (part?.closest("#map-section")) arrivals.get("map")();
-  else arrive();
+function showEntry() {
+  step = history.state ?? Math.random();
+  history.replaceState(step, "");
+  state = new URLSearchParams(location.hash.slice(1));
+  notifyWatchers();
+  if (!restoreView(step)) arrive();
 }
 
 export function followFragment() {
-  addEventListener("hashchange", () => {
-    state = new URLSearchParams(location.hash.slice(1));
-    notifyWatchers();
-    if (focusWhenLeft.has(String(state))) restoreFocus(focusWhenLeft.get(String(state)));
-    else arrive();
+  history.scrollRestoration = "manual";
+  addEventListener("popstate", () => {
+    saveView(step);
+    showEntry();
   });
-  notifyWatchers();
-  arrive();
+  showEntry();
 }

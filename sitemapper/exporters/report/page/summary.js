@@ -4,13 +4,14 @@ import { allClear, coverageBadge, showCoverage, skipNote, uncheckedNote } from "
 import { fill, html, mark, spoken } from "./dom.js";
 import { EMPTY } from "./filters.js";
 import { causeHead } from "./findings.js";
-import { OUTCOMES, SEVERITIES, causes, crawl, findings, landing, ofSeverity, pages } from "./site.js";
+import { OUTCOMES, SEVERITIES, causes, crawl, findings, ofSeverity, pages, realPages, siteLabel } from "./site.js";
 import { COLUMN_FILTER, figureLink } from "./state.js";
-import { counted, day, decoded, duration, number } from "./text.js";
+import { counted, day, duration, number } from "./text.js";
 
 const FIRST_CAUSES = 5;
 const DEEPEST_BAR = 6;
-const KINDS = { page: "page", asset: "asset", external: "external link" };
+const KINDS = { asset: "asset", external: "external link" };
+const REAL = { kind: "page", outcome: OUTCOMES.ok };
 
 const figureCard = (title, ...content) => html("div", { class: "card" }, html("h2", {}, title), content);
 const spaced = (...children) => html("p", { class: "counts" }, children);
@@ -29,8 +30,8 @@ function findingsCard() {
   const lesser = SEVERITIES.slice(1).filter(
     severity => severity === "warning" || ofSeverity(findings, severity).length,
   );
-  const holders = pages.filter(page => page.outcome === "ok" && ofSeverity(page.findings, "error").length).length;
-  const holding = { errors: "1..", outcome: OUTCOMES.ok };
+  const holders = realPages.filter(page => ofSeverity(page.findings, "error").length).length;
+  const holding = { errors: ">0", ...REAL };
   return figureCard(
     crawl.baseline ? "New findings" : "Findings",
     spaced(figure("error", "figure"), holders > 0 && pagesWhere(holding, {}, `on ${counted(holders, "page")}`)),
@@ -39,12 +40,15 @@ function findingsCard() {
 }
 
 function urlsCard() {
-  const kinds = [...Map.groupBy(pages, page => page.kind)];
+  const kinds = [...Map.groupBy(pages, page => page.kind)].filter(([kind]) => kind in KINDS);
   const note = skipNote();
   return figureCard(
-    "URLs",
-    spaced(pagesWhere({}, { class: "figure" }, number(pages.length)), coverageBadge()),
-    spaced(kinds.map(([kind, { length }]) => pagesWhere({ kind }, {}, counted(length, KINDS[kind])))),
+    "Pages",
+    spaced(pagesWhere(REAL, { class: "figure" }, number(realPages.length)), coverageBadge()),
+    spaced(
+      pagesWhere({}, {}, `${counted(pages.length, "URL")} in all`),
+      kinds.map(([kind, { length }]) => pagesWhere({ kind }, {}, counted(length, KINDS[kind]))),
+    ),
     note && html("p", { class: "muted" }, note),
   );
 }
@@ -66,50 +70,45 @@ function outcomesCard() {
   );
 }
 
-// Of pages only: an image is not reached by clicks.
 function depthsCard() {
   const barOf = ({ depth }) => (depth == null ? EMPTY : depth >= DEEPEST_BAR ? `${DEEPEST_BAR}..` : `${depth}`);
-  const bars = [
-    ...Map.groupBy(
-      pages.filter(page => page.kind === "page"),
-      barOf,
-    ),
-  ];
+  const bars = [...Map.groupBy(realPages, barOf)];
   const tallest = Math.max(...bars.map(([, { length }]) => length));
   const bar = ([depth, { length }]) => {
     const name = depth === EMPTY ? "none" : depth.replace("..", "+");
     const words = spoken(` ${length === 1 ? "page" : "pages"} at depth `);
     const column = html("i", { style: `height:${(26 * length) / tallest}px` });
-    return pagesWhere({ depth, kind: "page" }, {}, number(length), words, column, html("b", {}, name));
+    return pagesWhere({ depth, ...REAL }, {}, number(length), words, column, html("b", {}, name));
   };
   return figureCard("Pages by clicks from the start", html("div", { class: "depths" }, bars.map(bar)));
 }
 
 function firstCause(cause, place) {
   const wayIn = { cause: place, show: "findings" };
-  return html("li", {}, figureLink(wayIn, { class: cause.severity }, causeHead(cause, cause.findings)));
+  return html("li", {}, figureLink(wayIn, { class: cause.severity }, causeHead(cause.findings)));
 }
 
 function showFirstCauses() {
   const note = uncheckedNote();
+  // Blemishes on every page can harm more than errors on a few, which must not be overlooked for that.
+  const further = ofSeverity(causes.slice(FIRST_CAUSES), "error").flatMap(cause => cause.findings);
+  const words = `Further down: ${counted(further.length, "error")}`;
+  const errorsLink = figureLink({ severity: "error", show: "findings" }, { class: "toned error" }, words);
   fill(
     "first",
     causes.length
       ? html("ol", {}, causes.slice(0, FIRST_CAUSES).map(firstCause))
       : html("p", { class: "clear" }, allClear()),
-    note && html("p", { class: "legend" }, note),
+    (further.length > 0 || note) && html("p", { class: "legend" }, further.length > 0 && errorsLink, html("span", {}, note)),
   );
   const all = `All ${counted(causes.length, "cause")}`;
   fill("all-causes", causes.length > FIRST_CAUSES && figureLink({ show: "findings" }, {}, all));
 }
 
 export function showSummary() {
-  // A folder's own name is mostly "html" or "public", which tells the reader nothing.
-  const address = decoded(landing.url).replace(/^https?:\/\/|\/$/g, "");
-  const name = crawl.folder ? landing.title || crawl.folder : address;
   const what = crawl.folder ? `The folder ${crawl.folder}, read` : "Crawled";
-  document.title = `Site report of ${name}`;
-  fill("site", name);
+  document.title = `Site report of ${siteLabel}`;
+  fill("site", siteLabel);
   fill("when", `${what} on ${day(crawl.began)}, in ${duration(crawl.seconds)}`);
   showCoverage();
   fill("figures", findingsCard(), urlsCard(), outcomesCard(), depthsCard());

@@ -3,16 +3,7 @@
 import { COLUMNS, USUAL_COLUMNS } from "./columns.js";
 import { download } from "./csv.js";
 import { byId, fill, growing, html } from "./dom.js";
-import {
-  EMPTY,
-  NOT_EMPTY,
-  columnControl,
-  columnFilter,
-  countOf,
-  passing,
-  sectionFilter,
-  showChips,
-} from "./filters.js";
+import { EMPTY, NOT_EMPTY, columnControl, countOf, pageFilters, passing, showChips } from "./filters.js";
 import { searched } from "./search.js";
 import { pages } from "./site.js";
 import { COLUMN_FILTER, change, state, watch } from "./state.js";
@@ -81,7 +72,7 @@ function cellFor({ key, type, cell }, page) {
 
 function showTable() {
   const columns = shownColumns();
-  const filters = [sectionFilter(page => [page]), ...COLUMNS.map(columnFilter)].filter(Boolean);
+  const filters = pageFilters();
   listedPages = sortedPages(passing(searched().pages, filters));
   showHeads(columns);
   showChips("page-chips", byId("pages-heading"), filters, searched().pages.length - listedPages.length);
@@ -107,7 +98,7 @@ function chooseColumn({ target: { value: key, checked } }) {
 
 function downloadPages() {
   const columns = shownColumns();
-  download("pages", [
+  download("pages", pageFilters(), [
     columns.map(({ name }) => name),
     ...listedPages.map(page => columns.map(({ value }) => value(page))),
   ]);

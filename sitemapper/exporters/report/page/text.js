@@ -25,9 +25,12 @@ export function decoded(url) {
 
 // What Unicode does not take apart into a plain letter and its accent.
 const TYPED_AS = {
-  "‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "‐": "-", "–": "-", "—": "-", "−": "-",
+  "‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "‐": "-", "–": "-", "—": "-", "−": "-", "\u05be": "-",
   ı: "i", ß: "ss", ø: "o", ł: "l", đ: "d", æ: "ae", œ: "oe", ς: "σ",
 }; // prettier-ignore
+
+// Accents, the vowel marks of Hebrew and Arabic, tatweel, and what is invisible. Marks of later scripts are letters.
+const UNTYPED = /(?=\p{Mn})[\u0300-\u06ff]|[\u0640\u00ad\u200b\u200e\u200f]/gu;
 
 // Without case, accents and typographic punctuation.
 export function folded(text) {
@@ -35,6 +38,6 @@ export function folded(text) {
   const bare = text
     .normalize("NFKD")
     .toLowerCase()
-    .replace(/[\u0300-\u036f\u00ad\u200b]/g, "");
+    .replace(UNTYPED, "");
   return bare.replace(/[^ -~]/g, letter => TYPED_AS[letter] ?? letter);
 }

@@ -1,11 +1,9 @@
-// The three ways to arrange the site. A tree has its `root`, and `branches` with the branch of each page.
+// The three ways to arrange the site. A tree has its `root`, the `branches` of pages, and `groups` such as folders.
 
-import { findings, isBroken, pageAt, pages, readable, worstOf } from "./site.js";
+import { findings, healthOf, isReal, pageAt, pageWithUrl, pages, readable, wholeUrl } from "./site.js";
 import { state } from "./state.js";
 import { alphabetically, decoded } from "./text.js";
 import { nameOf } from "./titles.js";
-
-export const BRANCHES_AT_ONCE = 16;
 
 export const VIEWS = {
   outline: {
@@ -21,17 +19,27 @@ export const VIEWS = {
   folders: { name: "Folders", note: "Each page by the path in its URL", arrange: arrangeByFolder },
 };
 
-// `size` counts the URLs in a branch, its own included, and `faults` its findings.
-// `ailing` counts its URLs by their worst finding, and those that were not read.
+const newTally = () => ({ all: 0, error: 0, warning: 0 });
+
+// `pages` and `traffic` add up a branch, itself included: in all, and by the health of each page.
+// `faults` counts the findings that its pages hold.
 export const newBranch = (label, page = null) => ({
   label,
   page,
+  address: page?.url,
   parent: null,
   children: [],
-  size: 0,
+  pages: newTally(),
+  traffic: newTally(),
   faults: { error: 0, warning: 0, notice: 0 },
-  ailing: { error: 0, warning: 0, notice: 0, skipped: 0 },
 });
+
+export function addTallies(sum, part, sign = 1) {
+  for (const kind in sum.pages) {
+    sum.pages[kind] += sign * part.pages[kind];
+    sum.traffic[kind] += sign * part.traffic[kind];
+  }
+}
 
 export function* lineage(branch) {
   for (let step = branch; step; step = step.parent) yield step;
@@ -52,7 +60,7 @@ function attach(parent, child) {
 
 function attachGroup(root, label, members) {
   if (!members.length) return null;
-  const group = attach(root, newBranch(label));
+  const group = attach(root, Object.assign(newBranch(label), { address: label }));
   for (const member of members) attach(group, member);
   return group;
 }
@@ -79,7 +87,10 @@ function arrangeByFolder(branches) {
     let key = "";
     for (const part of [host, ...path.split("/").slice(1, -1)]) {
       key += `${part}/`;
-      if (!folders.has(key)) folders.set(key, attach(folder, newBranch(`${decoded(part.replace(/^\w+:\/\//, ""))}/`)));
+      if (!folders.has(key)) {
+        const label = `${decoded(part.replace(/^\w+:\/\//, ""))}/`;
+        folders.set(key, attach(folder, Object.assign(newBranch(label), { address: key })));
+      }
       folder = folders.get(key);
     }
     if (name) attach(folder, Object.assign(branch, { label: decoded(name) }));
@@ -95,36 +106,32 @@ function arrangeByFolder(branches) {
 
 function addUp(root, branches) {
   for (const branch of descendants(root).reverse()) {
-    const { page, parent, ailing } = branch;
-    if (page) branch.size++;
-    if (page?.findings.length) ailing[worstOf(page)]++;
-    else if (isBroken(page)) ailing.error++; // its finding is ignored, or in the baseline
-    if (page?.outcome === "skipped") ailing.skipped++;
-    if (!parent) continue;
-    parent.size += branch.size;
-    for (const kind in ailing) parent.ailing[kind] += ailing[kind];
+    const { page, parent } = branch;
+    for (const kind of page?.kind === "page" ? ["all", healthOf(page)].filter(Boolean) : []) {
+      branch.pages[kind] += isReal(page);
+      branch.traffic[kind] += page.visits ?? 0; // a dead URL's too, since that is what is lost
+    }
+    if (parent) addTallies(parent, branch);
   }
   // A finding counts once in a branch, on however many of its pages it is.
-  for (const finding of findings) {
-    const reached = new Set();
-    for (const page of finding.pages) {
+  for (const { cause, holders, severity } of findings) {
+    const reached = new Set([root]);
+    root.faults[severity]++;
+    for (const page of cause.isSiteWide ? [] : holders) {
       for (let step = branches.get(page); step && !reached.has(step); step = step.parent) {
         reached.add(step);
-        step.faults[finding.severity]++;
+        step.faults[severity]++;
       }
     }
   }
 }
 
-// In the order of the parent's own links, as in a table of contents. Where not all show at once, the largest lead.
+// In the order of the parent's own links, as in a table of contents. What holds no real page comes last.
 function sortChildren({ page, children }, view) {
   const places = new Map(view === "folders" ? [] : page?.links.map((url, place) => [url, place]));
   const placeIn = branch => places.get(branch.page?.number) ?? places.size;
-  const byName = (a, b) => (view === "folders" ? alphabetically(a.label, b.label) : !a.page - !b.page);
-  const bySite = (a, b) => placeIn(a) - placeIn(b) || byName(a, b);
-  const byWeight = (a, b) => b.size - a.size || b.faults.error - a.faults.error || bySite(a, b);
-  const order = children.length > BRANCHES_AT_ONCE ? byWeight : bySite;
-  children.sort((a, b) => !!a.isAside - !!b.isAside || order(a, b));
+  const rankOf = branch => (branch.isAside ? 3 : !branch.pages.all ? 2 : view !== "folders" && !branch.page ? 1 : 0);
+  children.sort((a, b) => rankOf(a) - rankOf(b) || placeIn(a) - placeIn(b) || alphabetically(a.address, b.address));
 }
 
 function buildTree(view) {
@@ -140,14 +147,23 @@ function buildTree(view) {
       branches.set(branch.page, Object.assign(branch, { label: readable(branch.page.url) }));
   }
   addUp(root, branches);
-  for (const branch of descendants(root)) if (branch.children.length > 1) sortChildren(branch, view);
-  return { root, branches };
+  const all = descendants(root);
+  for (const branch of all) if (branch.children.length > 1) sortChildren(branch, view);
+  root.address ??= root.label;
+  return { root, branches, groups: new Map(all.filter(each => !each.page).map(each => [each.address, each])) };
 }
 
 const builtTrees = {};
 
 export const treeFor = view => (builtTrees[view] ??= buildTree(view));
 export const currentView = () => (Object.hasOwn(VIEWS, state.get("view")) ? state.get("view") : "outline");
+export const currentTree = () => treeFor(currentView());
+
+export function branchAt(address) {
+  const { branches, groups } = currentTree();
+  const group = () => groups.get(address) ?? groups.get(wholeUrl(address).replace(/\/?$/, "/"));
+  return branches.get(pageWithUrl(address)) ?? group();
+}
 
 // Pages that share their title with a sibling or their parent are told apart by their paths.
 export function labelOf(branch) {

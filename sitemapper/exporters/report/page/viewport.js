@@ -7,6 +7,7 @@ const frame = byId("frame");
 const canvas = byId("canvas");
 const CLEARANCE = 14;
 const CLICK_SLOP = 5; // pixels that a click may move before it is a drag
+const MIN_READABLE_SCALE = 0.8;
 let scale = 1;
 
 export function resizeCanvas({ width, height }) {
@@ -22,9 +23,11 @@ function zoomBy(factor, x = frame.clientWidth / 2, y = frame.clientHeight / 2) {
   frame.scrollTo((left * scale) / before - x, (top * scale) / before - y);
 }
 
-function zoomToFit() {
+// No smaller than can be read: a long branch scrolls instead.
+export function zoomToFit() {
   const { width, height } = canvas.getBoundingClientRect();
-  zoomBy(Math.min(frame.clientWidth / width, frame.clientHeight / height, 1 / scale));
+  const fitting = Math.min(frame.clientWidth / width, frame.clientHeight / height, 1 / scale);
+  zoomBy(Math.max(fitting, MIN_READABLE_SCALE / scale));
 }
 
 // Scrolls the map as little as it takes to show each in turn, so the last is sure to show.
@@ -70,5 +73,4 @@ export function startViewport() {
   frame.addEventListener("wheel", onWheel, { passive: false });
   byId("zoom-in").addEventListener("click", () => zoomBy(1.25));
   byId("zoom-out").addEventListener("click", () => zoomBy(0.8));
-  byId("zoom-fit").addEventListener("click", zoomToFit);
 }
