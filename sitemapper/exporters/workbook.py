@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, islice
 from tempfile import TemporaryDirectory
+from textwrap import wrap
 from types import TracebackType
 from typing import IO, Any, NamedTuple, Self
 
@@ -12,6 +13,7 @@ from sitemapper.model.text import xml_safe
 
 MAX_ROWS = 1_048_576
 MAX_CHARACTERS = 32_767  # in UTF-16 units
+MAX_ROW_HEIGHT = 409
 
 _LONG_TEXT = "Long text"
 _ROWS_TO_MEASURE = 200
@@ -91,6 +93,7 @@ class Workbook:
                 sheet.set_row(number, height)
                 self._write_text(sheet, number, 0, row.text, style(looks))
                 continue
+            _fit_row(sheet, number, zip(row, widths, strict=True))
             for at, value in enumerate(row):
                 if isinstance(value, str):
                     self._write_text(sheet, number, at, value, self._header if isinstance(value, Heading) else text)
@@ -130,7 +133,10 @@ class Workbook:
             sheet.set_column(at, at, column.width, self._wrapped if column.wrap else plain)
             self._write_text(sheet, 0, at, column.title, self._header)
         number = 0
+        wrapped = [(at, column.width or 1) for at, column in enumerate(columns) if column.wrap]
         for number, row in enumerate(rows, 1):
+            if wrapped:
+                _fit_row(sheet, number, [(row[at], width) for at, width in wrapped if at < len(row)])
             for at, value in enumerate(row):
                 if type(value) is str and _is_ordinary(value):  # most cells, and they need none of the care below
                     sheet.write_string(number, at, value)
@@ -183,6 +189,12 @@ class Workbook:
             self._book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, which callers know how to report
+
+
+def _fit_row(sheet: Any, number: int, cells: Iterable[tuple[Cell, int]]) -> None:
+    """To its text, given each cell's width. LibreOffice would print the lines over each other."""
+    lines = (sum(len(wrap(line, width)) for line in str(cell)[:2000].splitlines()) for cell, width in cells)
+    sheet.set_row(number, min(15 * max([1, *lines]) + 4, MAX_ROW_HEIGHT))
 
 
 def _is_ordinary(text: str) -> bool:

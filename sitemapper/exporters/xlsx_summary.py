@@ -14,7 +14,7 @@ from sitemapper.items import PageItem
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
-SUMMARY_WIDTHS = (10, 32, 56, 48)
+SUMMARY_WIDTHS = (9, 40, 54, 46)
 MAX_ROWS = 10  # in each table
 _STATES = {
     "indexable": "open to search engines", "noindex": "marked noindex", "canonicalised": "with another canonical",
@@ -71,12 +71,12 @@ def _priorities(audit: AuditResult) -> Iterator[CoverRow]:
 def _limits(result: CrawlResult, audit: AuditResult) -> Iterator[str]:
     measure = f"the {audit.unit} of their pages" if audit.unit else "how well the site links to their pages"
     yield f"Causes are ranked by {measure}, and by how much each spoils a visit."
-    yield f'{counted(len(audit.rules), "rule")} were applied, which the sheet "Rules" explains.'
+    yield f'The sheet "Rules" explains the {counted(len(audit.rules), "rule")} applied.'
     if not_made := result.run.options.checks_not_made():
         yield f"Not checked: {'; '.join(_CHECKS[name] for name in not_made)}."
     if audit.unmatched:
         yield f"Not checked: {audit.unmatched}"
     if result.totals.skipped:
-        yield f"URLs not read: {result.totals.describe_skipped()}."
+        yield f"URLs that were not requested, by reason: {result.totals.describe_skipped()}."
     if audit.suppressed:
         yield f"Left out: {counted(audit.suppressed, 'finding')} that were known before."

@@ -11,10 +11,10 @@ INTRODUCTION = """# Rules
 
 [`audit`](audit.md) applies all of these. [`check`](check.md) applies those marked for it, and any that `--rules` names.
 A rule is silent where the crawl did not make the check that it needs. `sitemapper.toml` can change a rule's
-`severity` and its `limit`.
+`severity` and its `limit`. The cost is how much of a visit the fault spoils, and [orders the causes](audit.md#harm).
 
-| rule | severity | in `check` | needs | limit |
-| --- | --- | --- | --- | --- |"""
+| rule | severity | in `check` | needs | cost | limit |
+| --- | --- | --- | --- | --- | --- |"""
 
 
 def render():
@@ -22,7 +22,8 @@ def render():
     lines = [INTRODUCTION]
     for rule in rules:
         limit = f"{rule.thresholds['limit']:,}" if rule.thresholds else ""
-        cells = f"[`{rule.name}`](#{rule.name})", rule.severity, "yes" * rule.in_check, rule.needs or "", limit
+        cells = f"[`{rule.name}`](#{rule.name})", rule.severity, "yes" * rule.in_check, rule.needs or ""
+        cells += f"{rule.cost:g}", limit
         lines.append(f"| {' | '.join(cells)} |")
     for severity in SEVERITIES:
         lines.append(f"\n## {severity.capitalize()}s")

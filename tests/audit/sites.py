@@ -13,8 +13,9 @@ PNG = Reply(b"png", type="image/png")
 
 
 def good(name, head="", body="", *, title=None, lang="en", text=None, nav="<a href=/>Home</a>"):
+    title = title or ("Our home" if name == "home" else name)  # "home" alone is a generic title
     return (
-        f'<!doctype html><html lang="{lang}"><head><title>{title or name}</title>{VIEWPORT}'
+        f'<!doctype html><html lang="{lang}"><head><title>{title}</title>{VIEWPORT}'
         f'<meta name=description content="About {name}">{head}</head><body><nav>{nav}</nav>'
         f"<main><h1>{name}</h1><p>{text or prose(name, 100)}</p>{body}</main>"
     )
