@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from io import StringIO
 from itertools import groupby, islice
 
 from charset_normalizer import from_bytes
@@ -16,7 +17,6 @@ SEPARATORS = "\t;|,"  # the earlier wins a tie, since a decimal comma may look a
 _UNICODE_OR_WESTERN = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "cp950"]
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 MAX_SAMPLE_LINES, MAX_SAMPLE_LENGTH = 200, 50_000
 
 
@@ -40,8 +40,8 @@ def _decode(data: bytes) -> str:
 
 
 def _separator(text: str) -> str:
-    """A tab for a single column."""
-    sample = "".join(line[0] for line in islice(_LINE.finditer(text), MAX_SAMPLE_LINES))[:MAX_SAMPLE_LENGTH]
+    """A tab for a single column. Left to itself, CleverCSV would divide URLs that hold commas."""
+    sample = "".join(islice(StringIO(text[:MAX_SAMPLE_LENGTH]), MAX_SAMPLE_LINES))
     divided = {separator: _divided_rows(_split(sample, separator)) for separator in SEPARATORS}
     if divided["\t"] or not any(divided.values()):  # no URL holds a tab
         return "\t"
@@ -68,8 +68,7 @@ def _divided_rows(rows: Rows) -> int:
 
 def _split(text: str, separator: str) -> Rows:
     with suppress(csv.Error):
-        lines = (line[0] for line in _LINE.finditer(text))
-        return without_blank_runs(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        return without_blank_runs(csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
     # A quote that is never closed would swallow all the rows after it.
     return without_blank_runs(_split_line(line, separator) for line in text.split("\n"))
 
