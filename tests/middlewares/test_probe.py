@@ -93,7 +93,8 @@ async def test_many_like_answers_are_mapped_with_few_probes(serve, same):
 async def test_one_shell_for_every_url_needs_no_probe_even_after_a_deploy(serve):
     site = serve({})
     for version in ("One", "Another"):
-        site.pages, site.asked = {"*": page(*(f"/{n}" for n in range(30)), title=version)}, []
+        # Relative links: a fingerprint leaves out a page's own path, so with /0, /1... each page would differ.
+        site.pages, site.asked = {"*": page(*map(str, range(30)), title=version)}, []
         assert len(await crawl(site, db="site.db", sitemaps="off", patience=0)) == 31
         assert len(site.paths()) == 31
 
