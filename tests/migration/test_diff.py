@@ -360,7 +360,7 @@ def test_a_folder_that_the_release_read_at_the_root_lines_up_with_its_base():
 @pytest.mark.parametrize(
     ("output", "error"),
     [
-        ("rules.conf", "shows no format"),
+        ("rules.conf", "rules.conf: unknown format; use an extension, or FILE:format"),
         ("rules:caddy", "unknown format"),
         ("old.db:json", "would replace the crawl file"),
     ],
