@@ -49,7 +49,7 @@ async def test_findings_fold_into_the_edits_that_mend_them(serve):
     assert '"v1" becomes "docs"' in summaries.pop(("/v1/a", "/v1/b"))
     assert "no alt text for /logo.png" in summaries.pop(("/", "/docs/a/", "/docs/b/", "/docs/c", "/docs/d"))
     assert not summaries
-    assert found[0][1] == ["/jobs", "/press"], "of the errors, it touches the most"
+    assert [paths[0] for _, paths, _ in found[:2]] == ["/old/logo", "/jobs"], "they spoil the most visits"
 
 
 @in_reactor

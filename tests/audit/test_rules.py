@@ -98,6 +98,7 @@ async def test_duplicates_that_are_accounted_for_are_left_alone(serve):
     }
     await audited(site := serve(with_home(pages)))
     assert found(site) == {
+        "relative-hreflang": {"/gb", "/us"},
         "duplicate-title": {"/a", "/b"},
         "duplicate-description": {"/a", "/c"},
         "near-duplicate": {"/tea"},
@@ -122,6 +123,7 @@ async def test_hreflang_from_markup_headers_and_sitemaps(serve):
     }
     await audited(site := serve(with_home(pages, unlinked=("/fr", "/moved", "/choose", "/sitemap.xml"))))
     assert found(site, [rule for name, rule in all_rules().items() if "hreflang" in name]) == {
+        "relative-hreflang": {"/en", "/de"},
         "bad-hreflang-code": {"/coded"},
         "bad-hreflang-target": {"/gone", "/moved", "/only-in-the-sitemap"},
         "hreflang-no-return": {"/fr"},
