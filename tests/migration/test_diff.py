@@ -41,13 +41,15 @@ def live(*words, status):
 
 
 @pytest.fixture
-def saved(capfd):
+def saved(capfd, caplog):
     """`sitemapper diff` in this process, which serves where it does not crawl."""
 
     def run(*words, status):
         capfd.readouterr()
+        caplog.clear()
         assert main(["diff", *words]) == status
-        return capfd.readouterr()
+        printed = capfd.readouterr()  # pytest takes the log, which a user sees on stderr
+        return printed._replace(err=printed.err + "".join(f"{line}\n" for line in caplog.messages))
 
     return run
 
@@ -362,7 +364,7 @@ def test_a_folder_that_the_release_read_at_the_root_lines_up_with_its_base():
     [
         ("rules.conf", "rules.conf: unknown format; use an extension, or FILE:format"),
         ("rules:caddy", "unknown format"),
-        ("old.db:json", "would replace the crawl file"),
+        ("old.db:json", "this run reads that file, and the output would replace it"),
     ],
 )
 def test_a_wrong_output_is_refused_before_any_work(saved, output, error):
