@@ -1,6 +1,7 @@
 """The manual names what the code has, and no more."""
 
 import re
+import shutil
 
 import pytest
 
@@ -11,13 +12,13 @@ from tests.audit import rules_page
 from tests.crawling import sitemapper
 from tests.programs import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FLAG_PAGES = {"check": "check.md", "audit": "check.md", "diff": "migrations.md", "fix": "fix.md", "search": "pages.md"}
 
 
 def table(page, heading):
-    """The rows of the table whose first column has that heading."""
-    rows = re.search(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", (ROOT / "docs" / page).read_text(), re.MULTILINE)[1]
-    return [[cell.strip(" `") for cell in row.split("|")[1:-1]] for row in rows.splitlines()]
+    """The rows of the tables whose first column has that heading."""
+    tables = re.findall(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", (ROOT / "docs" / page).read_text(), re.MULTILINE)
+    return [[cell.strip(" `") for cell in row.split("|")[1:-1]] for row in "".join(tables).splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -32,20 +33,16 @@ def test_the_page_of_rules_is_what_the_registry_gives():
     assert rules_page.PAGE.read_text() == rules_page.render(), "run python -m tests.audit.rules_page"
 
 
-@pytest.mark.parametrize(("command", "page"), [("check", "check.md"), ("audit", "check.md"), ("diff", "migrations.md")])
+@pytest.mark.parametrize(("command", "page"), FLAG_PAGES.items())
 def test_each_flag_is_explained(command, page):
     manual = "".join((ROOT / "docs" / name).read_text() for name in {page, "check.md"})
-    own_help = sitemapper(command, "--help").stdout.partition("crawl options")[0]
+    own_help = sitemapper(command, "--help").stdout.partition("\noptions:\n")[2].partition("\n\n")[0]
     flags = set(re.findall(r"--[a-z-]+", own_help)) - {"--help"}
     assert flags
     assert [flag for flag in flags if flag not in manual] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_between_pages_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / name if name else page
-        assert target.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+def test_links_between_pages_lead_somewhere(tmp_path):
+    shutil.copytree(ROOT / "docs", tmp_path / "manual/docs")
+    shutil.copy(ROOT / "README.md", tmp_path / "manual")
+    assert "0 errors" in sitemapper("check", tmp_path / "manual").stdout
