@@ -1,7 +1,7 @@
 """The main content of a crawl's kept pages, as text and as Markdown."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -10,7 +10,7 @@ from sitemapper.extract.content.main_text import read_digested_blocks
 from sitemapper.extract.content.template import Template, sample_of
 from sitemapper.extract.document import Document
 from sitemapper.extract.markdown.inline import Styles
-from sitemapper.extract.markdown.pieces import joined, to_pieces
+from sitemapper.extract.markdown.pieces import Piece, joined, to_pieces
 from sitemapper.extract.markdown.sections import Section, to_sections
 
 MAX_SAMPLE = 200  # pages, each of which is parsed once more
@@ -23,8 +23,10 @@ class SiteContent:
     Each method that takes a URL returns None for a page that is not kept.
     """
 
-    def __init__(self, load: Callable[[str], Document | None], pages: Sequence[str]) -> None:
-        self._load, self._sample = load, sample_of(pages, MAX_SAMPLE)
+    def __init__(
+        self, load: Callable[[str], Document | None], pages: Sequence[str], *, is_private: bool = False
+    ) -> None:
+        self._load, self._sample, self._is_private = load, sample_of(pages, MAX_SAMPLE), is_private
 
     @cached_property
     def template(self) -> Template:
@@ -36,17 +38,20 @@ class SiteContent:
     def markdown(self, url: str) -> str | None:
         if not (document := self._load(url)):
             return None
-        markdown = joined(list(to_pieces(document, _blocks(self.template, document))))
+        markdown = joined(list(self._pieces(document)))
         return markdown and f"{markdown}\n"
 
     def sections(self, url: str) -> list[Section] | None:
         if not (document := self._load(url)):
             return None
-        return list(to_sections(url, to_pieces(document, _blocks(self.template, document))))
+        return list(to_sections(url, self._pieces(document)))
 
     def sentences(self, url: str) -> list[tuple[str, list[str]]] | None:
         """Each sentence outside headings and code blocks, with its stretches that are neither link nor code."""
         return sentences_of(self.template, document) if (document := self._load(url)) else None
+
+    def _pieces(self, document: Document) -> Iterator[Piece]:
+        return to_pieces(document, _blocks(self.template, document), is_private=self._is_private)
 
 
 def main_text(template: Template, document: Document) -> str:

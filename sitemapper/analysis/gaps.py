@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitemapper.analysis.graph import Graph
+from sitemapper.analysis.holding_page import TEMPORARY_REDIRECTS, is_holding_page
 from sitemapper.analysis.sitemaps import unread_sitemaps
 from sitemapper.inputs.listings import listed_urls
-from sitemapper.model import urls
 from sitemapper.model.facts import Facts
 from sitemapper.model.queued_url import Kind, State
 from sitemapper.model.text import counted, shorten
@@ -21,7 +20,6 @@ from sitemapper.store.run import Run
 EMPTY_SHELL = (
     "The start page is empty until its scripts run. Use render=auto (--render auto), or render=never to accept it"
 )
-MAX_COPIES_OF_ONE_PAGE = 50  # with its assets, and the URLs that it links to
 _OWN_LIMITS = {
     State.TRAP: "not requested: it looks like a trap; max_depth lifts the guard",
     State.TOO_LONG: "not requested: the URL is too long",
@@ -86,19 +84,9 @@ class Gaps:
     def refused(self) -> set[str]:
         return {gap.url for gap in self.unread.values() if gap.kind is GapKind.REFUSED}
 
-    @cached_property
-    def found_one_page(self) -> bool:
-        """Whether every URL that worked gave the same page, going by its title."""
-        pages = list(
-            islice((node.url for node in self._graph.nodes if node.outcome == "ok"), MAX_COPIES_OF_ONE_PAGE + 1)
-        )
-        visits = filter(None, map(self._run.visits.get, pages))
-        return (
-            len(pages) <= MAX_COPIES_OF_ONE_PAGE
-            and len({each.facts.title for each in visits if each.facts.is_html}) == 1
-        )
-
     def seen(self, url: str) -> Seen:
+        if self._is_holding_page:
+            return Seen.NOTHING
         if (node := self._graph.get(url)) and node.outcome:
             node = node.hops()[-1]
             url = node.url
@@ -114,6 +102,11 @@ class Gaps:
             return Seen.SKIPPED if entry.state.is_refusal else Seen.NOTHING
         # A folder's every file is queued.
         return Seen.GONE if self._run.options.folder and url in self._run.scope else Seen.NOTHING
+
+    def is_diverted(self, url: str) -> bool:
+        """Whether it leads for now to another page, such as a login, which says nothing of its own content."""
+        node = self._graph.get(url)
+        return node is not None and any(hop.status in TEMPORARY_REDIRECTS for hop in node.hops())
 
     def describe(self) -> str:
         named = [f"{shorten(gap.url, 200)} ({gap.detail})" for gap in list(self.unread.values())[:3]]
@@ -145,7 +138,7 @@ class Gaps:
     def _would_drop(self, listed: str) -> bool:
         spellings = [self._run.scope.normalize(url) for url in (listed, unquote(listed))]  # a sitemap escapes | and [
         is_kept = any((node := self._graph.get(url)) and node.outcome == "ok" for url in spellings)
-        return not is_kept and self.seen(spellings[0]) is Seen.NOTHING
+        return (self._is_holding_page or not is_kept) and self.seen(spellings[0]) is Seen.NOTHING
 
     def _unread_responses(self) -> Iterator[Gap]:
         for node in self._graph.nodes:
@@ -180,24 +173,14 @@ class Gaps:
             yield Gap(url, GapKind.REFUSED if is_down else GapKind.LIMIT, f"{what} that {why}")
 
     def _holding_page(self) -> Iterator[Gap]:
-        """A site that is down from the first request shows only in that its earlier pages answer as its start does."""
-        rechecks, hops = [visit.facts for visit in self._run.visits.of_kind(Kind.RECHECK)], self._run.start_hops()
-        if not (rechecks and hops and self.found_one_page):
-            return
-        start = hops[-1].facts
+        if self._is_holding_page:
+            yield Gap(
+                self._run.start_hops()[-1].url, GapKind.REFUSED, "it looks like a holding page: the site may be down"
+            )
 
-        def is_same(facts: Facts) -> bool:
-            if facts.outcome != "ok":
-                return _is_temporary_redirect(facts) and urls.without_query(facts.redirect_to or "") in leads_to_start
-            return facts.digest == start.digest or (start.title is not None and facts.title == start.title)
-
-        leads_to_start = {urls.without_query(hop.url) for hop in hops}
-        if all(map(is_same, rechecks)):
-            yield Gap(hops[-1].url, GapKind.REFUSED, "every URL gives this one page, so the site may be down")
-
-
-def _is_temporary_redirect(facts: Facts) -> bool:
-    return facts.status in (302, 303, 307)
+    @cached_property
+    def _is_holding_page(self) -> bool:
+        return is_holding_page(self._run, self._get_graph)
 
 
 def _seen_by(facts: Facts, *, is_read: bool) -> Seen:
@@ -209,4 +192,4 @@ def _seen_by(facts: Facts, *, is_read: bool) -> Seen:
         return Seen.BROKEN
     if is_read:
         return Seen.READ
-    return Seen.GONE if facts.outcome == "redirect" and not _is_temporary_redirect(facts) else Seen.NOTHING
+    return Seen.GONE if facts.outcome == "redirect" and facts.status not in TEMPORARY_REDIRECTS else Seen.NOTHING

@@ -8,12 +8,15 @@ from sitemapper.model.text import shorten
 MAX_SNIPPET_LENGTH = 160
 _TERM = re.compile(r'["“”„]([^"“”„]*)["“”„]|([^\s"“”„]+)')
 # Accents, Hebrew and Arabic vowel marks, and what is invisible within a word. Other scripts' marks are letters.
-_IGNORED = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d]")
+_IGNORED = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u00ad\u200b-\u200d]"
+)
 # Scripts with no spaces between words, or with endings glued on: each character is a word, and a word a phrase.
 _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff])"
 )
-_PLAIN_LETTERS = str.maketrans("øłđħı’", "oldhi'")  # noqa: RUF001
+_PLAIN_LETTERS = {**dict(zip("øłđħı’", "oldhi'", strict=True)), "æ": "ae", "œ": "oe"}  # noqa: RUF001
+_RAISED = re.compile("[™℠¹²³⁰⁴-⁹]")  # which would become letters and digits of the word before them
 _BETWEEN = r"[\W_]"
 _WRITTEN_AROUND_WORDS = ".,;:!?'()[]«»¿¡。、"
 
@@ -21,9 +24,9 @@ _WRITTEN_AROUND_WORDS = ".,;:!?'()[]«»¿¡。、"
 def fold_words(text: str) -> str:
     if text.isascii():
         return text.lower()
-    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", _RAISED.sub(r" \g<0>", text)).casefold())
     for letter, simple in _PLAIN_LETTERS.items():
-        plain = plain.replace(chr(letter), chr(simple))
+        plain = plain.replace(letter, simple)
     return _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFC", plain))
 
 

@@ -83,7 +83,8 @@ class CrawlResult:
             return document_of(url, page) if (page := self.run.pages.get(url)) else None
 
         nodes = in_record_order(node for node in self.graph.nodes if node.is_html and not node.original)
-        return SiteContent(load, [node.url for node in nodes if node.url not in self.graph.first_copy])
+        pages = [node.url for node in nodes if node.url not in self.graph.first_copy]
+        return SiteContent(load, pages, is_private=self.run.scope.is_private)
 
     def url_of(self, address: str) -> str:
         """A URL as the crawl spells it. A path is from where the start URL ended up, or from a folder's base."""

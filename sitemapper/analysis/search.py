@@ -14,6 +14,7 @@ from sitemapper.extract.pool import map_pages
 from sitemapper.model.errors import UsageError
 from sitemapper.model.facts import Facts
 from sitemapper.model.kept_page import KeptPage, compress, decompress
+from sitemapper.model.secrets import redact
 from sitemapper.model.text import counted, shorten
 from sitemapper.store.search_index import IndexedPage
 
@@ -130,7 +131,7 @@ def _search_markup(result: CrawlResult, pattern: str, way: str) -> Iterator[Hit]
     jobs = ((url, result.run.pages.get(url)) for url in pages)
     found = map_pages(partial(_match_markup, pattern, way), tuple[int, str], jobs, len(pages))
     for (url, facts), (count, first) in zip(_facts(result), found, strict=True):
-        yield Hit(url, facts.title, count, first)
+        yield Hit(url, facts.title, count, redact(first, tokens=result.run.scope.is_private))
 
 
 def _match_markup(pattern: str, way: str, url: str, page: KeptPage) -> tuple[int, str]:
@@ -141,7 +142,7 @@ def _match_markup(pattern: str, way: str, url: str, page: KeptPage) -> tuple[int
         return len(matches), shorten(" ".join(first.split()), MAX_SNIPPET_LENGTH)
     from sitemapper.extract.selectors import extract_values
 
-    values = extract_values(markup, (("found", pattern),))["found"]
+    values = extract_values(markup, (("found", pattern),), as_test=True)["found"]
     return len(values), shorten(next(filter(None, values), ""), MAX_SNIPPET_LENGTH)
 
 

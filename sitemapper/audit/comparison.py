@@ -70,6 +70,9 @@ class Comparison:
         is_still_linked = target and page not in holders and (target.inlinks or target.kind != Kind.PAGE)
         if is_still_linked and self._seen(page) is not Seen.READ:
             return False  # the link fails in another way now, or was not tried
+        others = (holder for holder in holders if holder != page)
+        if any(self._result.gaps.is_diverted(self._whole(holder)) for holder in others):
+            return False
         return all(self._seen(holder) in (Seen.READ, Seen.GONE) for holder in holders)
 
     def has_lost_sources(self, today: Baseline) -> bool:

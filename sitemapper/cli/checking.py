@@ -59,7 +59,9 @@ class Check:
             return self._publisher.publish(self._check_stored())
         # Only by asking for a baseline's pages does the crawl learn where they have moved.
         more_urls, recheck = (sorted(set(each.pages())) if each else () for each in (self._baseline, self._replaced))
-        mode = CrawlMode(more_urls=more_urls, recheck=recheck, is_check=True, needs_pages=bool(self._custom))
+        mode = CrawlMode(
+            more_urls=more_urls, recheck=[*more_urls, *recheck], is_check=True, needs_pages=bool(self._custom)
+        )
         job = job_of(arguments.target, arguments, self._publisher, mode)
         return crawl_and_then(replace(job, options={**job.options, "check": sorted(self._checks)}), self._check)
 

@@ -131,7 +131,8 @@ def _report(diff: "Diff", publisher: "Publisher", arguments: argparse.Namespace)
         return Exit.FAILED
     if diff.lost or (arguments.fail_on == "warning" and diff.has_problems):
         return Exit.FINDINGS
-    return Exit.DONE if publisher.force or (diff.new.saw_everything and not gaps.refused) else Exit.FAILED
+    is_forced = publisher.force and any(output.format in REDIRECT_RULES and output.path for output in publisher.outputs)
+    return Exit.DONE if is_forced or (diff.new.saw_everything and not gaps.refused) else Exit.FAILED
 
 
 def _command_that_asks(diff: "Diff", arguments: argparse.Namespace) -> str:

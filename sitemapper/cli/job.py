@@ -1,6 +1,7 @@
 """From the command line to a crawl, or to a crawl file."""
 
 import argparse
+import logging
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +17,8 @@ from sitemapper.options.formats import Output
 from sitemapper.options.unused import warn_unused
 from sitemapper.store.publisher import Publisher
 from sitemapper.store.stored_options import CrawlMode
+
+logger = logging.getLogger(__name__)
 
 
 def publisher_of(arguments: argparse.Namespace, outputs: Iterable[Output] = ()) -> Publisher:
@@ -62,6 +65,9 @@ def with_kept_pages(
 
     def go_on(result: CrawlResult, status: Exit) -> Exit:
         use(result)
+        may_be_cut = not result.run.ended or result.run.options.max_pages  # or there is no need for the graph
+        if may_be_cut and result.gaps.cut:
+            logger.warning("The crawl was cut short by %s, so pages are missing", result.gaps.cut)
         return status
 
     if is_folder(arguments.target):

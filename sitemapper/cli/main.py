@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from sitemapper.cli import audit, check, crawl, diff, export, fix, search, show
+from sitemapper.cli import audit, check, crawl, diff, export, fix, search, serve, show
 from sitemapper.cli import list as list_command
 from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.model.text import printable
@@ -29,7 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sitemapper {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (crawl, export, check, fix, audit, diff, list_command, search, show):
+    for module in (crawl, export, check, fix, audit, diff, list_command, search, show, serve):
         summary, _, examples = (module.__doc__ or "").partition("\n\n")
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],

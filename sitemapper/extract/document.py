@@ -30,6 +30,8 @@ _NOT_FOUND = re.compile(
     r"|seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina (?:no|não|non) (?:encontrada|trovata)"
 )
 MAX_ERROR_PAGE_WORDS = 60
+_APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main, #content, main, app-root, ul[id], nav"
+MIN_TEXT_LENGTH = 200
 MAX_PHRASES = 500
 MAX_FRAME_DEPTH = 5
 
@@ -129,13 +131,21 @@ class Document:
         return [node for node in nodes if _JAVASCRIPT.fullmatch(node.attributes.get("type") or "")]
 
     def is_empty_shell(self) -> bool:
-        """Whether it has scripts, but no links and hardly any text until they run."""
+        """Whether it has scripts, but no link into its site and hardly any text until they run."""
         if not self.scripts:
             return False
-        for link in self._tree.tags("a"):
-            if (link.attributes.get("href") or "#")[0] != "#" and not self.noscript_around(link):
-                return False
-        return self.text_length() < 200
+        has_content = False
+        for link in chain.from_iterable(map(self._tree.tags, ("a", "area", "frame"))):
+            href = link.attributes.get("href") or link.attributes.get("src") or "#"
+            if href[0] != "#" and not self.noscript_around(link):
+                if urls.origin(self.resolver.web_url(href) or self.url) == urls.origin(self.url):
+                    return False
+                has_content = True
+        if self.text_length() >= MIN_TEXT_LENGTH:
+            return False
+        # A calling card or a page of profiles is short too, but has no empty place for an app.
+        has_content |= all((node := self.first(tag)) and node.text(strip=True) for tag in ("h1", "p"))
+        return not has_content or any(not node.text(strip=True) for node in self.select(_APP_ROOTS))
 
     def phrases(self) -> list[int] | None:
         """Digests of each run of text, less numbers and echoes of the URL. None for a long page."""

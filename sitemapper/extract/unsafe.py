@@ -25,14 +25,17 @@ _VERB_IN_CAMEL_CASE = re.compile(rf"(?i:{_DESTROY})(?=[A-Z][a-z])|[a-z](?=(?=[A-
 _ACTION_NAME = re.compile(r"(?:.*[_-])?(?:action\d?|act|do|op|cmd|command|task|mode|method|func|route|controller)|[ar]")
 _VERB = re.compile(rf"(?:{_LOG_OUT}|(?<![a-z])(?:{_DESTROY})(?:{_GLUED_THING})?)(?![a-z])|\bdel\b")
 _VERB_AS_NAME = re.compile(rf"(?:[a-z]+[_-])?(?:{_LOG_OUT}|{_DESTROY}|del)(?:[_-]?(?:id|item|all))?")
-_LOG_OUT_SEGMENT = re.compile(rf"(?:(?:special:)?(?:user|customer|account|member|do|wp|sso)[_-]?)?(?:{_LOG_OUT})")
+_LOG_OUT_SEGMENT = re.compile(
+    rf"(?:(?:special:)?(?:user|customer|account|member|do|wp|sso)[_-]?)?(?:{_LOG_OUT})(?:[_-]?(?:all|user))?"
+)
 _DESTROY_SEGMENT = re.compile(_DESTROY)
 _DESTROY_WITH_NOUN = re.compile(
     rf"del|(?!trash-(?!{_THING}))(?:{_DESTROY})(?:[_-][a-z]+|{_GLUED_THING})|[a-z]+[_-](?:{_DESTROY})"
 )
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|pl|cfm|x?html?)$")
 _ID = re.compile(r"\d+|[0-9a-f-]{16,}")
-_READING_MATTER = re.compile(
+_READING_MATTER = re.compile(  # unless it is being managed, as in /admin/articles/
+    r"^(?:(?!/(?:[\w-]*admin\w*|manage\w*|dashboard|backend|cms)/).)*?"
     r"/(?:blog|news|articles?|help|support|faqs?|kb|docs?|documentation|manual|guides?|tutorials?|reference"
     r"|wiki|tags?|category|topics?|glossary|(?:19|20)\d\d/\d\d)/"
 )
@@ -47,6 +50,7 @@ _DESTROY_TEXT = re.compile(
     rf"(?: (?:{_THING})s?| permanently)?"
     r"|move to (?:trash|bin)|empty trash|löschen|supprimer|eliminar|verwijderen)\W*"
 )
+_DELETE_ANYTHING = re.compile(r"\W*(?:delete|remove)(?: \w+){1,2}\W*")
 MAX_COMMAND_LENGTH = 60
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
 _ACTING_ATTRIBUTES = ("hx-delete", "hx-post", "hx-put", "hx-patch", "data-confirm", "data-turbo-confirm")
@@ -105,7 +109,10 @@ def logs_out(url: str, text: str) -> bool:
 def _url_acts(url: str) -> bool:
     parts = urlsplit(_words(url))
     parameters = parse_qsl(parts.query, keep_blank_values=True)
-    return any(_parameter_acts(*pair) for pair in parameters) or _path_acts(unquote(parts.path), bool(parameters))
+    if any(_parameter_acts(*pair) for pair in parameters) or _path_acts(unquote(parts.path), bool(parameters)):
+        return True
+    has_id = any(name.endswith("id") and _ID.fullmatch(value) for name, value in parameters)
+    return has_id and _DESTROY_WITH_NOUN.fullmatch(_segments(parts.path)[-1]) is not None
 
 
 def _words(text: str) -> str:
@@ -143,16 +150,18 @@ def _segments(path: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _is_command(text: str) -> bool:
     text = text.lower()
-    return bool(_LOG_OUT_TEXT.fullmatch(text) or _DESTROY_TEXT.fullmatch(text))
+    return bool(_LOG_OUT_TEXT.fullmatch(text) or _DESTROY_TEXT.fullmatch(text) or _DELETE_ANYTHING.fullmatch(text))
 
 
 def _text_acts(url: str, text: str) -> bool:
     """A manual's page may be called "Sign out" or "DELETE" too, so its URL has a say."""
     parts = urlsplit(url)
     segments = _segments(parts.path)
+    is_reading_matter = _READING_MATTER.search(parts.path)
+    if not (_LOG_OUT_TEXT.fullmatch(text) or _DESTROY_TEXT.fullmatch(text)):  # it could be a title
+        return not is_reading_matter and bool(parts.query or any(map(_ID.fullmatch, segments)))
     if parts.query or _ID.fullmatch(segments[-1]):
         return True
-    is_reading_matter = _READING_MATTER.search(parts.path)
     if _LOG_OUT_TEXT.fullmatch(text):
         return not is_reading_matter or _LOG_OUT_SEGMENT.fullmatch(segments[-1]) is not None
     return not is_reading_matter and not parts.path.endswith((".html", ".htm"))

@@ -83,9 +83,9 @@ class LinkDiscovery:
             count, first = counted(len(outside), "given URL"), printable(shorten(outside[0], 200))
             logger.warning("Not visited, being out of scope: %s, such as %s; hosts can add it", count, first)
 
-    def rechecks(self, hrefs: Iterable[str]) -> Iterator[QueuedUrl]:
-        for found in filter(None, map(urls.Resolver(self._run.start).web_url, hrefs)):
-            if (url := self._scope.normalize(found)) in self._scope and not self._run.queue.get_record(url):
+    def rechecks(self, wanted: Iterable[str]) -> Iterator[QueuedUrl]:
+        for url in wanted:
+            if url in self._scope:
                 refusal = State.EXCLUDED if self._is_excluded(url, Kind.PAGE) else None
                 yield self._entry(url, Kind.RECHECK, UNLINKED_PRIORITY, 0, refusal)
 

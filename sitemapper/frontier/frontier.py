@@ -29,7 +29,7 @@ class Frontier:
     """Take an entry, request it, record the visit. An entry stays ready in the file until it is recorded.
 
     `window` is how many URLs of one host may be out at once. `also_visit` gives hrefs to visit like sitemap entries,
-    and `recheck` those to ask for at the very end, if nothing has led to them.
+    and `recheck` URLs to ask for at the very end, which become no records.
     """
 
     def __init__(

@@ -13,6 +13,7 @@ from pathlib import Path
 from boltons.timeutils import relative_time
 
 from sitemapper.analysis.gaps import EMPTY_SHELL
+from sitemapper.analysis.holding_page import sample_to_ask
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.start import start_problem
 from sitemapper.analysis.summary import log_summary
@@ -25,6 +26,7 @@ from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.model.queued_url import Kind
 from sitemapper.model.text import counted, printable
 from sitemapper.model.traffic import Traffic
+from sitemapper.model.urls import Resolver
 from sitemapper.options import Options
 from sitemapper.options.formats import LISTINGS, NEED_PAGES, Output
 from sitemapper.options.unused import unused_in_crawl, warn_unused
@@ -35,7 +37,6 @@ from sitemapper.store.stored_options import CrawlMode, StoredOptions
 
 logger = logging.getLogger(__name__)
 
-MAX_SAMPLED = 3
 _LIMITS = ("max_time", "closespider_timeout", "closespider_pagecount")
 _CAUSES = {"shutdown": "a signal", "finished": "a component that lost some pages"}
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -173,13 +174,12 @@ class Crawl:
     def _to_recheck(self) -> list[str]:
         """Where there are gaps, an output may drop only what was seen to be gone. So ask for what was not reached."""
         listings = (output.path for output in self.publisher.outputs if output.format in LISTINGS)
-        known = [*self.mode.recheck, *(url for path in listings if path for url in listed_urls(path))]
-        if not known or self.publisher.force:
+        hrefs = [*self.mode.recheck, *(url for path in listings if path for url in listed_urls(path))]
+        if not hrefs or self.publisher.force or (result := CrawlResult(run := self.file.run)).gaps.cut:
             return []
-        gaps = CrawlResult(self.file.run).gaps
-        if gaps.unread or gaps.cut:
-            return [] if gaps.cut else known
-        return known[1:][-MAX_SAMPLED:] if gaps.found_one_page else []  # it may be a holding page
+        known = [run.scope.normalize(url) for url in map(Resolver(run.start).web_url, hrefs) if url]
+        unreached = [url for url in known if not run.queue.get_record(url)] if result.gaps.unread else []
+        return unreached + ([] if self.mode.folder else sample_to_ask(run, result.graph, known))
 
     def _pages_at_risk(self) -> Iterator[Path]:
         """The outputs that are a folder's pages, its host's rules, or its sources."""

@@ -6,17 +6,17 @@ REDACTED = "REDACTED"
 SESSION_ID = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken"
 # "annonce" is French for an advertisement.
 ACTION_TOKEN = (
-    r"(?![\w-]*nnonce)[\w-]*(?:nonce|[cx]srf)[\w-]*|_?token|(?:authenticity|action|form|security)_?token"
-    r"|sectok|sesskey|form_key"
+    r"(?![\w-]*nnonce)[\w-]*(?:nonce|[cx]srf)[\w-]*|sectok|sesskey|form_key"
+    r"|_?token|_*(?:authenticity|action|form|security|user|session|admin|\w*verification|anti_?forgery)[_-]?token"
 )
 _CREDENTIAL = r"(?:access|auth|api)[_-]?(?:token|key)|password|passwd|pwd"
 _LOOKS_LIKE_A_SESSION = r"(?:sid|sess(?:ion)?(?:_?id)?|oscsid|zenid)(?==[\w,-]{16})"
 
-_VALUE = r"[^&;#/\s\"'<>\\]+"
+_VALUE = r"[^&;#?\s\"'<>\\]+"
 _USERINFO = re.compile(r"(?<=//)[^/?#\s\"\\]*:[^/?#\s\"\\]*@")
-_SESSIONS = re.compile(rf"([?&;](?:{SESSION_ID})=){_VALUE}", re.IGNORECASE)
-_ALL = re.compile(
-    rf"([?&;#](?:{SESSION_ID}|{ACTION_TOKEN}|{_CREDENTIAL}|{_LOOKS_LIKE_A_SESSION})=){_VALUE}", re.IGNORECASE
+_SESSIONS, _ALL = (
+    re.compile(rf"(?P<name>[?&;#](?:{names})=)(?P<value>{_VALUE})", re.IGNORECASE)
+    for names in (SESSION_ID, f"{SESSION_ID}|{ACTION_TOKEN}|{_CREDENTIAL}|{_LOOKS_LIKE_A_SESSION}")
 )
 
 
@@ -24,7 +24,13 @@ def redact(text: str, *, tokens: bool = True) -> str:
     """Any text that may hold URLs, less their passwords and session ids. Tokens are secrets only to a login."""
     if "@" in text:
         text = _USERINFO.sub("", text)
-    return (_ALL if tokens else _SESSIONS).sub(rf"\1{REDACTED}", text) if "=" in text else text
+    return (_ALL if tokens else _SESSIONS).sub(_hidden, text) if "=" in text else text
+
+
+def _hidden(found: re.Match[str]) -> str:
+    """A path goes on after its parameter, but in a query a slash is part of the value."""
+    _, slash, rest = found["value"].partition("/")
+    return found["name"] + REDACTED + (slash + rest if found["name"][0] == ";" else "")
 
 
 def without_session(url: str) -> str:

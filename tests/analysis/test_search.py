@@ -19,6 +19,7 @@ TEXTS = {
     "/ar": "الْعَرَبِيَّة لغة",
     "/hi": "हिन्दी किताब",
     "/ru": "Свежий ХЛЕБ",
+    "/marks": "Acme™ cures malaria², says the Encyclopædia data\u200bbase.",
     "/stone": "A stone oven, and a crumb.",
     "/apart": "The oven is of stone.",
 }
@@ -27,6 +28,7 @@ QUERIES = {
     "酵母": ["/ja"], "母酵": [], "서울": ["/ko"], "ขนมปัง": ["/th"], "שלום": ["/he"], "العربية": ["/ar"],
     "किताब": ["/hi"], "कताब": [], "хлеб": ["/ru"], "stone oven": ["/apart", "/stone"],
     '"stone oven"': ["/stone"], "“stone oven”": ["/stone"],
+    "acme malaria": ["/marks"], "encyclopaedia database": ["/marks"],
     "oven?": ["/apart", "/stone"], "crum": [], "++": ["/cpp"], '"': [], "": [], "NOT": [], "title:*": [], "\0": [],
 }  # fmt: skip
 
@@ -66,6 +68,7 @@ async def test_an_article_ranks_above_its_excerpt_and_links_count_through_redire
         )
         assert paths(site, search(result, "levain", not_linking="/post")) == ["/other"]
         assert paths(site, search(result, "xpath://h1", way="selector")) == ["/post"]
+        assert paths(site, search(result, "xpath:count(//h1) > 0", way="selector")) == ["/post"]
         assert paths(site, search(result, "(?i)<H[12]", way="regex", without=True)) == ["/other"]
 
 

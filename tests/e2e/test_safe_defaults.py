@@ -116,6 +116,50 @@ async def test_a_holding_page_from_the_first_request_is_told_from_a_site_of_one_
     assert ((await crawl(site, settings=SITEMAP)).exit_status, listed()) == (status, 12 if status else 1)
 
 
+@pytest.mark.parametrize(
+    "down",
+    [
+        {"*": page(title="Back soon")},
+        {"*": moved("/down", 302), "/down": page("/status", title="Back soon"), "/status": page(title="Status")},
+    ],
+    ids=["holding-page", "redirect"],
+)
+def test_a_holding_page_from_the_first_request_fixes_nothing_and_replaces_nothing(serve, down):
+    site = serve({**tree(12), "/robots.txt": Reply(status=404)})
+    sitemapper("crawl", site.url(), "-o", "sitemap.xml")
+    sitemapper("check", site.url(), "--write-baseline", "known.json")
+    known, site.pages = Path("known.json").read_text(), {**down, "/robots.txt": Reply(status=404)}
+    sitemapper("crawl", site.url(), "-o", "sitemap.xml", "--sitemaps", "off", status=3)
+    sitemapper("check", site.url(), "--write-baseline", "known.json", "--sitemaps", "off", status=3)
+    assert (listed(), Path("known.json").read_text()) == (12, known)
+    done = sitemapper("check", site.url(), "--baseline", "known.json", "--sitemaps", "off", status=3)
+    assert "Fixed" not in done.stdout
+
+
+@in_reactor
+async def test_a_blank_start_page_replaces_no_sitemap(serve):
+    site = serve(tree(8))
+    await crawl(site, settings=SITEMAP)
+    site.pages["/"] = Reply("\n")
+    assert ((await crawl(site, settings=SITEMAP)).exit_status, listed()) == (3, 8)
+
+
+@in_reactor
+async def test_force_accepts_a_site_that_has_changed_for_good(serve):
+    site = serve(tree(8))
+    await crawl(site, db="site.db")
+    site.pages = {"/en/": page(title="New"), "/robots.txt": Reply(status=404), "*": moved("/en/")}
+    assert (await crawl(site, db="site.db", patience=0)).exit_status == 3
+    assert (await crawl(site, db="site.db", patience=0, force=True)).exit_status == 0
+
+
+def test_a_page_that_now_leads_to_a_login_is_not_fixed(serve):
+    site = serve({**tree(4), "/p1": page("/dead"), "/login": page(title="Log in")})
+    sitemapper("check", site.url(), "--write-baseline", "known.json")
+    site.pages["/p1"] = moved("/login", 302)
+    assert "Fixed" not in sitemapper("check", site.url(), "--baseline", "known.json").stdout
+
+
 @pytest.mark.parametrize(("options", "times"), [({}, 4), ({"max_depth": 2}, 4), ({"retries": 0}, 1)])
 @in_reactor
 async def test_a_passing_failure_is_asked_for_once_more_at_the_end(serve, options, times):

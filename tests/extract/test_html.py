@@ -195,6 +195,10 @@ def test_any_markup_gives_only_web_urls(markup):
     [
         ("<div id=app></div><noscript><a href=/help>Turn it on</a></noscript><script src=a.js></script>", True),
         ("<a href=/a>A</a><script src=a.js></script>", False),
+        ("<div id=root></div><a href=//licence.test/>Licence 123</a><script src=a.js></script>", True),
+        ("<a href=//social.test/jane>Follow me</a><script src=a.js></script>", False),
+        ("<map><area href=/a></map><script src=a.js></script>", False),
+        ("<h1>Jane Doe</h1><p>Plumber. Call 555 1234.</p><script src=a.js></script>", False),
         ("<script type=application/ld+json>{}</script>", False),
     ],
 )

@@ -36,7 +36,7 @@ async def test_links_that_act_are_not_followed_however_they_are_first_met(serve,
 
 
 def test_no_secret_of_a_link_is_stored_or_printed(serve):
-    links = [f"/gone;jsessionid={SECRET}", f"/edit?_wpnonce={SECRET}", f"/a?sid={SECRET}", "/go"]
+    links = [f"/gone;jsessionid={SECRET}", f"/edit?_wpnonce=a/{SECRET}", f"/a?sid={SECRET}", "/go"]
     links += [
         f"http://ada:{SECRET}@other.test/",
         f"http://other.test/out?csrf_token={SECRET}",
@@ -46,6 +46,7 @@ def test_no_secret_of_a_link_is_stored_or_printed(serve):
     site = serve({"/": page(*links, more=head), "/a": page(), "/go": moved(f"/logout?token={SECRET}", 302)})
     done = sitemapper("audit", site.url(), "--header", TOKEN, "--db", "s.db", "--format", "json", "-v", status=1)
     exported = sitemapper("export", "s.db", "--skipped", "-o", "-:json", "-o", "-:links").stdout
+    exported += sitemapper("crawl", site.url(), "--header", TOKEN, "-o", "-:chunks").stdout
     assert SECRET not in done.stdout + done.stderr + exported + Path("s.db").read_text("latin-1")
     assert ("/a" in site.paths(), Path("s.db").stat().st_mode & 0o777) == (True, 0o600)
 
@@ -55,6 +56,10 @@ def test_no_secret_of_a_link_is_stored_or_printed(serve):
 )
 def test_what_is_no_secret_stays(text):
     assert redact(text) == text
+
+
+def test_a_url_goes_on_after_its_session_id():
+    assert redact("/a;jsessionid=1/b;jsessionid=2?c=3") == "/a;jsessionid=REDACTED/b;jsessionid=REDACTED?c=3"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from sitemapper.extract.content.blocks import HEADINGS, Block
 from sitemapper.extract.document import Document
+from sitemapper.model.secrets import redact
 from sitemapper.model.text import printable
 from sitemapper.model.urls import without_login
 
@@ -58,8 +59,8 @@ class Styles:
 
 
 class InlineHtml:
-    def __init__(self, document: Document) -> None:
-        self._document, self._styles = document, Styles()
+    def __init__(self, document: Document, *, is_private: bool) -> None:
+        self._document, self._styles, self._is_private = document, Styles(), is_private
 
     def of(self, block: Block) -> str:
         parts = [(self._styles.of(node), text, node) for text, node in block.leaves()]
@@ -101,7 +102,7 @@ class InlineHtml:
         if href is None:
             return None
         url = self._document.resolver.web_url(href)
-        url = without_login(url) if url else href if _CONTACT.match(href) else None
+        url = redact(without_login(url), tokens=self._is_private) if url else href if _CONTACT.match(href) else None
         return escape(quote(url, safe="%/:?#@!$&'*+,;=~[]")) if url else None
 
 

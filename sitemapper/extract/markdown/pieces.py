@@ -52,14 +52,14 @@ def joined(pieces: Sequence[Piece]) -> str:
     return "".join(piece.joint + piece.markdown for piece in pieces).lstrip("\n")
 
 
-def to_pieces(document: Document, blocks: Sequence[Block]) -> Iterator[Piece]:
+def to_pieces(document: Document, blocks: Sequence[Block], *, is_private: bool = False) -> Iterator[Piece]:
     """Code, tables and headings are never indented, in a list either, so that code can be copied as it stands."""
-    return _Converter(document, blocks).pieces()
+    return _Converter(InlineHtml(document, is_private=is_private), blocks).pieces()
 
 
 class _Converter:
-    def __init__(self, document: Document, blocks: Sequence[Block]) -> None:
-        self._blocks, self._inline, self._tables = blocks, InlineHtml(document), data_tables(blocks)
+    def __init__(self, inline: InlineHtml, blocks: Sequence[Block]) -> None:
+        self._blocks, self._inline, self._tables = blocks, inline, data_tables(blocks)
         self._places: dict[Box, _Place] = {}
         self._numbers: dict[Box, int] = {}  # of the list items that have begun
         self._lengths: Counter[Box | None] = Counter()  # of their lists, so far

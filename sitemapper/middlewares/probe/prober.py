@@ -47,8 +47,9 @@ class Prober:
         self._crawler, self._context, self._origin, self._session = crawler, context, origin, session
         self.health, self.history = context.hosts.health[origin], OriginHistory()
         self.held: list[Snapshot] = []
-        self._runs = list(filter(None, (context.file.run, context.file.earlier)))
         self._is_named = context.scope.names(f"{origin}/")
+        earlier = None if context.options.force else context.file.earlier  # the user says that the site has changed
+        self._runs = list(filter(None, (context.file.run, earlier)))
         self._learned: dict[str, int | None] = {}  # the fingerprints of stored pages that a probe found unchanged
         if session and self._is_named:
             for url, state in logged_in_pages(context.file.run, origin, session.login_page):
@@ -221,7 +222,7 @@ class Prober:
         return (
             f"{self._origin} {state}: {problem.description}, even for a page that had worked{pause}.{detail} "
             "No output or earlier crawl was replaced. "
-            "A longer patience waits longer; if the site has changed for good, use a new db."
+            "A longer patience waits longer; if the site has changed for good since the last crawl, add --force."
         )
 
 
