@@ -12,10 +12,11 @@ ACTION_TOKEN = (
 _CREDENTIAL = r"(?:access|auth|api)[_-]?(?:token|key)|password|passwd|pwd"
 _LOOKS_LIKE_A_SESSION = r"(?:sid|sess(?:ion)?(?:_?id)?|oscsid|zenid)(?==[\w,-]{16})"
 
-_VALUE = r"[^&;#?\s\"'<>\\]+"
+_VALUE_ENDS = r"&;#?\s\"'<>\\"
 _USERINFO = re.compile(r"(?<=//)[^/?#\s\"\\]*:[^/?#\s\"\\]*@")
+# A path goes on after its parameter, but in a query a slash is part of the value.
 _SESSIONS, _ALL = (
-    re.compile(rf"(?P<name>[?&;#](?:{names})=)(?P<value>{_VALUE})", re.IGNORECASE)
+    re.compile(rf"(;(?:{names})=)[^/{_VALUE_ENDS}]+|([?&#](?:{names})=)[^{_VALUE_ENDS}]+", re.IGNORECASE)
     for names in (SESSION_ID, f"{SESSION_ID}|{ACTION_TOKEN}|{_CREDENTIAL}|{_LOOKS_LIKE_A_SESSION}")
 )
 
@@ -24,13 +25,7 @@ def redact(text: str, *, tokens: bool = True) -> str:
     """Any text that may hold URLs, less their passwords and session ids. Tokens are secrets only to a login."""
     if "@" in text:
         text = _USERINFO.sub("", text)
-    return (_ALL if tokens else _SESSIONS).sub(_hidden, text) if "=" in text else text
-
-
-def _hidden(found: re.Match[str]) -> str:
-    """A path goes on after its parameter, but in a query a slash is part of the value."""
-    _, slash, rest = found["value"].partition("/")
-    return found["name"] + REDACTED + (slash + rest if found["name"][0] == ";" else "")
+    return (_ALL if tokens else _SESSIONS).sub(rf"\1\2{REDACTED}", text) if "=" in text else text
 
 
 def without_session(url: str) -> str:
