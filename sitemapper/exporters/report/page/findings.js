@@ -107,7 +107,7 @@ export function startFindings() {
     control("severity", "All severities", SEVERITIES.map(severity => [severity, `${capitalized(severity)}s`])),
     control("rule", "All rules", [...new Set(all.map(({ rule }) => rule))].map(rule => [rule, rules[rule].title])),
     segment && columnControl(segment, "findings", "All segments"),
-    past && control("change", "New and still open", Object.entries(CHANGES)),
+    past && control("change", "New and open", Object.entries(CHANGES)),
   ].filter(Boolean);
   fill("finding-filters", all.length > 0 && controls.map(({ element }) => element));
   byId("download-findings").hidden = !all.length;

@@ -151,8 +151,10 @@ function refitOnResize() {
 }
 
 function startViewSwitch() {
+  // Sections and folders are those of one view.
+  const choose = view => change({ view, page: selection().page?.url, under: null, show: "map" });
   const buttons = Object.entries(VIEWS).map(([view, { name }]) =>
-    html("button", { value: view, click: () => change({ view, under: null, show: "map" }) }, name),
+    html("button", { value: view, click: () => choose(view) }, name),
   );
   fill("views", buttons);
   watch(["view"], () => {

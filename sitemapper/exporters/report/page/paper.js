@@ -9,9 +9,9 @@ import { crawl, findings, occurrences, readable, urls } from "./site.js";
 import { capitalized, counted, number } from "./text.js";
 import { currentTree, labelOf } from "./trees.js";
 
-const MAX_PRINTED_ROWS = 200;
+const MAX_PRINTED_ROWS = 300;
 const MAX_PRINTED_CAUSES = 150;
-const MAX_ROWS_OF_CAUSE = { error: 40, warning: 10, notice: 3 };
+const MAX_ROWS_OF_CAUSE = { error: 100, warning: 10, notice: 3 };
 const MAX_PRINTED_PAGES = 3; // in a row
 const MIN_SECTION_SHARE = 0.005; // of the site
 

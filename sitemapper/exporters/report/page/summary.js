@@ -90,7 +90,7 @@ function firstCause(cause, place) {
 
 function showFirstCauses() {
   const note = uncheckedNote();
-  // Blemishes on every page can harm more than errors on a few, which must not be overlooked for that.
+  // A blemish on every page can outrank an error on a few, which must still not be overlooked.
   const further = ofSeverity(causes.slice(FIRST_CAUSES), "error").flatMap(cause => cause.findings);
   const words = `Further down: ${counted(further.length, "error")}`;
   const errorsLink = figureLink({ severity: "error", show: "findings" }, { class: "toned error" }, words);
