@@ -97,7 +97,8 @@ class Crawls:
         self._look(site)
         contents, launch = site.contents, site.launch
         state, error = ("queued" if job.phase == "queued" else "running", None) if job else _stored_state(site)
-        result = self.results.summary_if_ready(site)
+        is_changing = job and contents and contents.run != contents.last_ended
+        result = None if is_changing else self.results.summary_if_ready(site)
         if contents and not (result or job) and state == "done":
             error = self.results.prepare_soon(site)
         counted = launch or contents

@@ -46,7 +46,9 @@ def parse(given: Mapping[str, str]) -> Options:
 def split_secrets(given: Mapping[str, str], options: Options) -> tuple[dict[str, str], dict[str, list[str]]]:
     """What may be stored; and the options that must be given again, with the names of their fields or headers."""
     public = {name: text for name, text in given.items() if name in REFERENCES or not SPECS[name].secret}
-    public["start"] = options.start.url.removeprefix("https://" if options.start.scheme_guessed else "")
+    start = options.scope().normalize(options.start.url)  # as in the crawl file, with no session id
+    public["start"] = start.removeprefix("https://" if options.start.scheme_guessed else "")
+    public.pop("retry_failed", None)  # or every later crawl would repeat only failures
     public |= {name: redact(public[name], tokens=False) for name in ("sitemaps", "hosts") if name in public}
     if options.login:
         public["login"] = options.login

@@ -96,7 +96,8 @@ async def upload_list(request: Request, crawls: AllCrawls, name: str = "list.txt
 @api.post("/crawls", status_code=202, response_model=Crawl, openapi_extra=options.request_schema("start"))
 def start_crawl(body: Given, crawls: AllCrawls) -> object:
     """A site that was crawled before keeps its id, and gains a history."""
-    return crawls.describe(crawls.start(options.read_given(body)))
+    given = {name: text for name, text in options.read_given(body).items() if body[name] is not None}
+    return crawls.describe(crawls.start(given))
 
 
 @api.get("/crawls", response_model=list[Crawl])

@@ -18,11 +18,11 @@ const token = takeToken();
 
 export const pathOf = (crawl, part = "") => `/crawls/${encodeURIComponent(crawl.id)}${part}`;
 
-async function request(method, path, query, body) {
+async function request(method, path, query, body, signal) {
   const headers = { Authorization: `Bearer ${token}` };
   if (body && !(body instanceof Blob)) [headers["Content-Type"], body] = ["application/json", JSON.stringify(body)];
   const given = Object.entries(query ?? {}).filter(([, value]) => value != null);
-  const response = await fetch(`/api${path}?${new URLSearchParams(given)}`, { method, headers, body }).catch(() => {
+  const response = await fetch(`/api${path}?${new URLSearchParams(given)}`, { method, headers, body, signal }).catch(() => {
     throw new Error("The app does not answer. Is `sitemapper serve` still running?");
   });
   if (response.ok) return response;
@@ -30,7 +30,15 @@ async function request(method, path, query, body) {
   throw new Error(detail ?? `The app answered with status ${response.status}.`);
 }
 
-export const get = async (path, query) => (await request("GET", path, query)).json();
+// A browser opens only six connections to the app, so a view that is left must not go on waiting for its answers.
+let waiting = new AbortController();
+
+export function stopWaiting() {
+  waiting.abort();
+  waiting = new AbortController();
+}
+
+export const get = async (path, query, method = "GET") => (await request(method, path, query, null, waiting.signal)).json();
 export const post = async (path, body, query) => (await request("POST", path, query, body)).json();
 export const remove = path => request("DELETE", path);
 
@@ -42,22 +50,19 @@ export async function download(path, query, prefix) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// Calls `show` with each new answer, until `signal` says that the view was left. Returns a function that asks at once.
+// Calls `show` with each new answer, until `signal` says that the view was left.
 export function poll(path, show, signal, trouble) {
-  let timer, shown;
+  let shown;
   async function ask() {
-    clearTimeout(timer);
     try {
-      const answer = await get(path);
+      const answer = await (await request("GET", path)).json();
       if (signal.aborted) return;
       trouble(null);
       if (shown !== (shown = JSON.stringify(answer))) show(answer);
     } catch (error) {
       if (!signal.aborted) trouble(error);
     }
-    clearTimeout(timer);
-    if (!signal.aborted) timer = setTimeout(ask, document.hidden ? 5000 : 700);
+    if (!signal.aborted) setTimeout(ask, document.hidden ? 5000 : 700);
   }
   ask();
-  return ask;
 }

@@ -2,8 +2,9 @@
 
 import { download, get, pathOf, post } from "./api.js";
 import { hrefOf, nameOf, scopeOf, shortUrl, siteLink, withCredentials } from "./crawl.js";
-import { alertBox, attempt, button, counted, field, figures, fill, html, later, note, paged, pill, sentence, table, when } from "./dom.js";
+import { alertBox, attempt, button, counted, field, figures, fill, fold, html, later, note, paged, pill, sentence, table, when } from "./dom.js";
 import { tile } from "./downloads.js";
+import { loginFields } from "./login.js";
 import { findingLine, resultOf } from "./overview.js";
 
 const SECTIONS = { removed: "error", broken: "error", moved: "warning", changed: "", fixed: "better", added: "" };
@@ -27,7 +28,7 @@ async function section(crawl, old, name) {
   if (SECTIONS[name] === "error") columns.push(["Redirect it to", suggestion, "url"]);
   const load = stretch => get(pathOf(crawl, "/diff"), { old, section: name, ...stretch });
   const list = await paged(load, table(`${sentence(name)} pages`, columns), total => counted(total, "page"), 25);
-  return html("section.card", null, html("h2", null, `${sentence(name)} pages`), list);
+  return html("section.card.titled", null, html("h2", null, `${sentence(name)} pages`), list);
 }
 
 // `old` is another site's id, or null for this site's crawl before.
@@ -56,7 +57,7 @@ async function changedFindings(crawl, change) {
   const columns = [["Severity", each => pill(each.severity, sentence(each.severity))], ["Finding", each => each.title], ["Where", each => findingLine(crawl, each), "url"]];
   const title = `${sentence(change)} findings`;
   const load = stretch => get(pathOf(crawl, "/findings"), { change, ...stretch });
-  return html("section.card", null, html("h2", null, title), await paged(load, table(title, columns), total => counted(total, "finding"), 25));
+  return html("section.card.titled", null, html("h2", null, title), await paged(load, table(title, columns), total => counted(total, "finding"), 25));
 }
 
 export const changesTab = crawl => later("Comparing…", async () => {
@@ -72,16 +73,18 @@ async function compareForm() {
   const [box, result, old] = [alertBox(), html("div.stack"), html("select", null, choices())];
   const address = html("input", { placeholder: "staging.example.com", required: true, inputmode: "url", autocapitalize: "off", spellcheck: "false" });
   const addressField = field("The new site's address", address);
-  const change = () => (addressField.hidden = address.disabled = now.value !== "");
+  const login = loginFields();
+  const loginFold = fold("Log in to the new site", login.content);
+  const change = () => (loginFold.hidden = addressField.hidden = address.disabled = now.value !== "");
   const now = html("select", { change }, html("option", { value: "" }, "Crawl it now"), choices());
   async function compare() {
     const chosen = crawls.find(crawl => crawl.id === now.value);
     if (chosen?.id === old.value) throw new Error("Choose two different sites. A site's own history is under its Changes.");
     if (chosen) return fill(result, later("Comparing…", () => differences(chosen, old.value)));
-    location.hash = hrefOf(await post("/crawls", { start: address.value, replaces: old.value }), "changes");
+    location.hash = hrefOf(await post("/crawls", { start: address.value, replaces: old.value, ...login.read(address.value) }), "changes");
   }
   const fields = html("div.columns", null, field("The old site", old), field("The new site", now), addressField);
-  return [html("form.card", { submit: attempt(box, compare) }, fields, box, html("div.row", null, html("button.primary", null, "Compare"))), result];
+  return [html("form.card", { submit: attempt(box, compare) }, fields, loginFold, box, html("div.row", null, html("button.primary", null, "Compare"))), result];
 }
 
 export const compareView = () => ({

@@ -47,6 +47,8 @@ export const field = (label, control, hint) =>
 export const checkbox = (label, attributes, hint) =>
   html("label.check", null, html("input", { type: "checkbox", ...attributes }), html("span", null, label, hint && html("small", null, hint)));
 
+export const fold = (title, ...content) => html("details.fold", null, html("summary", null, title), html("div.stack", null, content));
+
 export const alertBox = () => html("div", { role: "alert" });
 
 export function say(box, error) {

@@ -22,7 +22,7 @@ export const downloadsTab = crawl => later("Reading the crawl…", async () => {
   const [{ formats }, result, box] = [await get("/options"), await resultOf(crawl), alertBox()];
   const save = format => () => download(pathOf(crawl, "/export"), { format }, crawl.id);
   const usual = Object.entries(USUAL).filter(([format]) => formats.includes(format));
-  return [gapsNote(result), box, html("section.card", null,
+  return [gapsNote(crawl, result), box, html("section.card", null,
     html("h2", null, "Download"),
     html("div.columns", null, usual.map(([format, words]) => tile(...words, box, save(format)))),
     html("h3", null, "For programs"),

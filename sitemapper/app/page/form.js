@@ -2,13 +2,11 @@
 
 import { post } from "./api.js";
 import { hrefOf } from "./crawl.js";
-import { alertBox, attempt, checkbox, field, fill, html, say, sentence } from "./dom.js";
+import { alertBox, attempt, checkbox, field, fill, fold, html, say, sentence } from "./dom.js";
 import { loginFields } from "./login.js";
 
-const IN_PLAIN_WORDS = ["start", "check", "max_pages", "login"];
-const EXAMPLES = { N: "", TIME: "such as 30s or 10m", LIST: "with commas between", REGEX: "a regular expression on each line" };
-
-const fold = (title, ...content) => html("details.fold", null, html("summary", null, title), html("div.stack", null, content));
+const IN_PLAIN_WORDS = ["start", "check", "max_pages", "login", "url_column", "traffic_column"];
+const EXAMPLES = { N: "", TIME: "such as 2s or 10m", LIST: "with commas between", REGEX: "one pattern a line" };
 
 function declaredField({ name, help, metavar, repeats, default: usual }) {
   const label = sentence(name.replaceAll("_", " "));
@@ -45,7 +43,7 @@ export function crawlForm(about) {
   const list = html("input", { type: "file", accept: ".txt,.csv,.tsv,.xlsx,.zip" });
   const [scripts, assets, external] = [
     checkbox("Run JavaScript", {}, "Where a page needs it. Slower."),
-    checkbox("Check images, scripts and styles", { checked: true }, "Finds the ones that are missing."),
+    checkbox("Check images and scripts", { checked: true }, "Style sheets and fonts too."),
     checkbox("Check links to other sites", {}, "Sends a request to each of them."),
   ];
 
@@ -76,7 +74,10 @@ export function crawlForm(about) {
     html("div.columns", null, scripts, assets, external,
       field("Stop after this many pages", html("input", { name: "max_pages", type: "number", min: 1, placeholder: "No limit" }))),
     fold("Add a list of URLs or a Search Console export", html("div.drop", null,
-      field("Drop a file here, or choose one", list, "Text, CSV, Excel or zip. Its URLs are visited too, and its clicks put what loses visitors first."))),
+      field("Drop a file here, or choose one", list, "Text, CSV, Excel or zip. Its URLs are visited too, and its clicks put what loses visitors first.")),
+      html("div.columns", null,
+        field("Heading of the URLs' column", html("input", { name: "url_column", placeholder: "Found by itself" })),
+        field("Heading of the traffic's column", html("input", { name: "traffic_column", placeholder: "Clicks, visits or sessions" })))),
     fold("Log in", login.content),
     fold("All other options", declared));
   acceptDrops(form, list);

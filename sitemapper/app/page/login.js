@@ -11,8 +11,8 @@ export function withUser(start, user, password) {
 }
 
 // `read` takes the start address, and gives options.
-export function loginFields(start = "") {
-  const [user, password, page] = [text(), secret(), text({ placeholder: "/login", value: start })];
+export function loginFields() {
+  const [user, password, page] = [text(), secret(), text({ placeholder: "/login" })];
   const [userName, passwordName] = [text({ value: "username" }), text({ value: "password" })];
   const keeps = checkbox("Keep the pages too", {}, "For search and Markdown. Whatever they show after the login is then on this computer's disk.");
   const names = [

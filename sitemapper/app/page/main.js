@@ -1,5 +1,6 @@
 // The address's fragment names the view: #/, #/compare, or #/site/ID/TAB.
 
+import { stopWaiting } from "./api.js";
 import { compareView } from "./changes.js";
 import { fill, say } from "./dom.js";
 import { homeView } from "./home.js";
@@ -15,6 +16,7 @@ function route() {
   if (current?.name === name) return current.showTab?.(tab);
   const isFirst = !current;
   current?.leaving.abort();
+  stopWaiting();
   trouble(null);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   const leaving = new AbortController();

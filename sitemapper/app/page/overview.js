@@ -1,8 +1,8 @@
 // What to fix first, and the full report.
 
-import { get, pathOf, post } from "./api.js";
-import { hrefOf, shortUrl, siteLink, trendLine } from "./crawl.js";
-import { counted, figures, html, later, note, number, paged, pill, sentence, table, when } from "./dom.js";
+import { get, pathOf } from "./api.js";
+import { hrefOf, isActive, repeat, shortUrl, siteLink, trendLine } from "./crawl.js";
+import { alertBox, button, counted, figures, html, later, note, number, paged, pill, sentence, table, when } from "./dom.js";
 
 const CHECKS = { assets: "images, scripts and styles", external: "links to other sites", fragments: "anchors", "soft-404": "soft 404s", content: "titles and content" };
 
@@ -12,11 +12,18 @@ export async function resultOf(crawl) {
   return (await get(pathOf(crawl))).result;
 }
 
-export const gapsNote = result => result.gaps && note("warning", `The site was not read whole, so there may be more: ${result.gaps}.`);
+const LIMITS = { max_pages: "the limit on pages", max_time: "the time limit", max_depth: "the limit on depth" };
+
+export function gapsNote(crawl, { gaps }) {
+  if (!gaps) return null;
+  const [box, limit] = [alertBox(), Object.keys(LIMITS).find(name => crawl.options[name] && gaps.includes(name))];
+  const remedy = limit && !isActive(crawl) && button("Crawl without that limit", box, () => repeat(crawl, crawl.can_resume ? "resume" : "recrawl", { [limit]: null }));
+  return [note("warning", `The site was not read whole, so there may be more: ${limit ? gaps.replace(limit, LIMITS[limit]) : gaps}.`, remedy), box];
+}
 
 export function findingLine(crawl, { url, detail, sources }) {
   const from = sources.map((source, place) => [place > 0 && ", ", siteLink(source, shortUrl(crawl, source))]);
-  return [siteLink(url, shortUrl(crawl, url)), html("span.muted.url", null, ` ${detail}`), from.length > 0 && html("small", null, "Found on ", from)];
+  return [siteLink(url, shortUrl(crawl, url)), html("span.muted.url", null, ` – ${detail}`), from.length > 0 && html("small", null, "Found on ", from)];
 }
 
 function causeRow(crawl, cause) {
@@ -36,7 +43,7 @@ async function pagesAtRisk(crawl, unit) {
     ["Why", page => sentence(page.reason), "url"], ["To fix it", page => page.edit, "url"],
   ];
   const load = stretch => get(pathOf(crawl, "/at-risk"), stretch);
-  return html("section.card", null, html("h2", null, "Pages at risk"), await paged(load, table("Pages at risk", columns), total => counted(total, "page"), 10));
+  return html("section.card.titled", null, html("h2", null, "Pages at risk"), await paged(load, table("Pages at risk", columns), total => counted(total, "page"), 10));
 }
 
 export const overviewTab = crawl => later("Auditing the crawl…", async () => {
@@ -50,19 +57,19 @@ export const overviewTab = crawl => later("Auditing the crawl…", async () => {
   const trend = trendLine(result, 110, 26);
   const unchecked = result.unchecked.length > 0 && ` Not checked: ${result.unchecked.map(name => CHECKS[name] ?? name).join("; ")}.`;
   return [
-    gapsNote(result),
+    gapsNote(crawl, result),
     html("section.card", { "aria-label": "Totals" },
       figures(["URLs", result.urls], ["Errors", result.errors, "error"], ["Warnings", result.warnings, "warning"], ["Notices", result.notices],
         result.new != null && ["New", result.new, "worse"], result.fixed != null && ["Fixed", result.fixed, "better"], trend && ["Errors over time", trend]),
       html("small", null, `From the crawl of ${when(result.began)}.`, unchecked)),
     result.at_risk > 0 && await pagesAtRisk(crawl, result.traffic_unit),
-    html("section.card", null, html("h2", null, "What to fix"), causes),
+    html("section.card.titled", null, html("h2", null, "What to fix"), causes),
   ];
 });
 
 // The report holds a site's text. It is served in a sandbox, with an origin of its own.
 export const reportTab = crawl => later("Writing the report…", async () => {
-  const { url } = await post(pathOf(crawl, "/report"));
+  const { url } = await get(pathOf(crawl, "/report"), null, "POST");
   return [html("p", null, html("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the report in a tab of its own")),
     html("iframe", { src: url, title: "The report" })];
 });

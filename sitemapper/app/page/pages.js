@@ -1,7 +1,7 @@
 // The pages: listing and searching them, reading one as Markdown, and trying a selector on them all.
 
 import { download, get, pathOf } from "./api.js";
-import { repeat, shortUrl, siteLink } from "./crawl.js";
+import { hrefOf, repeat, shortUrl, siteLink } from "./crawl.js";
 import { alertBox, button, checkbox, counted, field, fill, html, later, note, number, openDialog, paged, table } from "./dom.js";
 import { resultOf } from "./overview.js";
 
@@ -38,7 +38,8 @@ function allPages(crawl, keepsPages) {
     const extracted = [...new Set(items.flatMap(page => Object.keys(page.extracted ?? {})))];
     return table("Pages", [...columns, ...extracted.map(name => [name, page => page.extracted?.[name]?.join(", ")])])(items);
   };
-  return paged(stretch => get(pathOf(crawl, "/pages"), stretch), draw, total => counted(total, "URL"));
+  return paged(stretch => get(pathOf(crawl, "/pages"), stretch), draw, total =>
+    [counted(total, "URL"), ". To sort and filter them, use ", html("a", { href: hrefOf(crawl, "report") }, "the report"), "."]);
 }
 
 function hits(crawl, query, heading) {

@@ -1,6 +1,6 @@
 // One site: the state of its crawl, what that has to say, and the tabs of its result.
 
-import { pathOf, poll, post, remove } from "./api.js";
+import { pathOf, poll, post, remove, stopWaiting } from "./api.js";
 import { changesTab } from "./changes.js";
 import { hrefOf, isActive, nameOf, repeat, scopeOf, statePill } from "./crawl.js";
 import { alertBox, ask, button, counted, figures, fill, fillIfChanged, html, note, sentence, when } from "./dom.js";
@@ -58,10 +58,13 @@ export function siteView(id, tab, { signal, trouble }) {
   function showTab(name) {
     tab = Object.hasOwn(TABS, name) ? name : "overview";
     if (!crawl) return;
-    tabs.hidden = isActive(crawl) || !crawl.has_result;
+    tabs.hidden = isActive(crawl) ? !crawl.result : !crawl.has_result; // the last result stays while the next is made
     fillIfChanged(tabs, id, () => Object.keys(TABS).map(each => html("a", { href: hrefOf(crawl, each) }, sentence(each))));
     for (const link of tabs.children) link.ariaCurrent = link.hash.endsWith(`/${tab}`) ? "page" : null;
-    fillIfChanged(panel, [tab, tabs.hidden, crawl.began], () => !tabs.hidden && TABS[tab](crawl));
+    fillIfChanged(panel, [tab, tabs.hidden, isActive(crawl), crawl.began], () => {
+      stopWaiting();
+      return !tabs.hidden && TABS[tab](crawl);
+    });
   }
 
   function show(latest) {
