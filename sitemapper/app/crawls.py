@@ -13,9 +13,9 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from sitemapper.app import events, options
-from sitemapper.app.processes import Worker
+from sitemapper.app.processes import TaskProcess
 from sitemapper.app.results import Results, contents_of
-from sitemapper.app.sites import Launch, Site, Sites, identity_of
+from sitemapper.app.sites import Launch, SiteFile, Sites, identity_of
 from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.options import Options
 from sitemapper.store.stored_options import CrawlMode, StoredOptions
@@ -28,13 +28,13 @@ _LOGIN: dict[str, list[str]] = {"login_field": [], "header": [], "start": []}
 
 
 @dataclass
-class Job:
+class ActiveCrawl:
     """A crawl that is queued or running. Only here, in memory, are its secrets."""
 
     task: dict[str, Any] = field(repr=False)
     phase: str = "queued"  # then crawling, and auditing
     is_stopping: bool = False
-    worker: Worker | None = None
+    worker: TaskProcess | None = None
     future: Future[None] = field(default_factory=Future)
     live: dict[str, Any] = field(default_factory=dict)
 
@@ -42,14 +42,14 @@ class Job:
 class Crawls:
     def __init__(self, sites: Sites, at_once: int) -> None:
         self.sites, self.results = sites, Results()
-        self._jobs: dict[Site, Job] = {}
+        self._jobs: dict[SiteFile, ActiveCrawl] = {}
         self._pool, self._lock = ThreadPoolExecutor(at_once), threading.RLock()
 
-    def start(self, changes: Mapping[str, str]) -> Site:
+    def start(self, changes: Mapping[str, str]) -> SiteFile:
         """Into the site's crawl file, where there is one."""
         return self._launch(options.merge(options.AUDIT, changes), anew=True)
 
-    def repeat(self, site: Site, changes: Mapping[str, str], *, anew: bool) -> Site:
+    def repeat(self, site: SiteFile, changes: Mapping[str, str], *, anew: bool) -> SiteFile:
         """With other hosts, patterns or parameters it is another site's crawl, in a file of its own."""
         self._look(site)
         stored = site.contents and site.contents.options
@@ -68,7 +68,7 @@ class Crawls:
             self.stop(site, waits=True)
         return self._launch(given, anew=anew, preferred=site)
 
-    def stop(self, site: Site, *, waits: bool = False) -> None:
+    def stop(self, site: SiteFile, *, waits: bool = False) -> None:
         with self._lock:
             if not (job := self._jobs.get(site)):
                 return
@@ -80,7 +80,7 @@ class Crawls:
         if waits:
             wait([job.future])
 
-    def delete(self, site: Site) -> None:
+    def delete(self, site: SiteFile) -> None:
         self.stop(site, waits=True)
         self.results.cancel(site)
         with site.lock, self._lock:
@@ -92,7 +92,7 @@ class Crawls:
             self.results.cancel(site)
         self._pool.shutdown(cancel_futures=True)
 
-    def describe(self, site: Site) -> dict[str, Any]:
+    def describe(self, site: SiteFile) -> dict[str, Any]:
         job = self._jobs.get(site)
         self._look(site)
         contents, launch = site.contents, site.launch
@@ -124,17 +124,17 @@ class Crawls:
             "result": result,
         }
 
-    def _look(self, site: Site) -> None:
+    def _look(self, site: SiteFile) -> None:
         """Not while a process may be writing the file, which would hold up the answer."""
         if site not in self._jobs and not site.lock.locked():
             site.look()
 
-    def _needs(self, site: Site) -> dict[str, list[str]]:
+    def _needs(self, site: SiteFile) -> dict[str, list[str]]:
         if site.launch:
             return site.launch.needs
         return _LOGIN if site.contents and site.contents.options.has_credentials else {}
 
-    def _launch(self, given: dict[str, str], *, anew: bool, preferred: Site | None = None) -> Site:
+    def _launch(self, given: dict[str, str], *, anew: bool, preferred: SiteFile | None = None) -> SiteFile:
         parsed = options.parse(given)
         files = self._files(given)
         launch = Launch(*options.split_secrets(given, parsed), _identity(parsed, given), at=time())
@@ -153,7 +153,7 @@ class Crawls:
             site.save()
             named = {name: text for name, text in given.items() if name not in options.REFERENCES}
             named |= {"db": str(site.file)} | ({"urls": files["list"]} if "list" in files else {})
-            self._jobs[site] = job = Job(
+            self._jobs[site] = job = ActiveCrawl(
                 {"task": "crawl", "options": named, "anew": anew, "old": files.get("replaces")}
             )
             job.future = self._pool.submit(self._run, site, launch, job)
@@ -169,7 +169,7 @@ class Crawls:
             files["replaces"] = str(old.file)
         return files
 
-    def _run(self, site: Site, launch: Launch, job: Job) -> None:
+    def _run(self, site: SiteFile, launch: Launch, job: ActiveCrawl) -> None:
         try:
             self._crawl(site, launch, job)
             site.save()
@@ -184,13 +184,13 @@ class Crawls:
             with self._lock:
                 del self._jobs[site]
 
-    def _crawl(self, site: Site, launch: Launch, job: Job) -> None:
+    def _crawl(self, site: SiteFile, launch: Launch, job: ActiveCrawl) -> None:
         with ExitStack() as opening:
             opening.enter_context(site.lock)  # a reader would keep the crawl from opening its file
             with self._lock:
                 if job.is_stopping:
                     return
-                job.worker, job.phase, launch.state = Worker(job.task), "crawling", "running"
+                job.worker, job.phase, launch.state = TaskProcess(job.task), "crawling", "running"
             for event in job.worker.events():
                 if "counts" in event:
                     opening.close()
@@ -214,7 +214,7 @@ def _identity(parsed: Options, given: Mapping[str, str]) -> str:
     return identity_of(stored, given.get("replaces"))
 
 
-def _stored_state(site: Site) -> tuple[str, str | None]:
+def _stored_state(site: SiteFile) -> tuple[str, str | None]:
     """Of a site with no process. So nothing is ever left "running", however the app ended."""
     launch, contents = site.launch, site.contents
     has_ended_since = launch and contents and contents.last_ended != launch.ended_before

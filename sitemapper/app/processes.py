@@ -12,7 +12,7 @@ from sitemapper.api.crawling import start_child
 _TIME_TO_STOP = 10
 
 
-class Worker:
+class TaskProcess:
     """Its stdin stays open. When that closes, as it does however the app ends, the worker ends too."""
 
     def __init__(self, task: dict[str, Any]) -> None:

@@ -14,8 +14,8 @@ from sitemapper.analysis.content import SiteContent
 from sitemapper.analysis.search import search
 from sitemapper.api.stored import open_result
 from sitemapper.app import rows
-from sitemapper.app.processes import Worker
-from sitemapper.app.sites import Contents, Site, digest
+from sitemapper.app.processes import TaskProcess
+from sitemapper.app.sites import Contents, SiteFile, digest
 from sitemapper.extract.content.template import Template
 from sitemapper.extract.kept import document_of
 from sitemapper.model.errors import CrawlError, Exit, SitemapperError, UsageError
@@ -28,19 +28,19 @@ _SUMMARIZE = {"task": "summarize"}
 class Results:
     def __init__(self) -> None:
         self._slots = threading.Semaphore(MAX_WORKERS)
-        self._workers: dict[Site, Worker] = {}
+        self._workers: dict[SiteFile, TaskProcess] = {}
         self._preparing = threading.Lock()
         self._failures: dict[Path, str] = {}  # so that a list does not set off the same failing audit for ever
 
-    def lists(self, site: Site) -> Path:
+    def lists(self, site: SiteFile) -> Path:
         return self.make(site, _SUMMARIZE)
 
-    def summary_if_ready(self, site: Site) -> dict[str, Any] | None:
+    def summary_if_ready(self, site: SiteFile) -> dict[str, Any] | None:
         with suppress(FileNotFoundError):
             return _summary(_path(site, site.contents, _SUMMARIZE)) if site.contents else None
         return None
 
-    def prepare_soon(self, site: Site) -> str | None:
+    def prepare_soon(self, site: SiteFile) -> str | None:
         """In the background, one site at a time. Returns why it could not be done, where that is known."""
         assert site.contents
         path = _path(site, site.contents, _SUMMARIZE)
@@ -57,7 +57,7 @@ class Results:
             threading.Thread(target=prepare, daemon=True).start()
         return self._failures.get(path)
 
-    def make(self, site: Site, task: dict[str, Any], *also_depends_on: str) -> Path:
+    def make(self, site: SiteFile, task: dict[str, Any], *also_depends_on: str) -> Path:
         """The file that the task writes."""
         if (path := _path(site, contents_of(site), task, *also_depends_on)).exists():
             return path
@@ -66,7 +66,7 @@ class Results:
             if (path := _path(site, contents := contents_of(site), task, *also_depends_on)).exists():
                 return path
             _make_room(path.parent, _path(site, contents, _SUMMARIZE))
-            self._workers[site] = worker = Worker(
+            self._workers[site] = worker = TaskProcess(
                 task | {"file": str(site.file), "run": contents.run, "out": str(path)}
             )
             try:
@@ -78,11 +78,11 @@ class Results:
             raise UsageError(words) if end["status"] == Exit.USAGE else CrawlError(words)
         return path
 
-    def cancel(self, site: Site) -> None:
+    def cancel(self, site: SiteFile) -> None:
         if worker := self._workers.pop(site, None):
             worker.stop()
 
-    def search(self, site: Site, words: str, way: str, without: bool, offset: int, limit: int) -> bytes:
+    def search(self, site: SiteFile, words: str, way: str, without: bool, offset: int, limit: int) -> bytes:
         if way == "words":
             self.lists(site)  # which also makes the index
             with open_result(site.file, contents_of(site).run, quick=True) as result:
@@ -93,7 +93,7 @@ class Results:
         found = self.make(site, {"task": "find", "words": words, "way": way, "without": without})
         return rows.read_rows(found, "hits", offset, limit)
 
-    def markdown(self, site: Site, address: str) -> dict[str, str]:
+    def markdown(self, site: SiteFile, address: str) -> dict[str, str]:
         self.lists(site)  # the file cannot be read while its index is being written
         contents = contents_of(site)
         with open_result(site.file, contents.run, quick=True) as result:
@@ -103,13 +103,13 @@ class Results:
         return {"url": url, "markdown": content.markdown(url) or ""}
 
 
-def contents_of(site: Site) -> Contents:
+def contents_of(site: SiteFile) -> Contents:
     if contents := site.contents if site.lock.locked() and site.contents else site.look():
         return contents
     raise HTTPException(409, site.damage or "This crawl has no result yet.")
 
 
-def _path(site: Site, contents: Contents, *key: object) -> Path:
+def _path(site: SiteFile, contents: Contents, *key: object) -> Path:
     return site.folder / "cache" / contents.stamp / digest(*key)
 
 

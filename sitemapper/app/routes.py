@@ -15,7 +15,7 @@ from sitemapper.app import downloads, options, rows
 from sitemapper.app.crawls import Crawls
 from sitemapper.app.guard import MAX_UPLOAD_BYTES, REPORT_POLICY
 from sitemapper.app.results import contents_of
-from sitemapper.app.sites import Site
+from sitemapper.app.sites import SiteFile
 from sitemapper.model.errors import UsageError
 from sitemapper.options import read_option
 
@@ -26,7 +26,7 @@ api = APIRouter(prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False
 reports = APIRouter(include_in_schema=False)
 
 
-class Crawl(BaseModel):
+class CrawlStatus(BaseModel):
     id: str
     start: str | None
     state: Literal["queued", "running", "done", "stopped", "failed"]
@@ -73,11 +73,11 @@ Given = Annotated[dict[str, Any], Body()]
 Changes = Annotated[dict[str, Any] | None, Body()]
 
 
-def _site(id: str, crawls: AllCrawls) -> Site:
+def _site(id: str, crawls: AllCrawls) -> SiteFile:
     return crawls.sites.get(id)
 
 
-OneSite = Annotated[Site, Depends(_site)]
+OneSite = Annotated[SiteFile, Depends(_site)]
 
 
 @api.get("/options")
@@ -93,20 +93,20 @@ async def upload_list(request: Request, crawls: AllCrawls, name: str = "list.txt
     return {"id": await run_in_threadpool(crawls.sites.add_list, name, await request.body())}
 
 
-@api.post("/crawls", status_code=202, response_model=Crawl, openapi_extra=options.request_schema("start"))
+@api.post("/crawls", status_code=202, response_model=CrawlStatus, openapi_extra=options.request_schema("start"))
 def start_crawl(body: Given, crawls: AllCrawls) -> object:
     """A site that was crawled before keeps its id, and gains a history."""
     given = {name: text for name, text in options.read_given(body).items() if body[name] is not None}
     return crawls.describe(crawls.start(given))
 
 
-@api.get("/crawls", response_model=list[Crawl])
+@api.get("/crawls", response_model=list[CrawlStatus])
 def list_crawls(crawls: AllCrawls) -> object:
     """The latest first."""
     return sorted(map(crawls.describe, crawls.sites.all()), key=lambda crawl: crawl["began"], reverse=True)
 
 
-@api.get("/crawls/{id}", response_model=Crawl)
+@api.get("/crawls/{id}", response_model=CrawlStatus)
 def get_crawl(site: OneSite, crawls: AllCrawls) -> object:
     return crawls.describe(site)
 
@@ -117,19 +117,19 @@ def delete_crawl(site: OneSite, crawls: AllCrawls) -> None:
     crawls.delete(site)
 
 
-@api.post("/crawls/{id}/stop", status_code=202, response_model=Crawl)
+@api.post("/crawls/{id}/stop", status_code=202, response_model=CrawlStatus)
 def stop_crawl(site: OneSite, crawls: AllCrawls) -> object:
     crawls.stop(site)
     return crawls.describe(site)
 
 
-@api.post("/crawls/{id}/resume", status_code=202, response_model=Crawl, openapi_extra=options.request_schema())
+@api.post("/crawls/{id}/resume", status_code=202, response_model=CrawlStatus, openapi_extra=options.request_schema())
 def resume_crawl(site: OneSite, crawls: AllCrawls, body: Changes = None) -> object:
     """The body may change options, and must repeat any credentials."""
     return crawls.describe(crawls.repeat(site, options.read_given(body or {}), anew=False))
 
 
-@api.post("/crawls/{id}/recrawl", status_code=202, response_model=Crawl, openapi_extra=options.request_schema())
+@api.post("/crawls/{id}/recrawl", status_code=202, response_model=CrawlStatus, openapi_extra=options.request_schema())
 def crawl_again(site: OneSite, crawls: AllCrawls, body: Changes = None) -> object:
     """From the start, with the same options. The body is as for `resume`."""
     return crawls.describe(crawls.repeat(site, options.read_given(body or {}), anew=True))
@@ -233,7 +233,7 @@ def compare(
     return _items(path, section, stretch) if section else _json(rows.read_file(path, "summary"))
 
 
-def _exported(site: Site, crawls: Crawls, form: str, extract: list[str]) -> Path:
+def _exported(site: SiteFile, crawls: Crawls, form: str, extract: list[str]) -> Path:
     if form not in downloads.FORMATS:
         raise UsageError(f"format: expected one of {', '.join(downloads.FORMATS)}")
     read_option("extract", extract)

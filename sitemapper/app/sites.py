@@ -58,7 +58,7 @@ class Contents(NamedTuple):
     queued: int
 
 
-class Site:
+class SiteFile:
     def __init__(self, file: Path) -> None:
         self.id, self.file = file.name.removesuffix(".db"), file
         self.folder = file.parent / OWN_FOLDER / "sites" / file.name
@@ -108,35 +108,35 @@ class Site:
 class Sites:
     def __init__(self, folder: Path) -> None:
         self.folder, self._own = folder, folder / OWN_FOLDER
-        self._known: dict[str, Site] = {}
+        self._known: dict[str, SiteFile] = {}
         self._lock = threading.RLock()
         self._delete_unused_lists()
 
-    def all(self) -> list[Site]:
+    def all(self) -> list[SiteFile]:
         """With files that were put there since the last call, and crawls that failed before they had one."""
         with self._lock:
             files = [file for file in self.folder.iterdir() if file.suffix in _SUFFIXES and file.is_file()]
             names = {file.name for file in files} | {own.parent.name for own in self._own.glob("sites/*/launch.json")}
-            self._known = {name: self._known.get(name) or Site(self.folder / name) for name in sorted(names)}
+            self._known = {name: self._known.get(name) or SiteFile(self.folder / name) for name in sorted(names)}
             return list(self._known.values())
 
-    def get(self, name: str) -> Site:
+    def get(self, name: str) -> SiteFile:
         if site := next((site for site in self.all() if site.id == name), None):
             return site
         raise HTTPException(404, "There is no such crawl. It may have been deleted.")
 
-    def create(self, start: str, launch: Launch) -> Site:
+    def create(self, start: str, launch: Launch) -> SiteFile:
         with self._lock:
             stem = re.sub(r"[^a-z0-9.]+", "-", urls.authority(start))[:80].strip(".-") or "site"
             taken = {site.file.name.lower() for site in self.all()}
             names = (f"{stem}-{number}.db" if number > 1 else f"{stem}.db" for number in range(1, len(taken) + 2))
-            site = Site(self.folder / next(name for name in names if name not in taken))
+            site = SiteFile(self.folder / next(name for name in names if name not in taken))
             site.launch = launch
             site.save()
             self._known[site.file.name] = site
             return site
 
-    def delete(self, site: Site) -> None:
+    def delete(self, site: SiteFile) -> None:
         with self._lock, closing(CrawlLock(site.file)):
             for suffix in ("", "-wal", "-shm", "-journal"):
                 Path(f"{site.file}{suffix}").unlink(missing_ok=True)
