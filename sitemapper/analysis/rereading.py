@@ -1,5 +1,6 @@
 """Asking a stored crawl for more than it read, with no request."""
 
+import logging
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,8 +11,11 @@ from sitemapper.extract.pool import map_pages
 from sitemapper.extract.targets import fold, normalize
 from sitemapper.model.facts import Reading, Visit
 from sitemapper.model.queued_url import Kind
+from sitemapper.model.text import counted
 from sitemapper.store.run import Run
 from sitemapper.store.stored_options import READER_VERSION, StoredOptions
+
+logger = logging.getLogger(__name__)
 
 _NEED_NO_REQUEST = ("content", "fragments")
 Selectors = tuple[tuple[str, str], ...]
@@ -38,6 +42,7 @@ def read_again(run: Run, options: StoredOptions) -> None:
     run.options = options
     run.records.clear()
     urls = [url for url in run.pages.urls() if (visit := run.visits.get(url)) and visit.facts.outcome == "ok"]
+    unasked: set[str] = set()
     start = {hop.url for hop in run.start_hops()}
 
     def jobs() -> Iterator[tuple[Any, ...]]:
@@ -53,6 +58,11 @@ def read_again(run: Run, options: StoredOptions) -> None:
         reading.facts.render_problem, reading.facts.sets_cookie = visit.facts.render_problem, visit.facts.sets_cookie
         visit.facts, visit.targets = reading.facts, fold(reading, run.scope, mark_unsafe=run.scope.is_private)
         run.visits.put(visit, reading.references)
+        named = (url for _, url in visit.facts.content.hreflang) if visit.facts.content else ()
+        unasked.update(url for url in named if url in run.scope and not run.queue.get_record(url))
+    if unasked:
+        what = counted(len(unasked), "URL")
+        logger.warning("The crawl did not request %s that hreflang names: not checked, such as %s", what, min(unasked))
 
 
 def _with_edits(visit: Visit, fresh: Reading, run: Run) -> Reading:

@@ -22,6 +22,7 @@ from sitemapper.model.errors import Exit, UsageError
 from sitemapper.model.text import counted
 from sitemapper.options import read_option
 from sitemapper.options.formats import Output, parse_output
+from sitemapper.options.unused import warn_unused
 from sitemapper.store.stored_options import CrawlMode
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,8 @@ class Check:
         arguments = self._arguments
         for warning in self._ignored.warnings:
             logger.warning("%s", warning)
+        if arguments.baseline and not _reads_baseline(arguments):
+            warn_unused({"baseline": "--write-baseline records every finding"}, arguments.from_config)
         if names_crawl_file(arguments.target):
             return self._publisher.publish(self._check_stored())
         # Only by asking for a baseline's pages does the crawl learn where they have moved.

@@ -34,6 +34,8 @@ def job_of(start: str, arguments: argparse.Namespace, publisher: Publisher, mode
         if not (name and equals):
             raise UsageError("-s: expected NAME=VALUE")
         settings[name] = value
+    if getattr(arguments, "crawl", None) is not None and getattr(arguments, "target", None) == start:
+        warn_unused({"crawl": "it is for a crawl file"})
     if arguments.loglevel:
         settings["LOG_LEVEL"] = arguments.loglevel
     mode = replace(mode or CrawlMode(), from_config=arguments.from_config, segments=arguments.config.segments)

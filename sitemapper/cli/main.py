@@ -10,6 +10,7 @@ from typing import NoReturn
 from sitemapper.cli import audit, check, crawl, diff, export, fix, search, serve, show
 from sitemapper.cli import list as list_command
 from sitemapper.model.errors import Exit, SitemapperError, UsageError
+from sitemapper.model.secrets import redact
 from sitemapper.model.text import printable
 from sitemapper.model.version import __version__
 from sitemapper.options import SPECS, flag_of
@@ -61,7 +62,7 @@ def main(words: Sequence[str] | None = None) -> int:
         name, colon, rest = str(error).partition(":")
         if name in SPECS and name != "start":
             name = flag_of(name) if "_" not in name else f"{flag_of(name)} ({name})"
-        print(printable(f"sitemapper: {name}{colon}{rest}"), file=sys.stderr)
+        print(printable(redact(f"sitemapper: {name}{colon}{rest}")), file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
         return Exit.FAILED

@@ -59,6 +59,10 @@ _SCRIPTED_LINKS = ",".join(
     + [f"a[href][{name}]" for name in _ACTING_ATTRIBUTES]
 )
 _CHANGING_METHODS = ("PUT", "PATCH", "DELETE")
+_MULTIPART_FIELD = re.compile(r'; name="([^"\r]{1,100})"\r\n\r\n([^\r]{0,100})')
+# Of JSON, only the keys that name an action: its other keys are data, such as a filter's "is_delete".
+_JSON_ACTION = re.compile(r'"(_?method|action|op|operationName|command)"\s*:\s*"([^"]{0,100})')
+_MUTATION = re.compile(r'"query"\s*:\s*"(?:\s|\\n)*mutation\b([^"]{0,200})')
 
 
 def is_unsafe(url: str, text: str) -> bool:
@@ -70,11 +74,20 @@ def is_unsafe(url: str, text: str) -> bool:
 
 def is_unsafe_request(method: str, url: str, body: bytes) -> bool:
     """Whether a page's own request logs out, deletes or changes something. A token alone is no sign: APIs need one."""
-    fields = parse_qsl(body.decode("latin-1")) if method == "POST" else []
+    fields = _fields(body.decode("latin-1")) if method == "POST" else []
     methods = {method, *(value.upper() for name, value in fields if name == "_method")}
     if not methods.isdisjoint(_CHANGING_METHODS):
         return True
     return _url_acts(url) or any(_parameter_acts(_words(name), _words(value)) for name, value in fields)
+
+
+def _fields(body: str) -> list[tuple[str, str]]:
+    if body.startswith("--"):
+        return _MULTIPART_FIELD.findall(body)
+    if not body.lstrip().startswith(("{", "[")):
+        return parse_qsl(body)
+    named = [(name.replace("operationName", "op"), value) for name, value in _JSON_ACTION.findall(body)]
+    return named + [("op", text) for text in _MUTATION.findall(body)]
 
 
 def scripted_links(document: Document) -> list[str]:

@@ -24,6 +24,7 @@ from sitemapper.inputs.folder.host import StaticHost
 from sitemapper.inputs.listings import listed_urls
 from sitemapper.model.errors import Exit, SitemapperError, UsageError
 from sitemapper.model.queued_url import Kind
+from sitemapper.model.secrets import redact
 from sitemapper.model.text import counted, printable
 from sitemapper.model.traffic import Traffic
 from sitemapper.model.urls import Resolver
@@ -92,7 +93,7 @@ class Crawl:
         warn_unused(
             unused_in_crawl(self.options, is_folder=bool(mode.folder), is_offline=mode.is_offline), mode.from_config
         )
-        site = mode.folder or file.run.start
+        site = mode.folder or redact(file.run.start)
         if file.resumed:
             age = relative_time(datetime.fromisoformat(file.run.began), datetime.now(UTC))
             logger.warning("Resuming %s, whose oldest pages were read %s (%s)", site, age, file.run.began)
@@ -129,7 +130,7 @@ class Crawl:
                 file.end(self.result.write_records)
         self.publisher.discard()
         if outcome.failure or self._is_shell:
-            logger.error("%s", printable(outcome.failure or EMPTY_SHELL))
+            logger.error("%s", printable(redact(outcome.failure or EMPTY_SHELL)))
         self._close()
         return outcome.exit_status
 

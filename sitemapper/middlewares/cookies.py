@@ -28,7 +28,8 @@ _CHAIN_JAR = "sitemapper-chain"
 _LOGINS_BEFORE = "logins_before"  # in Request.meta
 MAX_CHAINS = 10_000
 MAX_COOKIE_CHAIN = 40
-_WORD = re.compile(r"[A-Za-z_-]{0,12}")
+_HOLDS_A_WORD = re.compile(r"[^=;]*=\s*[A-Za-z_-]{0,12}\s*(?:;|$)")
+_HTTP_ONLY = re.compile(r";\s*httponly", re.IGNORECASE)
 _LOOPBACK = re.compile(r"http://(?:(?:[^/:]+\.)?localhost|127(?:\.\d+){3}|\[::1\])(?:[:/]|$)")
 
 
@@ -67,8 +68,10 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         self._last_login: CookieChange | None = None
         self._logins = 0
         self._is_past_start = False
+        self._session_names: set[str] = set()  # of the cookies from a cookie file or a login
         if options.cookie_file:
             saved = cookies_for_site(options.cookie_file, scope, options.start.url)
+            self._session_names.update(_name(cookie.set_cookie) for cookie in saved)
             self.apply(CookieChange([SetCookies(cookie.url, [cookie.set_cookie]) for cookie in saved]))
 
     @classmethod
@@ -116,6 +119,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
             self._store(change.responses, change.jar)
             if change.is_login:
                 self._last_login, self._logins = change, self._logins + 1
+                self._session_names.update(_name(line) for response in change.responses for line in response.lines)
 
     def cookies_of_page(self, response: Response) -> list[SetCookies]:
         """What a page and the redirects to it have set that does not last. Its requests carry it as OWN_COOKIES."""
@@ -158,8 +162,8 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
     def _renewals(self, lines: list[str]) -> list[str]:
         """Some sites give a session a new id as it goes, and end the old one. A word such as `fr` is no id."""
         names = {cookie.name for cookie in jars.cookies_in(self, None)}
-        pairs = ((line, *line.partition(";")[0].partition("=")) for line in lines)
-        return [line for line, name, _, value in pairs if name.strip() in names and not _WORD.fullmatch(value.strip())]
+        known = (line for line in lines if _name(line) in (names if _HTTP_ONLY.search(line) else self._session_names))
+        return [line for line in known if not _HOLDS_A_WORD.match(line)]
 
     def _without_renewals(self, received: SetCookies) -> SetCookies:
         """They are in the jar, where a later one may have replaced them."""
@@ -209,6 +213,10 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         for url, lines in responses:
             response = Response(url, headers={"Set-Cookie": [jars.escape(line.encode("latin-1")) for line in lines]})
             super().process_response(Request(url, meta={"verbatim_url": True, "cookiejar": jar}), response)
+
+
+def _name(set_cookie: str) -> str:
+    return set_cookie.partition("=")[0].strip()
 
 
 def _manages_its_own(request: Request) -> bool:

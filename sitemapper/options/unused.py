@@ -16,6 +16,7 @@ def unused_in_crawl(options: Options, *, is_folder: bool, is_offline: bool) -> d
         "url_column": ("--urls", options.urls),
         "traffic_column": ("--urls", options.urls),
         "keep": ("--db", options.db),
+        "bodies": ("--db", options.db),
         "external_cache": ("--check external", "external" in options.check),
         "external_cache_age": ("--external-cache", options.external_cache),
         "unsafe_links": ("credentials", options.has_credentials),

@@ -21,6 +21,7 @@ from tests.bench.sites import debian_docs, generated
 from tests.programs import BIN, ROOT, free_port, redis_server
 
 CONCURRENCY = 16
+PEERS = Path(__file__).with_name("peers.py")
 
 
 def ours(url, *more, output="out.json"):
@@ -32,7 +33,7 @@ def against_peers(title, site, more=None):
     if not list(peers.glob("lib/*/site-packages/advertools")):
         subprocess.run([sys.executable, "-m", "venv", peers], check=True)
         subprocess.run([peers / "bin/pip", "install", "-q", "advertools", "crawlee[parsel]"], check=True)
-    script = [peers / "bin/python", Path(__file__).with_name("peers.py")]
+    script = [peers / "bin/python", PEERS]
     commands = {
         "sitemapper": ours(site.url),
         "sitemapper, one core": ours(site.url, "-s", "SITEMAPPER_SECOND_CORE=0"),
@@ -51,6 +52,17 @@ def against_peers(title, site, more=None):
 def docs(package):
     with debian_docs(package) as site:
         against_peers(package, site)
+
+
+def floor():
+    with generated(6000) as site:
+        commands = {
+            "bare Scrapy spider": [sys.executable, PEERS, "bare", site.url, CONCURRENCY],
+            "sitemapper": ours(site.url),
+        }
+        results = in_turn({name: partial(run, site, command) for name, command in commands.items()}, arguments.runs)
+    print_table("6,000 generated pages", results)
+    print_disagreements(results)
 
 
 def latency():
@@ -104,7 +116,12 @@ def audit():
         ("10,000 generated pages", generated(10_000)),
     ):
         with serving as site:
-            contenders = {"crawl": partial(run, site, ours(site.url)), "audit": partial(run, site, audited(site.url))}
+            commands = {
+                "crawl": ours(site.url),
+                "audit": audited(site.url),
+                "audit, workbook and report": [*audited(site.url), "-o", "a.xlsx", "-o", "a.html"],
+            }
+            contenders = {name: partial(run, site, command) for name, command in commands.items()}
             print_table(f"Auditing {title}", in_turn(contenders, arguments.runs))
     with generated(100_000) as site:
         print_table("Auditing 100,000 generated pages", in_turn({"audit": partial(run, site, audited(site.url))}, 1))
@@ -133,6 +150,29 @@ def recrawl():
             print(
                 f"\nThe first crawl takes {sizes[0] / 1e6:.1f} MB, and the second adds {sizes[1] / sizes[0] - 1:.1%}."
             )
+
+
+def kept_pages():
+    with debian_docs("python3.11-doc") as site, tempfile.TemporaryDirectory() as folder:
+        without, kept = Path(folder, "without.db"), Path(folder, "kept.db")
+
+        def fresh(db, *more):
+            db.unlink(missing_ok=True)
+            result = run(site, ours(site.url, "--db", db, *more))
+            result.log["file"] = f"{db.stat().st_size / 1e6:.1f} MB"
+            return result
+
+        contenders = {"`--bodies never`": partial(fresh, without, "--bodies", "never"), "kept": partial(fresh, kept)}
+        print_table("Keeping python3.11-doc", in_turn(contenders, arguments.runs), {"file": lambda r: r.log["file"]})
+        commands = {
+            "the first search, which makes the index": ("search", kept, "generator"),
+            "a later search": ("search", kept, "context manager"),
+            "`show`": ("show", kept, "/library/re.html"),
+            "`markdown`": ("export", kept, "-q", "-o", "site.zip:markdown"),
+        }
+        asked = {name: partial(run, None, [BIN / "sitemapper", *words]) for name, words in commands.items()}
+        print_table("Asking its kept pages", in_turn(asked, 1))
+        print(f"\nWith the index, the file takes {kept.stat().st_size / 1e6:.1f} MB.")
 
 
 def start_up():
@@ -178,11 +218,13 @@ def workers():
 PARTS = {
     "python": partial(docs, "python3.11-doc"),
     "openjdk": partial(docs, "openjdk-17-doc"),
+    "floor": floor,
     "latency": latency,
     "scale": scale,
     "million": million,
     "audit": audit,
     "recrawl": recrawl,
+    "kept": kept_pages,
     "start-up": start_up,
     "render": render,
     "workers": workers,

@@ -36,6 +36,35 @@ def stock():
     process.start()
 
 
+def bare():
+    """Scrapy's floor: lexbor, a request only for a new URL, no store."""
+    from urllib.parse import urljoin
+
+    import ada_url
+    from scrapy import Request, Spider
+    from scrapy.crawler import CrawlerProcess
+    from selectolax.lexbor import LexborHTMLParser
+
+    seen, origin = {URL}, urljoin(URL, "/")
+
+    class Bare(Spider):
+        name = "bare"
+        start_urls = (URL,)
+
+        def parse(self, response):
+            hrefs = (link.attributes["href"] for link in LexborHTMLParser(response.body).css("a[href]"))
+            links = [ada_url.join_url(response.url, href).partition("#")[0] for href in hrefs]
+            yield {"url": response.url, "links": links}
+            for link in links:
+                if link not in seen and link.startswith(origin):
+                    seen.add(link)
+                    yield Request(link, dont_filter=True)
+
+    process = CrawlerProcess(SCRAPY_SETTINGS | {"CONCURRENT_ITEMS": 1, "FEEDS": {"out.json": {"format": "json"}}})
+    process.crawl(Bare)
+    process.start()
+
+
 def advertools():
     from advertools import crawl
 
@@ -65,4 +94,4 @@ def crawlee():
         asyncio.run(run(out))
 
 
-{"stock": stock, "advertools": advertools, "crawlee": crawlee}[NAME]()
+{"stock": stock, "bare": bare, "advertools": advertools, "crawlee": crawlee}[NAME]()

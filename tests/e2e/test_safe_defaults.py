@@ -62,10 +62,14 @@ def test_no_fault_ends_with_a_good_file_replaced_and_exit_0(serve, seed):
     ]
     for fault in chance.sample(["wall", "wall", "wall", "hub", "cut", "signal"], 3):
         asked, after, wall, more = count(), chance.randint(2, 30), chance.choice(walls), ["--patience", "0.1"]
+        if fault == "wall" and chance.random() < 0.3:
+            after = 0
 
         def answer(request, fault=fault, asked=asked, after=after, wall=wall):
             if request.path == "/maintenance":
                 return walls[3]
+            if request.path in ("/robots.txt", "/sitemap.xml") and not after:  # as where static files are still served
+                return Reply(status=404)
             if fault == "wall" and next(asked) >= after:
                 return wall
             if fault == "hub" and request.path == f"/p{after % 12 + 1}":
@@ -149,7 +153,7 @@ async def test_force_accepts_a_site_that_has_changed_for_good(serve):
     site = serve(tree(8))
     await crawl(site, db="site.db")
     site.pages = {"/en/": page(title="New"), "/robots.txt": Reply(status=404), "*": moved("/en/")}
-    assert (await crawl(site, db="site.db", patience=0)).exit_status == 3
+    assert "--force" in await crawl(site, db="site.db", patience=0, fails=True)
     assert (await crawl(site, db="site.db", patience=0, force=True)).exit_status == 0
 
 
@@ -243,4 +247,12 @@ def test_an_option_with_no_effect_is_named_unless_a_config_file_gave_it(serve):
     Path("sitemapper.toml").write_text("timeout = 5")
     log = sitemapper("check", "public", "--delay", 1, "--keep", 2, "-L", "DEBUG").stderr
     assert [name for name in ("--delay", "--keep", "--timeout", "Scrapy") if name in log] == ["--delay", "--keep"]
-    assert "--clean-urls" in sitemapper("crawl", serve({"/": page()}).url(), "--clean-urls").stderr
+    unused = ("--clean-urls", "--crawl=1", "--bodies=always", "--baseline=old.json")
+    log = sitemapper("check", serve({"/": page()}).url(), *unused, "--write-baseline", "new.json").stderr
+    assert [flag for flag in unused if flag.partition("=")[0] + " " not in log] == []
+
+
+def test_an_audit_of_a_plain_crawl_names_the_translations_that_were_never_requested(serve):
+    site = serve({"/": page(more="<link rel=alternate hreflang=fr href=/fr>")})
+    sitemapper("crawl", site.url(), "--db", "site.db")
+    assert f"not checked, such as {site.url('/fr')}" in sitemapper("audit", "site.db").stderr

@@ -85,9 +85,9 @@ async def test_a_cookie_file_is_for_the_site_alone(serve):
 async def test_a_session_may_get_a_new_id_but_no_new_language(serve):
     Path("cookies.txt").write_text("127.0.0.1 FALSE / FALSE 0 sid 1\n127.0.0.1 FALSE / FALSE 0 lang en\n")
     steps = {"/a": moved("/b", 302, **{"Set-Cookie": "sid=2"}), "/b": echo("/c", **{"Set-Cookie": "lang=fr"})}
-    steps["/c"] = echo()
-    found = await crawl(serve({"/": page("/a"), **steps}), cookies="cookies.txt")
-    assert set(found["/c"]["title"].split("; ")) == {"sid=2", "lang=en"}
+    steps |= {"/": echo("/a", **{"Set-Cookie": "money=840"}), "/c": echo("/d", **{"Set-Cookie": "money=978"})}
+    found = await crawl(serve({**steps, "/d": echo()}), cookies="cookies.txt")
+    assert set(found["/d"]["title"].split("; ")) == {"sid=2", "lang=en", "money=840"}
 
 
 def saved(text):

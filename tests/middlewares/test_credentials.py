@@ -20,6 +20,15 @@ def test_a_start_with_no_scheme_falls_back_to_http_only_without_credentials(serv
     assert (bool(site.asked), "write http://" in log) == (status == 0, status == 3)
 
 
+@in_reactor
+async def test_credentials_for_https_do_not_follow_a_link_to_http(serve, certificate):
+    plain = serve({"/": page()})
+    site = serve({"/": page(plain.url())}, certificate=certificate)
+    await crawl(site, header=TOKEN, insecure=True, hosts=plain.host)
+    assert {asked.headers["Authorization"] for asked in site.asked if asked.path == "/"} == {"Bearer t"}
+    assert {asked.headers["Authorization"] for asked in plain.asked} == {None}
+
+
 @pytest.mark.parametrize("limits", [{}, {"max_depth": 3}])
 @in_reactor
 async def test_links_that_act_are_not_followed_however_they_are_first_met(serve, limits):
@@ -51,6 +60,12 @@ def test_no_secret_of_a_link_is_stored_or_printed(serve):
     assert ("/a" in site.paths(), Path("s.db").stat().st_mode & 0o777) == (True, 0o600)
 
 
+@pytest.mark.parametrize(("path", "status"), [("/", 0), ("/gone", 3)])
+def test_a_token_in_the_start_url_is_not_printed(serve, path, status):
+    site = serve({f"/?access_token={SECRET}": page()})
+    assert SECRET not in sitemapper("crawl", site.url(f"{path}?access_token={SECRET}"), status=status).stderr
+
+
 @pytest.mark.parametrize(
     "text", ["/a?page=2#top", "mailto:ada@example.com", "//example.com/@ada", "/annonce?annonce=3&sid=4"]
 )
@@ -69,6 +84,10 @@ def test_a_url_goes_on_after_its_session_id():
         ("PUT", "/api/seen", b"", True),
         ("POST", "/posts/7", b"_method=delete", True),
         ("POST", "/admin-ajax.php", b"action=deleteComment&id=7", True),
+        ("POST", "/posts/7", b'--x\r\nContent-Disposition: form-data; name="_method"\r\n\r\ndelete\r\n--x--', True),
+        ("POST", "/rpc", b'[{"jsonrpc": "2.0", "method": "user.logout"}]', True),
+        ("POST", "/graphql", b'{"query":"\\n mutation { deletePost(id: 7) }"}', True),
+        ("POST", "/graphql", b'{"query":"query { posts { canDelete } }","is_delete":"0"}', False),
         ("POST", "/api/search", b"q=delete", False),
         ("GET", "/wp-json/posts?_wpnonce=1a", b"", False),
         ("GET", "/icons/trash.svg", b"", False),

@@ -47,6 +47,16 @@ def test_a_run_that_exits_3_replaces_nothing_and_a_later_one_names_what_it_left(
     assert "a.partial.txt" in caplog.text
 
 
+def test_a_partial_result_replaces_no_input():
+    Path("a.txt").write_text("old")
+    Path("a.partial.txt").write_text("mine")
+    publisher = drafted("a.txt")
+    publisher.protect("a.partial.txt")
+    with pytest.raises(UsageError, match="this run reads that file"):
+        publisher.publish(Exit.FAILED)
+    assert files() == {"a.txt": "old", "a.partial.txt": "mine"}
+
+
 @pytest.mark.parametrize(("force", "status", "content"), [(False, Exit.FAILED, "old"), (True, Exit.DONE, "new")])
 def test_one_held_output_holds_them_all_unless_forced(force, status, content):
     for name in ("a.txt", "b.txt"):

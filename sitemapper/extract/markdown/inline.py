@@ -1,6 +1,7 @@
 """A block's text as plain, flat HTML: one level each of link, emphasis and code, with absolute URLs."""
 
 import re
+from functools import partial
 from html import escape
 from itertools import groupby
 from typing import NamedTuple
@@ -60,13 +61,15 @@ class Styles:
 
 class InlineHtml:
     def __init__(self, document: Document, *, is_private: bool) -> None:
-        self._document, self._styles, self._is_private = document, Styles(), is_private
+        self._document, self._styles, self._redact = document, Styles(), partial(redact, tokens=is_private)
 
     def of(self, block: Block) -> str:
         parts = [(self._styles.of(node), text, node) for text, node in block.leaves()]
         pieces = []
         for href, run in groupby(parts, lambda part: part[0].href):
             inner = self._formatted(list(run))
+            if href and self._redact(href) != href:
+                inner = self._redact(inner)  # the text of a link is often its URL
             is_permalink = block.box.tag in HEADINGS and (href or "").startswith("#")
             url = None if is_permalink or not inner.strip() else self._url(href)
             pieces.append(_wrapped(inner, f'<a href="{url}">', "</a>") if url else inner)
@@ -102,7 +105,7 @@ class InlineHtml:
         if href is None:
             return None
         url = self._document.resolver.web_url(href)
-        url = redact(without_login(url), tokens=self._is_private) if url else href if _CONTACT.match(href) else None
+        url = self._redact(without_login(url)) if url else href if _CONTACT.match(href) else None
         return escape(quote(url, safe="%/:?#@!$&'*+,;=~[]")) if url else None
 
 
