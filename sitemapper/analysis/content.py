@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
+from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.content.blocks import HEADINGS, Block
 from sitemapper.extract.content.main_text import read_digested_blocks
 from sitemapper.extract.content.template import Template, sample_of
@@ -12,8 +13,10 @@ from sitemapper.extract.document import Document
 from sitemapper.extract.markdown.inline import Styles
 from sitemapper.extract.markdown.pieces import Piece, joined, to_pieces
 from sitemapper.extract.markdown.sections import Section, to_sections
+from sitemapper.model import urls
 
 MAX_SAMPLE = 200  # pages, each of which is parsed once more
+_COMMENT_TAGS = ("li", "article", "div")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?![a-z])|(?<=[。\uff01\uff1f])")
 
 
@@ -60,9 +63,23 @@ def main_text(template: Template, document: Document) -> str:
 
 
 def sentences_of(template: Template, document: Document) -> list[tuple[str, list[str]]]:
-    styles = Styles()
-    prose = (block for block in _blocks(template, document) if block.box.tag not in {"pre", *HEADINGS})
-    return [sentence for block in prose for sentence in _sentences(block, styles)]
+    """The page's own: none from readers' comments, or from a listing's excerpt under a link to another page."""
+    styles, is_excerpt, found = Styles(), False, []
+    comments_around = Closest(lambda node: node.tag in _COMMENT_TAGS and "comment" in node.attrs.sget("class").split())
+    for block in _blocks(template, document):
+        if block.box.tag in HEADINGS:
+            is_excerpt = block.is_link and any(
+                _leads_away(document, styles.of(node).href) for _, node in block.leaves()
+            )
+        elif block.box.tag != "pre" and not is_excerpt and not comments_around(block.box.node):
+            found += _sentences(block, styles)
+    return found
+
+
+def _leads_away(document: Document, href: str | None) -> bool:
+    """To another page of the site."""
+    url = (document.resolver.web_url(href) or "").partition("#")[0] if href else ""
+    return url.startswith(f"{urls.origin(document.url)}/") and url != document.url
 
 
 def _blocks(template: Template, document: Document) -> list[Block]:

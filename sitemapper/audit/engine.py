@@ -3,11 +3,12 @@
 import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding, Occurrence, Source
-from sitemapper.audit.registry import LOST, SEVERITIES, AuditRule, Fault, Spoils, Subject
+from sitemapper.audit.registry import LOST, SEVERITIES, AuditRule, Fault, Subject
 from sitemapper.audit.site import AuditedSite
 from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.model.facts import ASSET_ROLES, Reference
@@ -100,9 +101,9 @@ class _Engine:
 
 
 def without_explained(result: CrawlResult, rules: Mapping[str, AuditRule], findings: list[Finding]) -> list[Finding]:
-    """Where two rules see one fault, only the one that explains it speaks, unless the other is more severe.
+    """Where two rules see one fault, only the one that explains it speaks, and takes over the other's dead links.
 
-    It takes over the dead links of the other, which are still to be edited.
+    A more severe finding stays, for the exit status, but with the edit of the one that explains it.
     """
     explainers: dict[tuple[str, str], Finding] = {}
     for finding in findings:
@@ -114,9 +115,11 @@ def without_explained(result: CrawlResult, rules: Mapping[str, AuditRule], findi
     kept = []
     for finding in findings:
         explainer, rule = explainers.get((finding.rule, finding.url)), rules[finding.rule]
-        if not explainer or SEVERITIES.index(finding.severity) < SEVERITIES.index(explainer.severity):
+        if not explainer:
             kept.append(finding)
-        elif rule.spoils is Spoils.LINK and rule.cost == LOST:
+        elif SEVERITIES.index(finding.severity) < SEVERITIES.index(explainer.severity):
+            kept.append(replace(finding, fix=explainer.fix or rules[explainer.rule].fix))
+        elif rule.cost == LOST:
             known = {source.url for source in explainer.sources}
             explainer.sources += [source for source in finding.sources if source.url not in known]
     return kept

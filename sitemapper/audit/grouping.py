@@ -18,6 +18,8 @@ _VARIABLE = re.compile(r"(?<==)[^&]*|(?<![^/])\d+(?![^/])")
 _UPWARD = re.compile(r"\A(?:\.\./)+")
 _URL = re.compile(r"https?://\S+")
 _QUOTED = re.compile(r'"[^"]*"')
+_BY_WAY_OF = re.compile(r"\Aredirects to https?://\S+: ")
+_ANYONES_TEXT = re.compile(r"(?:click |see )?here|(?:this )?(?:link|page|post|article|(?:web)?site)|this|source", re.I)
 _NEARLY_ALL = 0.9
 MIN_GENERATED = 5  # pages and URLs; on fewer, authors may have chosen one text by chance
 
@@ -60,6 +62,15 @@ class Lookups:
     @cached_property
     def _live_queries(self) -> set[str]:
         return {_without_values(node.url) for node in self._graph.nodes if "?" in node.url and node.outcome == "ok"}
+
+    def dead_end(self, finding: Finding) -> str | None:
+        """Where it ends, if that is broken."""
+        node = self._graph.get(finding.url)
+        return last.url if node and (last := node.hops()[-1]).is_broken else None
+
+    def obstacle(self, finding: Finding) -> str | None:
+        """What is wrong where it ends. Dead URLs have none in common, since each needs a page of its own."""
+        return None if self.dead_end(finding) else _URL.sub("", _BY_WAY_OF.sub("", finding.detail))
 
     def destination(self, finding: Finding) -> str | None:
         if not (node := self._graph.get(finding.url)):
@@ -127,7 +138,8 @@ def _generated_links(findings: Findings) -> Iterator[Hashable]:
 
     def signature(finding: Finding) -> Hashable:
         found = {(at.text, _section_of(source.url)) for source in finding.sources for at in source.occurrences}
-        return found.pop() if len(found) == 1 and all(next(iter(found))) else None
+        text, section = next(iter(found)) if len(found) == 1 else ("", None)
+        return (text, section) if text and section and not _ANYONES_TEXT.fullmatch(text) else None
 
     signatures = list(map(signature, findings))
     pages: dict[Hashable, set[str]] = defaultdict(set)
@@ -233,7 +245,11 @@ DESTINATION = (
 HOST = (_by(_origin, lambda origin, group: f"{_urls(group)} on {origin}: {group[0].detail}"),)
 DETAIL = (_HREF, _by(lambda finding: finding.detail, _describe_alike))
 DETAIL_WITHOUT_URLS = (_by(lambda finding: _URL.sub("", finding.detail), _describe_alike),)
-ONE_DEAD_END = (_HREF, _by_lookup(Lookups.dead_folder, _describe_folder), *DETAIL_WITHOUT_URLS)
+OBSTACLE = (
+    _by_lookup(Lookups.obstacle, _describe_alike),
+    _by_lookup(Lookups.dead_end, lambda end, group: f"{_urls(group)} that end at {end}, which is broken"),
+    *DEAD_HOST_OR_FOLDER[1:],
+)
 DETAIL_WITHOUT_VALUES = (_by(lambda finding: _QUOTED.sub("", finding.detail), _describe_alike),)
 TARGET_PAGE = (_HREF, _GENERATED, _by(lambda finding: finding.url.partition("#")[0], _describe_fragments))
 SECTION = (

@@ -1,7 +1,7 @@
 """How many visits a cause spoils. A page's visits are its traffic where that is known, and else its PageRank."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,22 +26,42 @@ class HarmEstimator:
         pages: set[str] = set()  # each visit to these meets the fault
         links: Counter[str] = Counter()  # how many of each page's links have it
         for finding in findings:
+            sources = (source.url for source in finding.sources)
             if rule.spoils is Spoils.URL or not finding.sources:
                 pages.add(finding.url)
-            elif rule.spoils is Spoils.SOURCE:
-                pages.update(source.url for source in finding.sources)
-            else:
-                links.update(source.url for source in finding.sources)
-        shares = {url: min(count / self._link_count(url), 1) for url, count in links.items()} | dict.fromkeys(pages, 1)
-        clicks = sum(share * self._clicks.get(url, 0) for url, share in shares.items())
-        rank = sum(share * self._rank(url) for url, share in shares.items() if url not in self._clicks)
-        if links and rule.cost == LOST:  # visitors from elsewhere meet a dead page too
-            dead = [node for finding in findings if (node := self._graph.get(finding.url)) and node.url not in shares]
-            clicks += sum(self._clicks.get(node.url, 0) for node in dead)
+            if rule.spoils is Spoils.SOURCE:
+                pages.update(sources)
+            elif rule.spoils is Spoils.LINK or rule.cost == LOST:
+                links.update(sources)
+        whole = {url: 1.0 for url in pages if not self._redirects_into(url, pages)}
+        shares = {url: min(count / self._link_count(url), 1) for url, count in links.items() if url not in pages}
+        (clicks, rank), (linked_clicks, linked_rank) = self._visits(whole), self._visits(shares)
+        if rule.cost == LOST and rule.spoils is Spoils.LINK:  # visitors from elsewhere meet a dead page too
+            ends = (
+                self._graph.get(found.url) for found in findings if found.url not in pages and found.url not in links
+            )
+            dead = [node for node in ends if node]
+            linked_clicks += sum(self._clicks.get(node.url, 0) for node in dead)
             own_rank = sum(self._rank(node.url) for node in dead if node.is_broken and node.kind == Kind.PAGE)
-            rank = max(rank, own_rank)  # its own holds what the links pass on
-        where = f"{'links on ' if links else ''}{counted(len(shares), 'page')}"
-        return Harm(rule.cost * (clicks + rank), clicks, f"{where}, {self._describe(clicks, rank, bool(links))}")
+            linked_rank = max(linked_rank, own_rank)  # its own holds what the links pass on
+        elif rule.spoils is Spoils.URL:
+            linked_rank = 0  # likewise
+        why = [f"{counted(len(whole), 'page')}, {self._describe(clicks, rank, False)}"] if whole else []
+        if not whole or linked_clicks >= 0.5 or (linked_rank and not self._clicks):
+            why.append(f"links on {counted(len(shares), 'page')}, {self._describe(linked_clicks, linked_rank, True)}")
+        clicks += linked_clicks
+        return Harm(rule.cost * (clicks + rank + linked_rank), clicks, "; ".join(why))
+
+    def _visits(self, shares: Mapping[str, float]) -> tuple[float, float]:
+        """The clicks of the pages that have any, and the PageRank of the others."""
+        clicks = sum(share * self._clicks.get(url, 0) for url, share in shares.items())
+        return clicks, sum(share * self._rank(url) for url, share in shares.items() if url not in self._clicks)
+
+    def _redirects_into(self, url: str, pages: set[str]) -> bool:
+        """Then its visits are counted there. Of the URLs of a loop, the first counts."""
+        node = self._graph.get(url)
+        later = [hop for hop in node.hops()[1:] if hop.url in pages] if node and node.redirect else []
+        return any(hop.url < url or node not in hop.hops() for hop in later)
 
     def _describe(self, clicks: float, rank: float, is_estimate: bool) -> str:
         if not self._clicks:

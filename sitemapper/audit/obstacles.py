@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from sitemapper.analysis.graph import Node
+from sitemapper.analysis.languages import lang_problem
 from sitemapper.analysis.pagination import first_page, is_later_page
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.soft_404 import find_soft_404s
@@ -30,8 +31,11 @@ _UTILITY_PAGE = re.compile(
     re.IGNORECASE,
 )
 _HOME_PATH = re.compile(
-    r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:home(?:-?page)?|index|default)(?:\.\w+)?|page/1)?/?"
+    r"(?:([a-z]{2})(?:[-_][a-z]{2})?(?:/|$))?(?:(?:home(?:-?page)?|index|default)(?:\.\w+)?|page/1)?/?"
 )
+_NAMES_A_PAGE = re.compile(r"[?&](?:(?:p|cat|(?:(?:page|post|product|article)_?)?id)=\d|(?:page|post|product)=[a-z])")
+# Weaker signs of a series than `is_later_page` takes, which count only beside the same title.
+_NUMBERED = re.compile(r"(?:[?&](?:p|start|from|pagina|seite|page_?n\w*)=|/(?:page)?)(?:[2-9]|[1-9]\d+)/?$", re.I)
 _FIRST_NUMBER = re.compile(r"(?:page[/-]|(?:paged?|pg)=)[01](?!\d)|offset=0")
 _UNPUBLISHED_HOST = re.compile(
     r"(?:^|[.-])(?:staging|stage|stg|dev|test|preview|uat|qa|localhost)\d*[.-]|(?:^|\.)(?:localhost|local|test|internal)$"
@@ -96,7 +100,7 @@ class Obstacles:
 
     def is_sent_home(self, node: Node) -> bool:
         *redirects, last = node.hops()
-        if not redirects or last not in self._homes or self._is_home_address(node) or is_utility_page(node.url):
+        if not redirects or not self._is_home(last) or self._is_home_address(node) or is_utility_page(node.url):
             return False
         # A place on the home page is a destination, and a switch of language or currency sends the visitor back.
         each = [self._facts(hop) for hop in redirects]
@@ -114,12 +118,30 @@ class Obstacles:
         is_later = is_later_page(node.url) and "comment-page" not in node.url and not is_later_page(original.url)
         if is_later and first_page(node.url) == first_page(original.url) and not _FIRST_NUMBER.search(node.url):
             return None if facts.digest == self._facts(original).digest else f"page 1 of its series, {original.url}"
-        if original in self._homes:
-            is_other = not self._is_home_address(node) and self._differ(facts, self._facts(original))
-            return "the home page" if is_other else None
         other = self._facts(original)
-        is_other = other.is_html and facts.title != other.title and self._differ(facts, other)
-        return f"{original.url}, which has other content" if is_other else None
+        is_numbered = facts.title == other.title and _is_numbered(node.url, original.url)
+        if not (
+            other.is_html and (is_numbered or self._is_another_page(node, original)) and self._differ(facts, other)
+        ):
+            return None
+        if is_numbered:
+            return f"page 1 of its series, {original.url}"
+        return "the home page" if original in self._homes else f"{original.url}, which has other content"
+
+    def _is_another_page(self, node: Node, original: Node) -> bool:
+        """And not the same one sorted, filtered or under another address, whose text may well differ."""
+        one, other = self._facts(node), self._facts(original)
+        (heading, lang), (other_heading, other_lang) = map(_heading_and_lang, (one, other))
+        if lang != other_lang:
+            return True
+        if original in self._homes:
+            return not self._is_home_address(node)
+        is_view = urls.without_query(node.url) == urls.without_query(original.url) and not _NAMES_A_PAGE.search(
+            node.url
+        )
+        if is_view:
+            return one.title != other.title and (heading != other_heading or not heading)
+        return (one.title, heading) != (other.title, other_heading)
 
     def _differ(self, one: Facts, other: Facts) -> bool:
         if not (one.content and one.content.text and other.content and other.content.text):
@@ -146,11 +168,18 @@ class Obstacles:
         roots = filter(None, map(self._graph.get, (self._root, f"{urls.origin(self._run.start)}/")))
         return {hop for root in roots for hop in root.hops()}
 
+    def _is_home(self, node: Node) -> bool:
+        """Or a copy of it, such as /?ref=offer."""
+        first = self._graph.get(self._graph.first_copy.get(node.url, ""))
+        return not self._homes.isdisjoint((node, node.original, first)) and self._is_home_address(node)
+
     def _is_home_address(self, node: Node) -> bool:
+        if node in self._homes or _NAMES_A_PAGE.search(node.url):
+            return node in self._homes
         path = urls.local_part(urls.without_query(node.url)).lower()
         bases = {"/", *(urls.local_part(urls.folder(home.url)).lower() for home in self._homes)}
         rests = (path[len(base) :] for base in bases if f"{path}/".startswith(base))
-        return node in self._homes or any(map(_HOME_PATH.fullmatch, rests))
+        return any(form and not (form[1] and lang_problem(form[1])) for form in map(_HOME_PATH.fullmatch, rests))
 
     @cached_property
     def _published_host(self) -> str | None:
@@ -167,6 +196,14 @@ class Obstacles:
 
     def _facts(self, node: Node) -> Facts:
         return self._run.visits.require(node.url, node.kind).facts
+
+
+def _is_numbered(url: str, first: str) -> bool:
+    return _NUMBERED.sub("", url).rstrip("/") == first.rstrip("/") and _NUMBERED.search(url) is not None
+
+
+def _heading_and_lang(facts: Facts) -> tuple[str | None, str]:
+    return (facts.outline.h1, (facts.outline.lang or "")[:2].lower()) if facts.outline else (None, "")
 
 
 def _is_unpublished(url: str) -> bool:

@@ -15,7 +15,8 @@ class LinkIdeasExporter(MapExporter):
 
     def add(self, record: Record) -> None:
         is_indexable = is_html_page(record) and record["indexability"] == "indexable" and not record["duplicate_of"]
-        if is_indexable and not is_utility_page(record["url"]):
+        is_utility = is_utility_page(record["url"]) and len((record["h1"] or "").split()) <= 2  # not a guide to logins
+        if is_indexable and not is_utility:
             self._names[record["url"]] = record["h1"] or "", record["title"] or ""
             self._titles.add(record)
 

@@ -45,7 +45,7 @@ _NAVY = "#1F3864"
 _LINE_STYLES: dict[str, tuple[dict[str, Any], int | None]] = {  # with the height of the row
     "title": ({"bold": True, "font_size": 20, "font_color": _NAVY, "valign": "vcenter"}, 36),
     "section": ({"bold": True, "font_size": 14, "font_color": _NAVY}, 36),
-    "plain": ({"font_color": "#404040"}, None),
+    "plain": ({"font_color": "#404040", "text_wrap": True, "valign": "top"}, None),
 }
 
 
@@ -79,9 +79,11 @@ class Workbook:
                 self._close()
 
     def add_cover(self, name: str, widths: Sequence[int], rows: Iterable[CoverRow]) -> None:
-        """A sheet to read and to print: lines of text, and small tables."""
+        """A sheet to read, and to print on one page: lines of text, and small tables."""
         sheet, style = self._add_worksheet(name), self._book.add_format
         sheet.hide_gridlines(2)
+        sheet.set_portrait()
+        sheet.fit_to_pages(1, 1)
         for at, width in enumerate(widths):
             sheet.set_column(at, at, width)
         ruled = {"valign": "top", "bottom": 1, "bottom_color": "#D0D5DD"}
@@ -90,8 +92,9 @@ class Workbook:
         for number, row in enumerate(rows):
             if isinstance(row, Line):
                 looks, height = _LINE_STYLES[row.style]
-                sheet.set_row(number, height)
-                self._write_text(sheet, number, 0, row.text, style(looks))
+                sheet.set_row(number, height or 15 * len(wrap(row.text, sum(widths))) + 2)
+                sheet.merge_range(number, 0, number, len(widths) - 1, "", across := style(looks))
+                self._write_text(sheet, number, 0, row.text, across)
                 continue
             _fit_row(sheet, number, zip(row, widths, strict=True))
             for at, value in enumerate(row):
@@ -147,12 +150,7 @@ class Workbook:
 
     def _write(self, sheet: Any, row: int, column: int, value: str | float | datetime) -> None:
         if isinstance(value, str):
-            self._write_text(
-                sheet,
-                row,
-                column,
-                value,
-            )
+            self._write_text(sheet, row, column, value)
         elif isinstance(value, bool):
             sheet.write_boolean(row, column, value)
         elif isinstance(value, datetime):

@@ -14,12 +14,13 @@ from sitemapper.items import PageItem
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
-SUMMARY_WIDTHS = (9, 40, 54, 46)
+SUMMARY_WIDTHS = (9, 36, 44, 42)
 MAX_ROWS = 10  # in each table
 _STATES = {
     "indexable": "open to search engines", "noindex": "marked noindex", "canonicalised": "with another canonical",
     "redirect": "redirected", "error": "broken", "robots": "blocked by robots.txt",
 }  # fmt: skip
+_SKIPPED = {"robots": "that robots.txt forbids", "excluded": "that were excluded", "nofollow": "behind nofollow links"}
 _CHECKS = {
     "assets": "images, styles and scripts", "external": "links to other sites", "fragments": "links within pages",
     "soft-404": "error pages that answer OK", "content": "the pages' content",
@@ -37,20 +38,22 @@ def summary_rows(result: CrawlResult, audit: AuditResult, records: Iterable[Page
     yield Line(f"Found: {found}, from {counted(len(audit.causes), 'cause')}.")
     if not audit.complete:
         yield Line("The site was not read whole, so there may be more to fix than this shows.")
-    yield from _pages_at_risk(audit, f"{urls.origin(run.start)}/")
+    yield from _pages_at_risk(audit, f"{urls.origin(run.start)}/", sum(result.pages_with_clicks.values()))
     yield from _priorities(audit)
     yield Line("About this audit", "section")
     yield from map(Line, _limits(result, audit))
 
 
-def _pages_at_risk(audit: AuditResult, root: str) -> Iterator[CoverRow]:
+def _pages_at_risk(audit: AuditResult, root: str, total: float) -> Iterator[CoverRow]:
     if not (pages := audit.at_risk):
         return
     yield Line(f"Pages at risk: {describe_risk(audit)}", "section")
+    share = f"{part:.0%}" if (part := sum(page.clicks for page in pages) / total) >= 0.01 else "under 1%"
+    yield Line(f"They had {share} of the site's {total:,.0f} {audit.unit}, and are now broken or hidden from search.")
     yield list(map(Heading, ((audit.unit or "").capitalize(), "Page", "What is wrong", "What to do")))
     for page in pages[:MAX_ROWS]:
         url, reason = (shorten(text.replace(root, "/"), 300) for text in (page.url, page.reason))
-        yield [round(page.clicks), url, reason, page.edit]
+        yield [round(page.clicks), url, reason[0].upper() + reason[1:], page.edit]
     if len(pages) > MAX_ROWS:
         yield Line(f'The sheet "At risk" has all {len(pages):,}.')
 
@@ -76,7 +79,7 @@ def _limits(result: CrawlResult, audit: AuditResult) -> Iterator[str]:
         yield f"Not checked: {'; '.join(_CHECKS[name] for name in not_made)}."
     if audit.unmatched:
         yield f"Not checked: {audit.unmatched}"
-    if result.totals.skipped:
-        yield f"URLs that were not requested, by reason: {result.totals.describe_skipped()}."
+    for reason, count in result.totals.skipped.items():
+        yield f"Not checked: {counted(count, 'URL')} {_SKIPPED.get(reason, f'that the crawl left out ({reason})')}."
     if audit.suppressed:
         yield f"Left out: {counted(audit.suppressed, 'finding')} that were known before."

@@ -26,6 +26,8 @@ _NOT_FOUND = re.compile(
     r"(?: ?[-\u2013|:.!(]|$)"
     r"|\b(?:page|product|article|post|item)(?: (?:that )?you(?:\W?re| are| were| have)? (?:looking for|requested))?"
     r" (?:(?:was|is) not found|(?:could ?n.t|can ?.?n?.t) be found|(?:does ?n.t|no longer) exists?)(?:[.!]|$)"
+    r"|\b(?:sorry|oops)\W+(?:but )?(?:this|that|the)(?: \w+){1,6}? (?:(?:could ?n.t|can ?.?n?.t) be|was ?n.t) found"
+    r"|nothing was found at this location|url (?:\S+ )?was not found on this server"
     r"|\b(?:could ?n.t|can ?n?.t) find (?:that|this|the) page|^(?:error 404|404 error)$"
     r"|seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina (?:no|não|non) (?:encontrada|trovata)"
 )

@@ -1,13 +1,11 @@
 """The option `urls` as traffic."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from sitemapper.inputs.lists.numbers import unit_of
 from sitemapper.inputs.lists.reader import UrlList
 from sitemapper.model.traffic import Traffic
-
-_UNIT = re.compile(r"clicks|visits|sessions|views|visitors|users")
 
 
 def traffic_of(listed: UrlList, spell: Callable[[str], str]) -> Traffic:
@@ -21,5 +19,5 @@ def traffic_of(listed: UrlList, spell: Callable[[str], str]) -> Traffic:
     places = {heading.lower(): place for place, heading in enumerate(listed.header)}
     names = sorted(found, key=lambda name: places.get(name, len(places)))
     counts = [name for name in names if name in periods or all(row.get(name, 0) % 1 == 0 for row in numbers.values())]
-    unit = named[0] if periods and (named := _UNIT.search(periods[0])) else "visits"
+    unit = unit_of(periods[0]) if periods else "visits"
     return Traffic(names, periods, counts, unit, {url: list(map(row.get, names)) for url, row in numbers.items()})

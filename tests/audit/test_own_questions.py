@@ -14,6 +14,7 @@ import pytest
 from sitemapper.analysis.link_ideas import NameIndex
 from sitemapper.api.stored import open_result
 from sitemapper.audit.choice import choose_rules
+from sitemapper.inputs.lists.numbers import unit_of
 from sitemapper.model.errors import UsageError
 from sitemapper.options.config import load_config
 from tests.audit.sites import anchors, good, with_home
@@ -128,9 +129,14 @@ def test_a_list_joins_a_crawl_file_with_no_request_and_no_change(serve):
     assert f"Not checked: 1 URL with 30 visits not in this crawl, such as {site.url('/unknown')}" in lines
     assert "| 5,200 |" in Path("a.md").read_text() and rows("a.csv")[0]["traffic"] == "5200"
     book = openpyxl.load_workbook("a.xlsx")
-    assert (5200, "/pricing", "marked noindex") in [row[:3] for row in book["Summary"].values]
+    assert (5200, "/pricing", "Marked noindex") in [row[:3] for row in book["Summary"].values]
+    assert book["Summary"]["A5"].value.startswith("They had 99% of the site's 5,230 visits")
     assert [row[-1] for row in book["Pages"].values] == ["orders", None, 5200]
     assert Path("site.db").read_bytes() == before
+
+
+def test_clicks_are_clicks_in_any_language():
+    assert list(map(unit_of, ["klicks", "clics (28 jours)", "sitzungen"])) == ["clicks", "clicks", "visits"]
 
 
 def test_the_clicks_of_a_version_2_file_survive():
@@ -152,6 +158,9 @@ def test_link_ideas_through_scrapy(serve):
         "/about": good("About"),
         "/hidden": good("Dutch oven", "<meta name=robots content=noindex>", said),
         "/post": good("Sunday", body=said + "<p>Heat the dutch oven and the sourdough starter again.</p>"),
+        "/list": good("Posts", body="<h2><a href=/post>Sunday</a></h2><p>Wake your sourdough starter and so on"),
+        "/talk": good("Talk", body="<ol><li class='comment even'><p>My sourdough starter went flat.</ol>"),
+        "/auth/": good("How logins work", body="<h2><a href=#a>One</a></h2><p>Like rye bread, they take time."),
         "/linked": good("Monday", body="<p>Feed the sourdough starter daily.</p>" + anchors("/starter")),
     }
     site = serve(with_home(pages))
@@ -159,10 +168,11 @@ def test_link_ideas_through_scrapy(serve):
     sitemapper(*words, program="scrapy", env=os.environ | {"SCRAPY_SETTINGS_MODULE": "sitemapper.settings"})
     ideas = rows("ideas.csv")
     assert [(row["source"], row["target"], row["anchor"]) for row in ideas] == [
+        (site.url("/auth/"), site.url("/rye"), "rye bread"),
         (site.url("/post"), site.url("/starter"), "Sourdough starter"),
         (site.url("/post"), site.url("/banneton"), "banneton"),
     ]
-    assert ideas[0]["sentence"].startswith("'=Wake your")
+    assert ideas[1]["sentence"].startswith("'=Wake your")
 
 
 def test_the_longest_name_wins_and_a_shared_one_names_no_page():

@@ -70,8 +70,9 @@ async def test_a_copy_may_name_the_live_site_but_not_another_copy(serve, host, i
 
 @in_reactor
 async def test_only_a_hidden_page_in_the_menu_is_found(serve):
-    menu, footer = anchors("/", "/pricing", "/blocked", "/my-account/", "/a"), f"<footer>{anchors('/terms')}</footer>"
-    hidden = ("/pricing", "/my-account/", "/terms")
+    menu, footer = anchors("/", "/pricing", "/blocked", "/my-account/", "/a"), f"<footer>{anchors('/jobs')}</footer>"
+    footer += f"<footer><nav>{anchors('/privacy-policy/')}</nav></footer>"
+    hidden = ("/pricing", "/my-account/", "/jobs", "/privacy-policy/")
     pages = {path: good(path, NOINDEX * (path in hidden), nav=menu) + footer for path in ("/", "/a", *hidden)}
     await audited(site := serve(pages | {"/robots.txt": robots("User-agent: *\nDisallow: /blocked")}))
     assert found(site) == {"menu-page-hidden": {"/pricing", "/blocked"}}
@@ -114,8 +115,8 @@ async def test_each_page_at_risk_is_one_cause_with_one_edit(serve):
             (900, "Restore the page, or"),
             (7, "its X-Robots-Tag hea"),
         ]
-        assert (audit.causes[0].harm, audit.causes[0].why) == (5200, "1 page, 5,200 sessions")
-        assert [source.url for source in audit.causes[2].findings[0].sources] == [site.url("/fine")]
+        assert (audit.causes[1].harm, audit.causes[1].why) == (5200, "1 page, 5,200 sessions")
+        assert [source.url for source in audit.causes[0].findings[0].sources] == [site.url("/fine")]
 
 
 @in_reactor
@@ -162,11 +163,13 @@ async def test_a_short_page_that_says_it_was_not_found(serve):
     pages = {
         "/gone": good("Shop", text="Sorry, this product could not be found."),
         "/titled": good("Oops", title="404 Not Found | Shop", text="Try the menu."),
+        "/apache": good("Oops", text="The requested URL was not found on this server."),
+        "/enoent": good("ENOENT", text="The file does not exist. Sorry, but you must create it."),
         "/article": good("404 Not Found"),
         "/short": good("Lost property", text="Keys that are not found by Friday go to the police."),
     }
     await crawl(site := serve(with_home(pages)), db="site.db", check="soft-404")
-    assert found(site) == {"soft-404": {"/gone", "/titled"}}
+    assert found(site) == {"soft-404": {"/gone", "/titled", "/apache"}}
 
 
 def test_rules_in_redirects_that_loop_or_lead_nowhere():
@@ -193,3 +196,73 @@ def test_utility_pages(path):
 @pytest.mark.parametrize("path", ["/cartoons", "/research/", "/accounting", "/blog/login-forms", "/"])
 def test_pages_that_only_sound_like_them(path):
     assert not is_utility_page(f"https://search.test{path}")
+
+
+@in_reactor
+async def test_other_ways_to_name_the_wrong_canonical_or_to_end_at_home(serve):
+    def same_title(name, to):
+        return good(name, canonical(to), title="Shop", text=prose(f"{name} again", 100))
+
+    suspect = {
+        "/?page_id=7": good("prices", canonical("/")),
+        "/de/": good("willkommen", canonical("/"), lang="de"),
+        "/shop?p=2": same_title("shop", "/shop"),
+        "/shop/3/": same_title("shop", "/shop"),
+        "/kettle": same_title("kettle", "/shop"),
+    }
+    harmless = {
+        "/?ref=news": good("welcome", canonical("/")),
+        "/shop?sort=price": same_title("shop", "/shop"),
+        "/shop?colour=red": good("shop", canonical("/shop"), title="Shop: red", text=prose("red", 100)),
+    }
+    sent_home = {"/go": moved("/"), "/?p=12": moved("/"), "/offer": moved("/?ref=news")}
+    pages = suspect | harmless | sent_home | {"/shop": good("shop", title="Shop"), "/en": moved("/")}
+    await audited(site := serve(with_home(pages)))
+    paths = found(site)
+    assert (paths["suspect-canonical"], paths["redirect-to-home"]) == (suspect.keys(), sent_home.keys())
+
+
+@in_reactor
+async def test_no_rule_advises_the_opposite_of_the_one_that_explains(serve):
+    site = serve({})
+    german = f"<link rel=alternate hreflang=de href={site.url('/de')}>"
+    closed = "<meta name=robots content=nofollow>"
+    pages = {"/en": good("en", german), "/de": good("de", canonical("/en"), lang="de")}
+    pages |= {"/a": good("a", closed, anchors("/b", "/c")), "/b": good("b", closed), "/c": good("c")}
+    site.pages |= with_home(pages, ["/b", "/c"])
+    await audited(site)
+    with verdict_of() as audit:
+        fixes = {cause.rule: cause.fix for cause in audit.causes}
+    assert fixes["bad-hreflang-target"] == fixes["suspect-canonical"]
+    assert found(site)["nofollow-only"] == {"/c"} and "robots" in fixes["nofollow-only"]
+
+
+@in_reactor
+async def test_clicks_count_once_and_a_dead_url_keeps_the_harm_of_its_links(serve):
+    pages = {"/pricing": good("pricing", NOINDEX), "/team": good("team", NOINDEX), "/checkout": Reply(status=500)}
+    pages |= {"/prices": moved("/pricing"), "/old": moved("/guide"), "/account": Reply(status=403)}
+    pages["/empty"] = good("Shop", text="Sorry, this recipe could not be found.")
+    site = serve(pages | {"/": good("home", body=anchors("/terms", "/guide", "/empty"))})
+    clicks = {"/": 40_000, "/pricing": 5000, "/prices": 300, "/team": 20, "/terms": 2, "/guide": 700, "/old": 50}
+    clicks |= {"/checkout": 90, "/account": 80, "/empty": 5}
+    Path("t.csv").write_text("Page,Sessions\n" + "".join(f"{site.url(path)},{n}\n" for path, n in clicks.items()))
+    await audited(site, urls="t.csv", check="content,soft-404")
+    with verdict_of() as audit:
+        lost = [cause for cause in audit.causes if cause.rule == "lost-traffic"]
+    assert [([url.removeprefix(site.origin) for url in cause.urls], round(cause.harm)) for cause in lost] == [
+        (["/guide", "/old"], 10_750),
+        (["/empty"], 10_005),
+        (["/terms"], 10_002),
+        (["/pricing", "/prices", "/team"], 5320),
+        (["/checkout"], 90),
+    ]
+    assert lost[2].why == "1 page, 2 sessions; links on 1 page, about 10,000 sessions"
+    assert lost[3].why == "2 pages, 5,320 sessions"
+
+
+@in_reactor
+async def test_a_text_that_authors_choose_is_no_generator(serve):
+    pages = {f"/blog/{n}": good(f"post{n}", body=f"<a href=/typo{n}>Here</a>") for n in range(5)}
+    await audited(serve(with_home(pages)))
+    with verdict_of() as audit:
+        assert [len(cause.findings) for cause in audit.causes] == [1] * 5

@@ -1,12 +1,14 @@
 """Pages that search engines will not show, though the site seems to want them shown."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.record import record_of
 from sitemapper.analysis.robots import RobotsRules
-from sitemapper.audit.grouping import DETAIL, DETAIL_WITHOUT_URLS, ONE_DEAD_END
+from sitemapper.audit.grouping import DETAIL, DETAIL_WITHOUT_URLS, OBSTACLE
 from sitemapper.audit.obstacles import OWN_CANONICAL, RESTORE, Obstacle, is_utility_page
 from sitemapper.audit.registry import (
     DEGRADED,
@@ -29,8 +31,15 @@ _GUIDES = f"{SEARCH_CENTRAL}/crawling-indexing"
 _ROBOTS_TXT = f"{_GUIDES}/robots/robots_txt"
 # They fetch pages to cite them. Those that only gather text for training, such as GPTBot, bring no visitors.
 _AI_SEARCH = ("OAI-SearchBot", "Claude-SearchBot", "PerplexityBot", "DuckAssistBot")
+# Often noindex or blocked on purpose, and in a footer's `nav`.
+_SMALL_PRINT = re.compile(
+    r"/(?:(?:privacy|cookies?)(?:-policy|-notice)?|terms(?:-(?:of|and)-\w+|-conditions)?|legal(?:-notice)?|disclaimer"
+    r"|imprint|impressum|datenschutz\w*|agb|mentions-legales|aviso-legal|feed|rss|atom)(?:\.\w+|/)?$",
+    re.IGNORECASE,
+)
 MIN_MENU_PAGES = 3
 MENU_SAMPLE = 25
+_TURNED_AWAY = (400, 401, 403, 405)  # as a page that needs a login or a form does
 
 # These would have the site drop the page, where it should bring the page back.
 _OPPOSITE = ("bad-sitemap-entry", "link-to-noncanonical", "bad-canonical", "bad-hreflang-target")
@@ -44,19 +53,21 @@ _DEAD = ("broken-link", "redirect-loop", "redirect-to-home", "soft-404", "bad-re
     ERROR,
     title="Page with traffic at risk",
     cost=LOST,
-    group_by=ONE_DEAD_END,
+    group_by=OBSTACLE,
     explains=("left-index", *_HIDDEN, *_DEAD, *_REDIRECTS, *_OPPOSITE),
     fix="Bring the page back, or redirect the URL to the page that replaces it.",
     source=f"{SEARCH_CENTRAL}/monitor-debug/debugging-search-traffic-drops",
 )
 def lost_traffic(site: AuditedSite) -> Iterator[Fault]:
     """A URL that `--urls` gives clicks or visits for fails, ends at the home page, is noindex, is blocked or has a
-    suspect canonical. Visits to a login, cart, account or search page do not come from search, and are left out."""
+    suspect canonical. A login, cart, account or search page may be closed or hidden, unless it has clicks from
+    search."""
     is_from_search = site.run.traffic.unit == "clicks"
     for url in site.result.pages_with_clicks:
         if (node := site.graph.get(url)) and url in site.scope and (found := site.obstacles.on_arrival(node)):
             last = node.hops()[-1]
-            if last.status in (404, 410) or not is_utility_page(last.url) or (is_from_search and last is node):
+            is_dead = last.is_broken and last.status not in _TURNED_AWAY
+            if is_dead or not is_utility_page(last.url) or (is_from_search and last is node):
                 yield Fault(url, found.reason, fix=found.fix)
             elif is_from_search and not is_utility_page(url):
                 yield Fault(url, found.reason, fix=RESTORE)  # it is now behind a login
@@ -99,13 +110,15 @@ def left_index(site: AuditedSite) -> Iterator[Fault]:
 )
 def menu_page_hidden(site: AuditedSite) -> Iterator[Fault]:
     """The header or navigation of most pages links to a page that is noindex or blocked. Login, cart, account and
-    search pages are left out."""
+    search pages are left out, and so are feeds and the small print."""
     pages = [node for node in site.graph.nodes if node.is_html]
     sample = pages[:: len(pages) // MENU_SAMPLE + 1]
-    for node in site.graph.nodes if len(pages) >= MIN_MENU_PAGES else ():
-        is_popular = 2 * node.inlinks >= len(pages) - 1 and (node.is_html or node.outcome == "skipped")
-        found = site.obstacles.hiding(node) if is_popular and not is_utility_page(node.url) else None
-        if found and 2 * sum(_has_in_menu(site, page, node) for page in sample) > len(sample):
+    menus = Counter(node for page in sample for node in _menu_of(site, page)) if len(pages) >= MIN_MENU_PAGES else {}
+    for node, count in menus.items():
+        is_popular = 2 * count > len(sample) and 2 * node.inlinks >= len(pages) - 1
+        is_meant = is_utility_page(node.url) or _SMALL_PRINT.search(urls.local_part(node.url))
+        is_page = node.is_html or node.outcome == "skipped"
+        if is_popular and is_page and not is_meant and (found := site.obstacles.hiding(node)):
             yield Fault(node.url, f"in the menu, but {found.reason}", fix=found.fix)
 
 
@@ -153,7 +166,7 @@ def suspect_canonical(site: AuditedSite) -> Iterator[Fault]:
     WARNING,
     title="Redirect to the home page",
     cost=LOST,
-    group_by=ONE_DEAD_END,
+    group_by=DETAIL,
     explains=(*_REDIRECTS, "bad-sitemap-entry"),
     fix="Redirect it to the page that replaces it, and link to that. If there is none, remove the links.",
     source=f"{_GUIDES}/site-move-with-url-changes",
@@ -174,10 +187,14 @@ def redirect_to_home(site: AuditedSite, target: Target) -> Iterator[Fault]:
     source=f"{_GUIDES}/qualify-outbound-links",
 )
 def nofollow_only(site: AuditedSite) -> Iterator[Fault]:
-    """Every link to an indexable page is `nofollow`, so search engines may not find it, and it gets no weight."""
+    """Every link to an indexable page is `nofollow`, so search engines may not find it, and it gets no weight. Where
+    the page and the one that links to it both say nofollow, `page-nofollow` reports that."""
     for node in site.indexable() if site.result.totals.saw_everything else ():
         if node.inlinks and not node.is_followed and node.depth and not is_utility_page(node.url):
-            yield Fault(node.url, "every link to it is nofollow", linked=True)
+            by_page = node.parent and site.facts(node.parent).nofollow
+            fix = "Remove nofollow from the robots directives of a page that links to it." if by_page else None
+            if not (by_page and site.facts(node).nofollow):
+                yield Fault(node.url, "every link to it is nofollow", linked=True, fix=fix)
 
 
 @page_rule(
@@ -204,7 +221,7 @@ def blocked_for_ai(site: AuditedSite) -> Iterator[Fault]:
     """robots.txt shuts out crawlers by which AI assistants find pages to cite. Crawlers that only gather text for
     training do not count."""
     robots = site.graph.robots
-    for origin in robots.origins:
+    for origin in {urls.authority(origin): origin for origin in sorted(robots.origins)}.values():  # https, of the two
         closed = [name for name in _AI_SEARCH if robots.forbids(f"{origin}/", name.lower())]
         if closed and (f"{origin}/" in site.scope or origin == urls.origin(site.run.start)):
             yield Fault(f"{origin}/robots.txt", f"shuts out {', '.join(closed)}")
@@ -216,7 +233,8 @@ def _canonicalised(site: AuditedSite, node: Node) -> Obstacle | None:
     return site.obstacles.suspect_canonical(node) or (plain if canonical else None)
 
 
-def _has_in_menu(site: AuditedSite, page: Node, target: Node) -> bool:
+def _menu_of(site: AuditedSite, page: Node) -> set[Node]:
+    """With the page itself, which a menu may show as plain text."""
     in_menu = (found for found in site.run.visits.references(page.url) if found.region in ("header", "nav"))
     linked = (site.graph.get(found.target) for found in in_menu if found.role == "link")
-    return page is target or any(node and node.hops()[-1] is target for node in linked)
+    return {page, *(node.hops()[-1] for node in linked if node)}

@@ -21,6 +21,7 @@ _NEVER_CONTENT = frozenset({
 _TELLING = (_BOXES | _NEVER_CONTENT | {"a", "br", "img", "button"}) - {"-comment"}
 _NEVER_CONTENT_ROLES = frozenset({"navigation", "search", "dialog"})
 _NEVER_CONTENT_CLASS = re.compile(r"(?:comment-respond|breadcrumbs?|linenos|rouge-gutter)(?!\S)")
+_REPLY_LINK = "comment-reply-link"  # WordPress puts one under each comment
 _AROUND_CONTENT = frozenset({"header", "footer", "aside", "banner", "contentinfo", "complementary"})  # tags and roles
 _PERMALINK = re.compile(
     r"[\s¶§#🔗⚓\u200b\ufe0f\ue000-\uf8ff]*|\s*(?:permalink|(?:direct )?link to this)\b.*", re.I | re.S
@@ -86,7 +87,8 @@ def _survey(root: LexborNode) -> tuple[set[int], set[int], dict[int, int]]:
 
     Most paragraphs hold nothing to walk through, and the parser gives their text many times faster than a walk does.
     """
-    hidden = [node for node in root.css("[hidden],[role],[aria-hidden]") if _is_hidden(node)]
+    suspects = root.css(f"[hidden],[role],[aria-hidden],a.{_REPLY_LINK}")
+    hidden = [node for node in suspects if _is_hidden(node) or _REPLY_LINK in node.attrs.sget("class")]
     left_out = {node.mem_id for node in hidden}
     mixed: set[int] = set()
     linked: dict[int, int] = {}

@@ -16,10 +16,12 @@ _PLACEHOLDERS = {
     "{{": r"\{\{-?\s*[.$]?[A-Za-z_][\w.]*\s*(?:\|[^{}]{1,60})?-?\}\}",
     "{%": r"\{%-?\s*[a-z_]{2,}\b[^%]{0,100}%\}",
     "%%": r"%%[a-z][a-z_]{2,40}%%",
-    "[": rf"\[[a-z][a-z0-9_-]{{2,40}} [a-z_-]{{2,30}}=[{_QUOTES}][^\[\]]{{0,200}}\]"
+    "[": rf"\[[a-z][a-z0-9_-]{{2,40}} [a-z_-]{{2,30}}=[{_QUOTES}\d][^\[\]]{{0,200}}\]"
     rf"|\[/[a-z]+_[a-z_]{{2,30}}\]|\[object Object\]",
+    "%=": r"<%=\s*[@\w][^%]{0,100}%>",
     "psum": r"(?i:lorem ipsum dolor)",
 }
+_BARE_SHORTCODE = r"|\[[a-z]+_[a-z_]{2,30}\]"  # only in WordPress; manuals write an optional argument so
 _ONLY_IN_THE_HEAD = re.compile(
     r"(?<!%)%(?:title|sitename|sep|excerpt|[A-Z]+_[A-Z_]+)%|\$\{\w[\w.]*\}|(?:^|[-|] )undefined(?: [-|]|$)"
 )
@@ -31,7 +33,7 @@ _FILLED_BY_A_SCRIPT = re.compile(
 _OFF_SCREEN = re.compile(r"(?<![\w-])(?:margin-)?(?:left|top|right)\s*:\s*-\d{3,}")
 _UNSEEN = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|text-indent\s*:\s*-\d{3,}"
-    r"|(?<![\w-])(?:opacity|font-size)\s*:\s*0(?:[a-z%]*)\s*(?:[;!]|$)"
+    r"|(?<![\w-])(?:(?:opacity|font-size)\s*:\s*0(?:\.0+)?[a-z%]*|font-size\s*:\s*1p[xt])\s*(?:[;!]|$)"
     r"|^(?=.*overflow\s*:\s*(?:hidden|auto))(?!.*padding).*(?<![\w-])(?:height|width)\s*:\s*[01](?:p[xt])?\s*(?:[;!]|$)"
 )
 _SHOWN_ON_DEMAND = frozenset({"nav", "dialog", "details", "noscript", "navigation", "menu", "tabpanel"})  # tag or role
@@ -49,6 +51,8 @@ def find_placeholder(document: Document, access: Accessibility) -> str | None:
     for mark, written in _PLACEHOLDERS.items():
         if mark not in document.markup:
             continue
+        if mark == "[" and "/wp-content/" in document.markup:
+            written += _BARE_SHORTCODE
         whole, pattern = whole or "\n".join([document.body_text(), *(text for _, text in texts)]), re.compile(written)
         if not pattern.search(whole) or (mark == "{{" and _FILLED_BY_A_SCRIPT.search(document.markup)):
             continue

@@ -78,6 +78,13 @@ def traffic_headings(headings: Iterable[str]) -> list[str]:
     return next(filter(None, found), [])
 
 
+def unit_of(heading: str) -> str:
+    """In English."""
+    if named := re.search("clicks|visits|sessions|views|visitors|users", heading):
+        return named[0]
+    return "clicks" if _TRAFFIC_HEADINGS[0].search(heading.replace("_", " ")) else "visits"
+
+
 def _read_either_way(cell: str, preferred_mark: str | None) -> float | None:
     if cell.isdecimal() and len(cell) < 30:
         return float(cell)

@@ -77,6 +77,7 @@ def test_a_name_that_looks_like_clutter_is_not_enough_on_a_site():
 def test_forms_are_left_out_unless_one_is_around_the_page():
     text = f"<h1>Post</h1><p>{prose(0, 60)}"
     reply = "<div class=comment-respond><h3>Leave a reply</h3></div><form><label>Your name</label><input></form>"
+    reply += "<div class=reply><a class=comment-reply-link href=?replytocom=1>Reply</a></div>"
     assert lines([text + reply]) == lines([f"<form>{text}<button>Send</button></form>"]) == ["Post", prose(0, 60)]
 
 
