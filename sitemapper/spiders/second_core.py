@@ -11,7 +11,7 @@ from sitemapper.model.facts import Reading
 
 MIN_BYTES = 8_000  # a smaller page is read in less time than it takes to send
 MIN_SECONDS = 0.05  # spent on larger ones, so that a small site starts no process
-MAX_WAITING = 20
+MAX_WAITING_BYTES = 2_000_000  # past that, this core helps
 
 
 class SecondCore:
@@ -21,24 +21,37 @@ class SecondCore:
         self._may_start = enabled and CAN_FORK and usable_cores() > 1
         self._spent, self._waiting = 0.0, 0
         self._pool: Pool[Reading] | None = None
+        self._batch: list[tuple[partial[Reading]]] = []
+        self._sent: asyncio.Task[list[Reading]]
 
     async def read(self, size: int, job: partial[Reading]) -> Reading:
         if size < MIN_BYTES:
             return job()
-        if (pool := self._pool) and self._waiting < MAX_WAITING:
-            self._waiting += 1
+        if self._pool and self._waiting < MAX_WAITING_BYTES:
+            if not self._batch:
+                self._sent = asyncio.create_task(self._send(self._pool))
+            self._batch.append((job,))
+            place, sent = len(self._batch) - 1, self._sent
+            self._waiting += size
             try:
-                await asyncio.wait([asyncio.wrap_future(future := pool.submit([(job,)]))])
-                with suppress(Exception):
-                    return pool.results(future)[0]
+                if readings := await asyncio.shield(sent):
+                    return readings[place]
             finally:
-                self._waiting -= 1
+                self._waiting -= size
         began = perf_counter()
         reading = job()
         self._spent += perf_counter() - began
         if self._may_start and self._spent > MIN_SECONDS:
             self._may_start, self._pool = False, Pool(operator.call, Reading, 1)
         return reading
+
+    async def _send(self, pool: Pool[Reading]) -> list[Reading]:
+        """The pages of one turn of the event loop go together, since each exchange wakes two threads."""
+        batch, self._batch = self._batch, []
+        with suppress(Exception):
+            await asyncio.wait([asyncio.wrap_future(future := pool.submit(batch))])
+            return pool.results(future)
+        return []
 
     def close(self) -> None:
         if self._pool:
