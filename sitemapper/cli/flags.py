@@ -10,8 +10,9 @@ from sitemapper.options import SPECS, Options, flag_of, formats
 
 def add_option(parser: Any, name: str) -> None:
     spec, default = SPECS[name], getattr(Options, name)
-    unit = "s" if spec.metavar == "TIME" else ""
-    text = f"{spec.help} (default: {default}{unit})" if default else spec.help
+    if default and spec.metavar == "TIME":
+        default = f"{default}s" if default % 3600 else f"{default // 3600}h"
+    text = f"{spec.help} (default: {default})" if default else spec.help
     text += "; repeatable" * spec.repeats
     if spec.metavar is None:
         parser.add_argument(flag_of(name), action="store_const", const="true", help=text)

@@ -47,13 +47,18 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    arguments, unknown = build_parser().parse_known_args(_join_stdout_outputs(words))
+    if unknown:  # only the first, and without its value, since a mistyped flag may carry a secret
+        raise UsageError(f"{unknown[0].partition('=')[0][:40]}: unknown argument; see `sitemapper COMMAND --help`")
+    return arguments
+
+
 def main(words: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and numpy starts them at import
     gc.set_threshold(20_000)  # a large site makes millions of short-lived objects, and few cycles
     try:
-        arguments, unknown = build_parser().parse_known_args(_join_stdout_outputs(words or sys.argv[1:]))
-        if unknown:  # only the first, and without its value, since a mistyped flag may carry a secret
-            raise UsageError(f"{unknown[0].partition('=')[0][:40]}: unknown argument; see `sitemapper COMMAND --help`")
+        arguments = parse_arguments(words or sys.argv[1:])
         level = getattr(arguments, "loglevel", None) or ("WARNING" if getattr(arguments, "quiet", False) else "INFO")
         logging.basicConfig(format="%(message)s", level=level)  # until Scrapy takes the log over, if it does
         _apply_config(arguments)

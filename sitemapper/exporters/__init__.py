@@ -1,1 +1,1 @@
-"""Scrapy feed exporters, one format a file. sitemapper/formats.py names them."""
+"""Scrapy feed exporters, one format a file. options/formats.py names them."""

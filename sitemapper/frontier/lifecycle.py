@@ -112,7 +112,7 @@ class Crawl:
                 self.result = self._take_result(None if is_done else outcome.flaw or _CAUSES.get(reason, reason))
             if not outcome.failure:
                 is_good = (is_done or reason in _LIMITS) and not (outcome.flaw or self._is_shell)
-                outcome.exit_status = self.publisher.settle(Exit.DONE if is_good else Exit.FAILED)
+                outcome.exit_status = self.publisher.close_drafts(Exit.DONE if is_good else Exit.FAILED)
 
     def finish(self, status: Exit | None = None) -> Exit:
         """Publish the outputs and close the file. `status` is that of a command that has gone on from the result."""

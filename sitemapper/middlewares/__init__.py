@@ -1,1 +1,1 @@
-"""Downloader middlewares, one concern a file. sitemapper/addon.py has their order."""
+"""Downloader middlewares, one concern a file. extensions/addon/components.py has their order."""

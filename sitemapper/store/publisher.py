@@ -105,7 +105,7 @@ class Publisher:
         if not self.force:
             self.held[output.name] = why
 
-    def settle(self, status: Exit) -> Exit:
+    def close_drafts(self, status: Exit) -> Exit:
         """The exit status, now that all drafts are written. Raises for one that could not be."""
         for file in self.files:
             file.finish()
@@ -114,7 +114,7 @@ class Publisher:
     def publish(self, status: Exit = Exit.DONE) -> Exit:
         """A run that exits 3 replaces no file: its partial result goes beside it. Remote files are the caller's."""
         try:
-            status = self.settle(status)
+            status = self.close_drafts(status)
             targets = [(file, self._target(file, status)) for file in self.files if not file.output.is_remote]
             for file, path in targets:  # first what cannot be taken back, and is the likeliest to fail
                 if not path or _is_device(path):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import redis
 
+from sitemapper import load
 from tests.crawling import Map, finish, sitemapper, start
 from tests.middlewares.download.test_outages import Outage
 from tests.programs import free_port, redis_server, wait_until
@@ -26,7 +27,7 @@ def alone(site, *more):
     return Map.read("alone.json", site).comparable()
 
 
-def both_at_work(site, port, *more, url=None):
+def both_at_work(site, port, *more, url=None, roles=((), ())):
     """The start page is held back until both have joined, or the first could finish the job alone."""
     home, client = site.pages["/"], redis.Redis("127.0.0.1", port)
 
@@ -36,7 +37,9 @@ def both_at_work(site, port, *more, url=None):
         return home
 
     site.pages["/"] = held
-    return [worker(url or site.url(), port, f"{n}.json", "--user-agent", f"worker{n}", *more) for n in (0, 1)]
+    return [
+        worker(url or site.url(), port, f"{n}.json", "--user-agent", f"worker{n}", *more, *roles[n]) for n in (0, 1)
+    ]
 
 
 def agents(site):
@@ -55,6 +58,16 @@ def test_workers_share_the_requests_and_each_writes_the_whole_map(serve, port, l
     assert site.most_at_once <= 3
     client = redis.Redis("127.0.0.1", port)
     assert min(map(client.ttl, client.keys())) > 0
+
+
+def test_a_collector_keeps_the_pages_that_another_worker_fetched(serve, port):
+    pages = {f"/{n}": Reply(page(title=f"Page {n}"), delay=0.03) for n in range(20)}
+    site = serve({"/": page(*pages), **pages})
+    for process in both_at_work(site, port, "--concurrency", 2, roles=[("--db", "site.db"), ()]):
+        finish(process)
+    assert agents(site) == {"worker0", "worker1"}
+    kept = load("site.db")
+    assert [kept.html(site.url(path)) for path in pages] == [page(title=f"Page {n}") for n in range(20)]
 
 
 def test_the_delay_holds_for_the_job_as_a_whole(serve, port):

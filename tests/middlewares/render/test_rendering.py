@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from sitemapper import load
 from tests.crawling import Map, crawl, in_reactor, sitemapper
 from tests.middlewares.render.apps import app, javascript
 from tests.web import Reply, page
@@ -41,6 +42,16 @@ async def test_pages_that_poll_reload_grow_or_have_only_a_handler_are_read_whole
     site = serve({"/": page(*pages), **pages, "/chunk.js": javascript("link('/3')", delay=0.4), "*": page()})
     links = (await crawl(site, render="always")).column("links")
     assert [links[path] for path in pages] == [["/1"], ["/2"], ["/3"], ["/4"], ["/5"]]
+
+
+@in_reactor
+async def test_a_rendered_page_is_kept_as_received_and_as_its_dom(serve):
+    shell = app("document.querySelector('#app').innerHTML = '<h1>Oo' + 'long</h1><p>A tea.'")
+    await crawl(site := serve({"/": shell}), render="always", db="site.db")
+    kept = load("site.db")
+    assert (kept.html(site.url()), kept.markdown(site.url())) == (shell, "# Oolong\n\nA tea.\n")
+    assert [hit["url"] for hit in kept.search("oolong")] == [site.url()]
+    assert "<h1>Oolong</h1>" in sitemapper("show", "site.db", "/", "--rendered").stdout
 
 
 @in_reactor
