@@ -124,7 +124,7 @@ def _search_markup(result: CrawlResult, pattern: str, way: str) -> Iterator[Hit]
 
     try:
         re.compile(pattern) if way == "regex" else check_selector(pattern)
-    except (re.error, ValueError) as error:
+    except (re.error, OverflowError, ValueError) as error:
         raise UsageError(f"--{way}: {error}") from None
     require_pages(result.run, "search")
     pages = result.html_pages

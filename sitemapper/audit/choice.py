@@ -61,7 +61,7 @@ class Ignored:
                 continue
             try:
                 self._patterns.append(re.compile(value))
-            except re.error as error:
+            except (re.error, OverflowError) as error:
                 raise UsageError(f"--ignore: {value!r} is neither a rule nor a regular expression: {error}") from None
             for name in sorted(names - known):
                 if _LIKE_A_RULE.fullmatch(name) and (near := difflib.get_close_matches(name, known, 1, 0.75)):

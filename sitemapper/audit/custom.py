@@ -6,11 +6,13 @@ from functools import partial
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.portable import matches_path
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.grouping import KIND_OF_WORK
 from sitemapper.audit.registry import BLEMISH, DEGRADED, ERROR, KEPT_PAGES, AuditRule, Fault, Subject
 from sitemapper.audit.site import AuditedSite
 from sitemapper.model.text import shorten
 from sitemapper.options.config import CustomRule
+from sitemapper.store.run import Run
 
 _REASONS = {
     "require": "Nothing on the page matches `{}`.",
@@ -43,10 +45,19 @@ def custom_rules(tables: Mapping[str, CustomRule]) -> dict[str, AuditRule]:
     }
 
 
+def without_pages(tables: Mapping[str, CustomRule], result: CrawlResult) -> list[str]:
+    """The rules whose `only` matches no page, so that they could never fail."""
+    pages = [node.url for node in result.graph.nodes if node.is_html] if tables else []
+    return [name for name, rule in tables.items() if rule.only and not any(_is_for(rule, result.run, u) for u in pages)]
+
+
+def _is_for(rule: CustomRule, run: Run, url: str) -> bool:
+    return not rule.only or any(matches_path(run, re.compile(only), url) for only in rule.only)
+
+
 def _find(rule: CustomRule, selectors: tuple[tuple[str, str], ...], site: AuditedSite, page: Page) -> Iterator[Fault]:
     """`selectors` are those of all the rules, so that the page is parsed once for them."""
-    is_meant = not rule.only or any(matches_path(site.run, re.compile(only), page.url) for only in rule.only)
-    if not (page.node.is_html and is_meant and (kept := site.kept(page.url))):
+    if not (page.node.is_html and _is_for(rule, site.run, page.url) and (kept := site.kept(page.url))):
         return
     if rule.test.endswith("_text"):
         text, found = kept.main_text, None

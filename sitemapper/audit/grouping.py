@@ -243,6 +243,7 @@ DESTINATION = (
     _by_lookup(Lookups.destination, lambda end, group: f"{_urls(group)} all lead to {end}"),
 )
 HOST = (_by(_origin, lambda origin, group: f"{_urls(group)} on {origin}: {group[0].detail}"),)
+SAME_PAGES = (_by(lambda finding: frozenset(source.url for source in finding.sources), _describe_alike),)
 DETAIL = (_HREF, _by(lambda finding: finding.detail, _describe_alike))
 DETAIL_WITHOUT_URLS = (_by(lambda finding: _URL.sub("", finding.detail), _describe_alike),)
 OBSTACLE = (

@@ -62,6 +62,19 @@ class AuditResult:
         pages = (PageAtRisk(found.url, found.traffic or 0, found.detail, found.fix or "") for found in lost)
         return sorted(pages, key=lambda page: -page.clicks)
 
+    def other_causes(self, shown: int | None) -> list[tuple[int, Cause]]:
+        """With their numbers, those to list after that many pages at risk.
+
+        A dead page with few clicks may not be among those shown, though many visitors follow the links to it.
+        """
+        left_out = {page.url for page in self.at_risk[shown:]} if shown else set()
+
+        def is_other(cause: Cause) -> bool:
+            own = sum(finding.traffic or 0 for finding in cause.findings)
+            return cause.rule != LOST_TRAFFIC or (cause.clicks > 2 * own and left_out.issuperset(cause.urls))
+
+        return [(number, cause) for number, cause in enumerate(self.causes, 1) if is_other(cause)]
+
     def count(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
 

@@ -14,6 +14,7 @@ from sitemapper.api.running import crawl_and_then
 from sitemapper.audit import baseline
 from sitemapper.audit.choice import Ignored, choose_rules
 from sitemapper.audit.comparison import Comparison
+from sitemapper.audit.custom import without_pages
 from sitemapper.audit.registry import KEPT_PAGES
 from sitemapper.audit.result import AuditResult, run_audit
 from sitemapper.cli.job import job_of, names_crawl_file, open_stored, publisher_of, warn_unused_on_crawl_file
@@ -96,6 +97,8 @@ class Check:
             max_placed=text.MAX_SOURCES if is_brief else None,
             errors_first=self._errors_first,
         )
+        for name in without_pages(arguments.config.custom, result):
+            logger.warning("custom.%s: its `only` matches no page", name)
         if audit.checks_not_made and names_crawl_file(arguments.target):
             why = "it kept no pages (--bodies)" if result.run.pages.missing(1) else "that needs requests"
             logger.warning(

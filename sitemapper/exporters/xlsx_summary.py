@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.registry import SEVERITIES
-from sitemapper.audit.result import LOST_TRAFFIC, AuditResult
+from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings.wording import describe_risk
 from sitemapper.exporters.workbook import CoverRow, Heading, Line
 from sitemapper.items import PageItem
@@ -60,7 +60,7 @@ def _pages_at_risk(audit: AuditResult, root: str, total: float) -> Iterator[Cove
 
 def _priorities(audit: AuditResult) -> Iterator[CoverRow]:
     """Numbered as in the sheet Causes."""
-    if not (causes := [each for each in enumerate(audit.causes, 1) if each[1].rule != LOST_TRAFFIC]):
+    if not (causes := audit.other_causes(MAX_ROWS)):
         return
     yield Line("What to fix next" if audit.at_risk else "What to fix first", "section")
     yield list(map(Heading, ("Cause", "Problem", "Where", "What to do")))

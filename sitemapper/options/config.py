@@ -121,7 +121,7 @@ def _custom_rule(name: str, value: Any) -> CustomRule:
         raise ValueError(f"{where}.severity: expected one of {', '.join(SEVERITIES)}")
     try:
         (re.compile if tests[0].endswith("_text") else check_selector)(pattern := table[tests[0]])
-    except (re.error, ValueError) as error:
+    except (re.error, OverflowError, ValueError) as error:
         raise ValueError(f"{where}.{tests[0]}: {error}") from None
     return CustomRule(tests[0], pattern, _patterns(f"{where}.only", table.get("only", [])), severity, table.get("fix"))
 

@@ -82,7 +82,7 @@ def patterns(text: str) -> tuple[str, ...]:
     for line in lines:
         try:
             re.compile(line)
-        except re.error as error:
+        except (re.error, OverflowError) as error:
             raise ValueError(f"{line!r} is no regular expression: {error}") from None
     return lines
 

@@ -7,7 +7,7 @@ import pytest
 from sitemapper.analysis.structured_values import unreadable_values
 from sitemapper.extract.content import read_content
 from sitemapper.extract.document import Document
-from tests.audit.sites import audited, found, good, with_home
+from tests.audit.sites import audited, found, good, verdict_of, with_home
 from tests.crawling import in_reactor
 
 LINK = "<a href=https://spam.test/>pills</a>"
@@ -30,7 +30,7 @@ async def test_each_is_a_finding(serve):
         "/filler": good("filler", body="<p>Lorem ipsum dolor sit amet"),
         "/price": good("price", f"<script type=application/ld+json>{json_ld(price='£5')}</script>"),
         "/relative": good("relative", "<link rel=alternate hreflang=en href=/relative>"),
-        "/spam": good("spam", body=f"<div style='display:none'>{LINK}</div>"),
+        "/spam": good("spam", body=f"<div style='display:none'>{LINK}<a href=https://bets.test/>bets</a></div>"),
         "/untitled": good("untitled", title="Untitled Document"),
         "/brewing": good("brewing", title="Home brewing"),
     }
@@ -45,9 +45,11 @@ async def test_each_is_a_finding(serve):
         "placeholder-text": {"/filler"},
         "invalid-structured-data": {"/price"},
         "relative-hreflang": {"/relative"},
-        "hidden-link": {"https://spam.test/"},
+        "hidden-link": {"https://spam.test/", "https://bets.test/"},
         "generic-title": {"/untitled"},
     }
+    with verdict_of() as audit:
+        assert [cause.rule for cause in audit.causes].count("hidden-link") == 1
 
 
 @pytest.mark.parametrize(

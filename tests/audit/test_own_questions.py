@@ -75,6 +75,8 @@ def test_custom_rules_on_a_folder_with_a_baseline():
     assert checked("public", "--write-baseline", "known.json", status=0) == FOUND
     Path("public/blog/a.html").write_text(good("a", body="<p class=by>todo</p>"))
     assert checked("public", "--baseline", "known.json") == {("no-todo", "/blog/a.html")}
+    Path("sitemapper.toml").write_text("[custom.typo]\nrequire = 'b'\nonly = '^/blgo'")
+    assert "custom.typo: its `only` matches no page" in sitemapper("check", "public").stderr
 
 
 @pytest.mark.parametrize(
@@ -84,6 +86,8 @@ def test_custom_rules_on_a_folder_with_a_baseline():
         ("[custom.a]\nrequire = 'p'\nforbid = 'p'", "exactly one of"),
         ("[custom.a]\nrequire = 'p['", "custom.a.require: .* is no selector"),
         ("[custom.a]\nforbid_text = '('", "custom.a.forbid_text: missing"),
+        ("[custom.a]\nforbid_text = 'a{99999999999}'", "custom.a.forbid_text: the repetition"),
+        ("[segments]\nA = 'a{99999999999}'", "segments.A"),
         ("[custom.a]\nforbid_txt = 'x'", "did you mean forbid_text"),
         ("[custom.a]\nforbid = 3", "expected text"),
         ("[custom.a]\nforbid = 'p'\nseverity = 'bad'", "severity: expected"),

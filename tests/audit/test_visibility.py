@@ -175,7 +175,7 @@ async def test_a_short_page_that_says_it_was_not_found(serve):
 def test_rules_in_redirects_that_loop_or_lead_nowhere():
     for name in ("index.html", "manual/index.html", "about.html"):
         (path := Path("public", name)).parent.mkdir(exist_ok=True)
-        path.write_text(good(name))
+        path.write_text(good(name, body=anchors("/pricing", "/us")))
     bad = {"/pricing": "/plans/", "/a": "/b", "/b": "/a", "/v1/*": "/nowhere/:splat", "/shop/*": "/store 302"}
     fine = {"/handbook": "/manual/", "/us": "/about", "/v2/*": "/manual/:splat", "/away": "https://example.org/"}
     fine |= {"/removed": "/manual/ 410", "/app/*": "/index.html 200", "/manual/": "/shadowed"}
@@ -183,6 +183,7 @@ def test_rules_in_redirects_that_loop_or_lead_nowhere():
     sitemapper("audit", "public", "--db", "site.db")
     with verdict_of() as audit:
         assert {finding.url for finding in audit.findings if finding.rule == "bad-redirect-rule"} == bad.keys()
+        assert [finding.url for finding in audit.findings if finding.rule == "link-to-redirect"] == ["/us"]
     shutil.rmtree("public")
     with verdict_of() as audit:
         assert "bad-redirect-rule" not in {finding.rule for finding in audit.findings}
@@ -257,6 +258,7 @@ async def test_clicks_count_once_and_a_dead_url_keeps_the_harm_of_its_links(serv
         (["/checkout"], 90),
     ]
     assert lost[2].why == "1 page, 2 sessions; links on 1 page, about 10,000 sessions"
+    assert [cause.urls for _, cause in audit.other_causes(4)] == [[site.url("/empty")], [site.url("/terms")]]
     assert lost[3].why == "2 pages, 5,320 sessions"
 
 

@@ -3,11 +3,10 @@
 import random
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from tests.bench.generated import linked_from, path_of
-from tests.bench.measure import in_turn, print_table, run
+from tests.bench.measure import print_table, run
 from tests.bench.sites import generated
 from tests.programs import BIN
 
@@ -26,14 +25,20 @@ def audit(pages):
         rows = (f"{site.url}{path_of(n)[1:]},{pages // (n + 1)},{pages},2.5%,4.2\n" for n in range(pages + 100))
         clicks.write_text("Top pages,Clicks,Impressions,CTR,Position\n" + "".join(rows))
         config.write_text(CONFIG)
-        plain = [BIN / "sitemapper", "audit", site.url, "-q", "--concurrency", 16]
-        contenders = {
-            "audit": partial(run, site, plain),
-            "with clicks for each page, segments and two custom rules": partial(
-                run, site, [*plain, "--urls", clicks, "--config", config]
-            ),
-        }
-        print_table(f"A full audit of {pages:,} generated pages", in_turn(contenders, 1))
+        command = [
+            BIN / "sitemapper",
+            "audit",
+            site.url,
+            "-q",
+            "--concurrency",
+            16,
+            "--urls",
+            clicks,
+            "--config",
+            config,
+        ]
+        results = {"with clicks for each page, segments and two custom rules": run(site, command)}
+        print_table(f"A full audit of {pages:,} generated pages", results)
 
 
 def write_site(root, pages):

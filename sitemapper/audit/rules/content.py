@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
-from sitemapper.audit.grouping import HOST, KIND_OF_WORK, SECTION
+from sitemapper.audit.grouping import HOST, KIND_OF_WORK, SAME_PAGES, SECTION
 from sitemapper.audit.registry import (
     DEGRADED,
     NOTICE,
@@ -84,7 +84,7 @@ def placeholder_text(site: AuditedSite, page: Page) -> Iterator[Fault]:
     title="Hidden link to another site",
     cost=DEGRADED,
     spoils=Spoils.SOURCE,
-    group_by=HOST,
+    group_by=SAME_PAGES + HOST,
     needs="content",
     fix="Remove it. If no one on your side added it, the site has been broken into.",
     source=f"{SEARCH_CENTRAL}/essentials/spam-policies#hidden-text-and-links",

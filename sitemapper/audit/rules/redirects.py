@@ -87,6 +87,7 @@ def temporary_redirect(site: AuditedSite, target: Target) -> Iterator[Fault]:
     title="Redirect rule that leads nowhere",
     cost=LOST,
     group_by=DETAIL,
+    explains=("link-to-redirect", "redirect-chain", "temporary-redirect"),
     fix="Make the rule in _redirects lead to a page that exists.",
     source="https://docs.netlify.com/manage/routing/redirects/overview/",
 )

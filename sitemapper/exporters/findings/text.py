@@ -22,7 +22,7 @@ class _Detail(NamedTuple):
 
 
 def render_brief(audit: AuditResult) -> str:
-    opening, causes = _risk_lines(audit, _Detail(MAX_AT_RISK, 1)), _other_causes(audit)
+    opening, causes = _risk_lines(audit, _Detail(MAX_AT_RISK, 1)), _other_causes(audit, MAX_AT_RISK)
     closing = fixed_lines(audit, 5) + closing_lines(audit)
     room = max(SCREEN - len(opening), SCREEN // 2) - len(closing) - 1
     attempts = [(len(causes), detail) for detail in (_Detail(10, MAX_SOURCES), _Detail(3, 2)) if len(causes) < room]
@@ -42,8 +42,8 @@ def render(audit: AuditResult) -> str:
     return _joined(lines + fixed_lines(audit) + closing_lines(audit))
 
 
-def _other_causes(audit: AuditResult) -> list[Cause]:
-    return [cause for cause in audit.causes if cause.rule != LOST_TRAFFIC]
+def _other_causes(audit: AuditResult, shown: int | None = None) -> list[Cause]:
+    return [cause for _, cause in audit.other_causes(shown)]
 
 
 def _risk_lines(audit: AuditResult, detail: _Detail) -> list[str]:
