@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +18,7 @@ from sitemapper.audit.fixes.plan import FaultyLink, Plan
 from sitemapper.audit.fixes.redirects import moved_elsewhere
 from sitemapper.audit.result import run_audit
 from sitemapper.cli.job import job_of, publisher_of
-from sitemapper.exporters.findings.places import from_checkout
+from sitemapper.inputs.sources.git import repository_of
 from sitemapper.model.errors import Exit, UsageError
 from sitemapper.model.text import counted, printable, shorten
 from sitemapper.options import read_option
@@ -87,10 +88,14 @@ class Fix:
 
 
 def _named_for_git(found: list[Change]) -> list[Change]:
-    """It takes no path that leaves the current folder. Such a patch is for the root of the checkout."""
+    """It takes no path that leaves the current folder, so such a patch is for a folder above."""
     if not any(change.file.startswith(("../", "/")) for change in found):
         return found
-    return [change._replace(file=from_checkout(change.file).lstrip("/")) for change in found]
+    files = [Path(change.file).resolve() for change in found]
+    shared = Path(os.path.commonpath([file.parent for file in files]))
+    top = repository_of(shared) or Path(os.path.commonpath([shared, Path.cwd()]))
+    logger.info("%s", printable(f"The diff's paths start at {top}, so apply it there."))
+    return [each._replace(file=file.relative_to(top).as_posix()) for each, file in zip(found, files, strict=True)]
 
 
 def _ask_about(plan: Plan) -> None:

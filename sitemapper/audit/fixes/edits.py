@@ -60,12 +60,14 @@ class Editor:
             return url
         if not old and written.link.span.syntax is Syntax.TEMPLATE:
             return None
+        if is_relative(old) and written.link.file.is_seen_from_elsewhere:
+            return None
         path, mark, query = url.partition("?")
         name = self._host.file_of(path)
         if self._locator.run.options.markdown:
             spelled = name and self._in_repository(old, written.link.file.path, self._locator.root / name)
-        elif written.origin and name and (by_file := self._by_file(written, written.origin, old, name)):
-            spelled = by_file
+        elif written.origin and name and (by_file := self._by_file(written, written.origin, old, name)) is not None:
+            spelled = by_file or None
         else:
             spelled = self._by_url(written, old, path, name)
         # The crawl drops tracking parameters, but the author's stay.
@@ -82,7 +84,7 @@ class Editor:
         return spelled + "/" * (file.is_dir() and old.endswith("/"))
 
     def _by_file(self, written: Written, origin: Origin, old: str, name: str) -> str | None:
-        """As a path to the target's source, where that is what the generator is given."""
+        """As a path to the target's source, where that is what the generator is given. Empty if it must stay."""
         sources, link, path = self._locator.sources, written.link, path_of(old)
         assert sources
         if link.span.syntax not in (Syntax.MARKDOWN, Syntax.RST) or not (file := sources.file_of(name, origin)):
@@ -103,8 +105,10 @@ class Editor:
             stem, suffix = posixpath.splitext(new)[0], ".html" * path.endswith(".html")
             is_index = not suffix and file.stem.lower() in INDEXES
             new = f"{posixpath.dirname(new) or '.'}/" if is_index else stem + suffix
-        # If it names the right file, and still was not rewritten, this generator does not resolve files.
-        return None if posixpath.normpath(path) == new and not was_rewritten else _relative(old, _quoted(new))
+        if posixpath.normpath(path) != new or was_rewritten:
+            return _relative(old, _quoted(new))
+        # It names the right file. So this generator does not resolve files, or took in a README from elsewhere.
+        return None if is_mirrored else ""
 
     def _by_url(self, written: Written, old: str, url: str, name: str | None) -> str | None:
         path, built, new = path_of(old), path_of(self._href), urls.local_part(url)

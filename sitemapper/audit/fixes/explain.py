@@ -46,7 +46,8 @@ def explain(
         for link, is_wanted, occurrences in groups:
             suggestions = tuple(suggester.suggest(link)) if is_wanted else ()
             if page and result.run.options.markdown and is_for_a_generator((page.locator.root / page.name).parent):
-                suggestions = tuple(_whatever_the_generator(link, each) for each in suggestions)
+                leaves = page.locator.host.is_outside(link.target)
+                suggestions = tuple(_whatever_the_generator(link, each, leaves_folder=leaves) for each in suggestions)
             written = page.locate(link.href, occurrences) if page else []
             editor = Editor(page, link.href, link.target) if page else None
             for occurrence, links_to_edit in zip_longest(occurrences, written):
@@ -65,10 +66,13 @@ def _suggester(result: CrawlResult, locator: Locator | None, links: list[Link]) 
     return Suggester(index, Past(index, locator), saw_everything=saw_everything)
 
 
-def _whatever_the_generator(link: Link, suggestion: Suggestion) -> Suggestion:
+def _whatever_the_generator(link: Link, suggestion: Suggestion, *, leaves_folder: bool) -> Suggestion:
     """Its ids and URLs are not GitHub's, so a link that fails here may work in its build. One to a file cannot."""
     is_same_place = unquote(suggestion.url.partition("#")[2]) == unquote(link.fragment)
-    is_to_a_file = is_relative(link.href) and PurePosixPath(path_of(link.href)).suffix not in ("", ".html")
+    is_to_a_file = (is_relative(link.href) or leaves_folder) and PurePosixPath(path_of(link.href)).suffix not in (
+        "",
+        ".html",
+    )
     is_certain = "://" in link.href or (is_to_a_file and is_same_place)
     return suggestion if is_certain else suggestion._replace(confidence="low")
 

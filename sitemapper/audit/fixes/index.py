@@ -7,9 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from boltons.iterutils import bucketize
+
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.result import CrawlResult
-from sitemapper.audit.fixes.names import MAX_CANDIDATES, Names, letters, path_parts, squashed
+from sitemapper.audit.fixes.names import MAX_CANDIDATES, Names, is_generic, letters, path_parts, squashed
 from sitemapper.inputs.folder.files import is_html
 from sitemapper.inputs.folder.host import StaticHost
 from sitemapper.inputs.sources.tree import Parts
@@ -36,7 +38,8 @@ class SiteIndex:
         self._groups: dict[Parts, dict[str, list[str]]] = {}
         self.facts = lru_cache(maxsize=1024)(self._facts)
         self.anchors = lru_cache(maxsize=1024)(self._anchors)
-        self.linked_ids = lru_cache(maxsize=1024)(self._linked_ids)
+        self.linked_ids = lru_cache(maxsize=128)(self._linked_ids)
+        self.are_parallel = lru_cache(maxsize=4096)(self._are_parallel)
         self.anchor_names = lru_cache(maxsize=256)(lambda url: Names(self.anchors(url) or ()))
 
     def parts(self, url: str) -> Parts:
@@ -44,6 +47,22 @@ class SiteIndex:
 
     def works(self, url: str) -> bool:
         return url in self._working
+
+    def is_withheld(self, url: str) -> bool:
+        return bool(self._host and self._host.withholds(url))
+
+    def is_outside(self, url: str) -> bool:
+        return bool(self._host and self._host.is_outside(url))
+
+    def heading(self, url: str) -> str:
+        facts = self.facts(url)
+        return (facts.outline and facts.outline.h1) or facts.title or ""
+
+    def pages_below(self, url: str) -> Collection[str]:
+        """Those of the one folder that has its name, if they are few."""
+        folders = self._folders_named.get(self.parts(url)[-1], [])
+        pages = self._by_folder[folders[0]].values() if len(folders) == 1 else ()
+        return pages if len(pages) <= MAX_CANDIDATES else ()
 
     def ending_like(self, parts: Parts) -> tuple[list[str], int]:
         """The URLs whose paths share the longest end with it, and the length of that end."""
@@ -121,13 +140,31 @@ class SiteIndex:
         visit = self.run.visits.get(node.url, node.kind) if node else None
         return visit.facts if visit else Facts("skipped")
 
-    def _linked_ids(self, url: str) -> dict[str, list[str]]:
-        """For each fragment in a page's links, the pages on which they seek it."""
-        visit, found = self.run.visits.get(url), defaultdict(list)
-        for target, fragments in visit.targets.fragments.items() if visit else ():
-            for fragment in fragments:
-                found[fragment].append(target)
+    def _linked_ids(self, url: str) -> dict[str, dict[str, set[str]]]:
+        """For each fragment in a page's links, the pages on which they seek it, and their texts in its content."""
+        found: dict[str, dict[str, set[str]]] = defaultdict(dict)
+        for link in self.run.visits.references(url):
+            if link.fragment and link.role in ("link", "fragment"):
+                texts = found[link.fragment].setdefault(link.target, set())
+                texts.update([link.text] if link.text and link.region in ("main", "body") else ())
         return found
+
+    def _are_parallel(self, one: Parts, other: Parts) -> bool:
+        """Whether two folders have a name in common that does not turn up everywhere."""
+        fewer, more = sorted((self._by_folder.get(one, {}), self._by_folder.get(other, {})), key=len)
+        return any(name in more and not is_generic(name) for name in fewer)
+
+    @cached_property
+    def _by_folder(self) -> dict[Parts, dict[str, str]]:
+        found: dict[Parts, dict[str, str]] = defaultdict(dict)
+        for url, parts in self._working.items():
+            if parts:
+                found[parts[:-1]][parts[-1]] = url
+        return found
+
+    @cached_property
+    def _folders_named(self) -> dict[str, list[Parts]]:
+        return bucketize(filter(None, self._by_folder), key=lambda folder: folder[-1])  # type: ignore[no-any-return]
 
     def _anchors(self, url: str) -> frozenset[str] | None:
         found = self.facts(url).anchors

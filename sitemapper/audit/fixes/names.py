@@ -112,8 +112,9 @@ class Names:
     def in_other_module(self, name: str) -> list[tuple[str, bool]]:
         """Dotted names with the same last part, and whether each is the same class, or a member of it."""
         found = self._by_last_part.get(name.rpartition(".")[2], []) if "." in name else []
-        own = _from_its_class(name)
-        return [(other, bool(own) and _from_its_class(other) == own) for other in found[:MAX_CANDIDATES]]
+        own, found = _from_its_class(name), found[:MAX_CANDIDATES]
+        alike = [other for other in found if _from_its_class(other) == own]  # a function, before a method of its name
+        return [(other, bool(own and alike)) for other in alike or found]
 
     def slips(self, name: str) -> list[Slip]:
         """The names that are one letter away."""

@@ -1,8 +1,10 @@
 """What a site used to have, by the earlier crawls in its crawl file and by git."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +12,14 @@ from typing import NamedTuple
 from sitemapper.audit.fixes.index import SiteIndex, titles
 from sitemapper.audit.fixes.locations import Locator
 from sitemapper.audit.fixes.names import MAX_CANDIDATES, letters, path_parts
-from sitemapper.inputs.sources.git import GitHistory
+from sitemapper.inputs.sources.git import GitHistory, Rewrite
 from sitemapper.inputs.sources.tree import Parts, is_relative, parts_of, path_of
 from sitemapper.model.facts import Facts
 from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
 
 MAX_CRAWLS = 5
+_OWN_ID = re.compile(r"""(?:\{:? ?#|\b(?:id|name)=["']?)([^\s"'<>{}]+)""")
 
 
 class Memory(NamedTuple):
@@ -38,6 +41,7 @@ class Past:
         self._runs = index.run.earlier_runs()[: -MAX_CRAWLS - 1 : -1]
         self._facts_in = lru_cache(maxsize=1024)(_facts_in)
         self._new_pages = lru_cache(maxsize=MAX_CRAWLS)(self._read_new_pages)
+        self._ids_in = lru_cache(maxsize=256)(self._read_ids)
         self._rewritten_in = lru_cache(maxsize=256)(self._rewritten_headings)
 
     def of_page(self, page: str, href: str, target: str, fragment: str) -> Memory:
@@ -48,11 +52,11 @@ class Past:
     def of_id(self, url: str, fragment: str) -> Memory:
         """What it `became` are ids of the same page."""
         if (file := self._file_of(url)) and (change := self._rewritten_in(file).get(letters(fragment))):
-            age, new = change
+            rewrite, new = change
             names = self._index.anchor_names(url).with_letters(new) if new else []
-            return Memory(
-                names, "git shows that its heading was changed", self._unchanged_since(age, self._git.changed)
-            )
+            became, resembles = (names, ()) if rewrite.keeps_text else ([], tuple(names))
+            stood_beside = self._was_in_git(rewrite.age, fragment)
+            return Memory(became, "git shows that its heading was changed", stood_beside, resembles=resembles)
         for run in self._runs:
             if fragment in (before := set(self._facts_in(run, url).anchors or ())):
                 now = self._index.anchors(url) or frozenset()
@@ -99,16 +103,13 @@ class Past:
             meant.append(by_url)
         for file in meant:
             if file in self._git.removed and not file.exists():
-                times = self._git.changed if fragment else self._git.added
                 became = self._urls_of(self._git.renamed_to(file))
                 return Memory(
-                    became, "git shows that it was renamed", self._unchanged_since(self._git.removed[file], times)
+                    became, "git shows that it was renamed", self._was_in_git(self._git.removed[file], fragment)
                 )
             if origin.file in self._git.former and (became := self._urls_of(file)):
                 return Memory(became, "git shows that the link led there before its page moved", NO_MEMORY.stood_beside)
-        return (
-            Memory([], "", self._unchanged_since(self._git.removed[by_url], self._git.added)) if by_url else NO_MEMORY
-        )
+        return Memory([], "", self._was_in_git(self._git.removed[by_url], fragment)) if by_url else NO_MEMORY
 
     def _meant_files(self, source: Path, href: str) -> Iterator[Path]:
         """A relative link may have been written before its own file moved."""
@@ -124,16 +125,35 @@ class Past:
         candidates = [*found[:MAX_CANDIDATES], self._index.run.start]
         return [url for url in dict.fromkeys(candidates) if self._file_of(url) == file and self._index.works(url)]
 
-    def _unchanged_since(self, age: int, times: dict[Path, int]) -> Callable[[str], bool]:
-        return lambda url: (file := self._file_of(url)) is not None and times.get(file, age + 1) > age
+    def _was_in_git(self, age: int, fragment: str) -> Callable[[str], bool]:
+        """A section counts as old unless its source shows that it is new. An edit elsewhere in the file does not."""
 
-    def _rewritten_headings(self, file: Path) -> dict[str, tuple[int, str]]:
-        """By the letters of a line that went: its age, and the letters of the one line that took its place."""
-        found: dict[str, tuple[int, str]] = {}
-        for age, *sides in self._git.rewritten.get(file, ()):
-            old, new = ([text for text in map(letters, lines) if text] for lines in sides)
+        def was_there(url: str) -> bool:
+            if not ((file := self._file_of(url)) and (old := self._git.name_before(file, age))):
+                return False
+            if not fragment or self._git.changed.get(file, age + 1) > age:
+                return True
+            return letters(fragment) not in self._ids_in(file, None) or letters(fragment) in self._ids_in(old, age)
+
+        return was_there
+
+    def _read_ids(self, file: Path, age: int | None) -> set[str]:
+        """The letters of whatever may give it an id, now or just before that change."""
+        text = ""
+        with suppress(OSError):
+            text = file.read_text("utf-8", "replace") if age is None else self._git.text_before(file, age)
+        return set(map(letters, [*text.splitlines(), *_OWN_ID.findall(text)]))
+
+    def _rewritten_headings(self, file: Path) -> dict[str, tuple[Rewrite, str]]:
+        """By the letters of a line that went: the change, and the letters of the one heading that took its place."""
+        found: dict[str, tuple[Rewrite, str]] = {}
+        for change in self._git.rewritten.get(file, ()):
+            old, new = ([text for text in map(letters, lines) if text] for lines in (change.old, change.new))
+            is_replaced = change.is_heading and len(old) == len(new) == 1
             for line in old:
-                found.setdefault(line, (age, new[0] if len(old) == len(new) == 1 else ""))
+                # A table of contents names a heading too, and comes before it.
+                if line not in found or (is_replaced and found[line][0].age == change.age and not found[line][1]):
+                    found[line] = change, new[0] if is_replaced else ""
         return found
 
     def _file_of(self, url: str) -> Path | None:

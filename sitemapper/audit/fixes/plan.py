@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sitemapper.audit.findings import Finding, Occurrence, Replacement
 from sitemapper.audit.fixes.explain import RULES_WITH_SUGGESTIONS
@@ -21,6 +21,7 @@ class FaultyLink:
 class Plan:
     def __init__(self, findings: Sequence[Finding]) -> None:
         wanted = [f for f in findings if f.severity == "error" or f.rule in RULES_WITH_SUGGESTIONS]
+        wanted += [replace(f, sources=[]) for f in findings if f.rule == "unread" and f.file]  # its links are unknown
         by_place = defaultdict(set)
         for _, occurrence, _ in _occurrences(wanted):
             for edit in occurrence.fixes:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from urllib.parse import parse_qsl, urlsplit
 
 from sitemapper.analysis.graph import Node
 from sitemapper.analysis.result import CrawlResult
@@ -17,6 +18,7 @@ _LOGIN = re.compile(
 _HOME = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2,4})?/?)?(?:(?:latest|stable)/?)?(?:(?:index|home|default)(?:\.\w+)?/?)?", re.I
 )
+_ERROR_PAGE = re.compile(r"/(?:40[34]|410|errors?/\d{3}|error|(?:page[-_]?)?not[-_]?found)(?:\.\w+|/)?$", re.IGNORECASE)
 _VERSION = re.compile(r"(?<![a-z\d.])v\d+(?![a-z\d])|\d+(?:\.(?:\d+|x))+|(?<=/)\d{1,2}(?=/)", re.IGNORECASE)
 
 
@@ -26,11 +28,12 @@ def is_permanent(hops: list[Node]) -> bool:
 
 
 def is_no_substitute(start: str, end: str, base_path: str) -> bool:
-    """Whether a redirect leads to a login, or gives up and leads to the home page."""
+    """Whether a redirect leads to a login, or gives up and leads to the home page or an error page."""
     before, after = (urls.without_query(urls.local_part(url)) for url in (start, end))
     is_home = any(_HOME.fullmatch(after.removeprefix(base)) for base in (base_path, "/"))
     was_home = _path_key(before) == _path_key(after) and "?" not in start
-    return (is_home and not was_home) or len(_LOGIN.findall(end)) > len(_LOGIN.findall(start))
+    is_error = bool(_ERROR_PAGE.search(after)) and not _ERROR_PAGE.search(before)
+    return (is_home and not was_home) or is_error or len(_LOGIN.findall(end)) > len(_LOGIN.findall(start))
 
 
 def doubt_about(hops: list[Node]) -> str | None:
@@ -43,6 +46,8 @@ def doubt_about(hops: list[Node]) -> str | None:
         return "a redirect to one version"
     if before.startswith(f"{after}/"):
         return "a redirect to the section above"
+    if set(parse_qsl(urlsplit(end).query)) - set(parse_qsl(urlsplit(start).query)):
+        return "a redirect that adds parameters"  # a session, a signature, a language or a search
     if any(one.url.startswith("https:") and other.url.startswith("http:") for one, other in pairwise(hops)):
         return "a redirect from https to http"
     return None

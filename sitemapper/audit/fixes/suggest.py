@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -83,13 +84,17 @@ class Suggester:
             return self._for_working_page(link, hops)
         if hops[-1].status not in (404, 410) or hops[-1].url not in self._index.run.scope:
             return []
+        if self._index.is_withheld(link.target):
+            return []
         return self._unless_unseen(self._for_missing_page(link).ranked())
 
     def _for_working_page(self, link: Link, hops: list[Node]) -> list[Suggestion]:
         url, fragment = hops[-1].url, link.fragment
         for hop in hops[:-1]:
             fragment = self._index.facts(hop.url).redirect_fragment or fragment
-        if len(hops) > 1 and redirects.is_no_substitute(hops[0].url, url, self._base_path):
+        if len(hops) > 1 and (
+            redirects.is_no_substitute(hops[0].url, url, self._base_path) or self._index.facts(url).says_not_found
+        ):
             return []
         doubt = redirects.doubt_about(hops) if len(hops) > 1 else None
         if url not in self._index.run.scope or self._has(url, fragment):
@@ -133,7 +138,9 @@ class Suggester:
             return [url for url in found if not is_doubtful(url)] or found
 
         def is_doubtful(url: str) -> bool:
-            return memory.stood_beside(url) or self._is_other_edition(link, url)
+            if memory.stood_beside(url) or self._is_other_edition(link, url):
+                return True
+            return not memory.existed and self._is_counterpart(link, url)
 
         votes.add(memory.became, memory.evidence, CERTAIN)
         earlier = [url for url in memory.resembles if not redirects.is_no_substitute(link.target, url, self._base_path)]
@@ -174,12 +181,12 @@ class Suggester:
             votes.add([_at(url, quote(each, "/?:@!$&'()*+,;=")) for each in ids], evidence, weight)
 
         add(memory.became, memory.evidence, CERTAIN)
-        add(memory.resembles, "it is the page's only new id", WEAK)
+        add(memory.resembles, "that id has taken its place", WEAK)
         add(names.respellings(name), "the id differs only in case or separators")
         for slip in names.slips(name) if not memory.existed else ():
             add([slip.name], "the id is one letter away", _weight(slip, link))
-        for other, is_same in names.in_other_module(name):
-            add([other], "it is the same name in another module", STRONG if is_same else WEAK)
+        for other, is_same_class in names.in_other_module(name):
+            add([other], "it is the same name in another module", STRONG if is_same_class else WEAK)
         add(names.containing(name) if "." not in name else (), "the id has the same words, and more", WEAK)
         own_titles = titles(self._index.facts(url))
         shorter = [each for each in names.within(name) if letters(each) not in own_titles and "." not in name]
@@ -209,24 +216,39 @@ class Suggester:
             votes.add(pages, "the section has become that page")
         for url in found:
             votes.setdefault(_at(url, fragment), (1, "that page has the id, but it seems to be another section"))
+        if was_split and not (below or shared == 2):
+            for url in index.pages_below(old):
+                if stems(index.parts(url)[-1]) & stems(unquote(fragment)):
+                    votes.setdefault(url, (1, "it is a part of the old page, with a similar name"))
 
     def _is_namesake(self, link: Link, url: str) -> bool:
         """Whether the site's own links treat that page's section and the missing one as two."""
-        visits, fragment = self._index.run.visits, link.fragment
-        theirs = self._index.linked_ids(url).get(fragment, ())
-        if any(other != url and fragment not in (self._index.anchors(other) or ()) for other in theirs):
+        index, fragment = self._index, link.fragment
+        theirs = index.linked_ids(url).get(fragment, {})
+        if any(
+            other != url and fragment not in (index.anchors(other) or ()) for other in islice(theirs, MAX_CANDIDATES)
+        ):
             return True
-        ours = (
-            visits.references(link.page, to=url) if url in self._index.linked_ids(link.page).get(fragment, ()) else ()
-        )
-        return any(r.fragment == fragment and r.region in ("main", "body") and r.text not in link.texts for r in ours)
+        return not index.linked_ids(link.page).get(fragment, {}).get(url, set()) <= link.texts
 
     def _names_another_page(self, link: Link, url: str) -> bool:
         """Whether the link's text is a title, and it and that page's heading each have a word of their own."""
-        facts = self._index.facts(url)
-        theirs = stems((facts.outline and facts.outline.h1) or facts.title or "")
+        theirs = stems(self._index.heading(url))
         ours = [stems(text) for text in link.texts if not link.fragment and _LIKE_A_TITLE.fullmatch(text)]
         return any(text - theirs and theirs - text for text in ours)
+
+    def _is_counterpart(self, link: Link, url: str) -> bool:
+        """Whether it is to its own folder what the missing page was to another, as with linux/ and windows/."""
+        index = self._index
+        ours, theirs = index.parts(link.target), index.parts(url)
+        if index.is_outside(link.target) and theirs[-len(ours) :] != ours:
+            return True  # a better match may be out there, where none is sought
+        lost, gained = set(ours[:-1]) - set(theirs), set(theirs[:-1]) - set(ours)
+        if not (lost and gained):
+            return False
+        said = {word for text in link.texts if not _LIKE_AN_HREF.fullmatch(text) for word in words(text)}
+        own = set(words(index.heading(url)))
+        return bool(lost & said - own and gained & own - said) or index.are_parallel(ours[:-1], theirs[:-1])
 
     def _is_other_edition(self, link: Link, url: str) -> bool:
         """Another version, language, year or chapter has all the same names."""

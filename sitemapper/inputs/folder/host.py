@@ -73,6 +73,14 @@ class StaticHost:
         """What a visitor gets for an href that is written in that file."""
         return urls.trim(href)
 
+    def withholds(self, url: str) -> bool:
+        """Whether its file is there, but is not published."""
+        return False
+
+    def is_outside(self, url: str) -> bool:
+        """Markdown may link to the rest of its repository."""
+        return (self.name_of(url) or "").startswith("../")
+
     def owns(self, url: str) -> bool:
         """Whether the folder, and not the network, answers for the URL."""
         return self.name_of(url) is not None or self.forgot_base(url)

@@ -24,9 +24,11 @@ def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
     files = Files(folder)
     if folder.is_file() or read_option("markdown", given.get("markdown", False)):
         return _inspect_markdown(folder, given)
-    if not (names := list(filter(is_html, files.walk()))):
-        if "markdown" not in given and any(map(is_markdown, files.walk())):
-            return _inspect_markdown(folder, given)
+    every = list(files.walk())
+    names, markdown_files = list(filter(is_html, every)), sum(map(is_markdown, every))
+    if "markdown" not in given and markdown_files and (not names or _is_only_markdown_in_git(folder, names)):
+        return _inspect_markdown(folder, given)
+    if not names:
         raise CrawlError(f"{folder}: has no HTML file; has the site been built?")
     detected = detect_base(files, names)
     base_url = _base_url(given["base_url"]) if "base_url" in given else detected.base_url
@@ -40,8 +42,20 @@ def inspect_folder(folder: Path, given: Mapping[str, Any]) -> FolderSite:
     if not has_robots_file and read_option("sitemaps", given.get("sitemaps", "auto")) == "auto":
         options["sitemaps"] = next((base_url + name for name in SITEMAPS if files.is_file(name)), "off")
     account = f"as {base_url}{' with clean URLs' * clean_urls}{'' if 'base_url' in given else _how_detected(detected)}"
+    if markdown_files > len(names):
+        account += ". It has more Markdown than HTML; --markdown checks that instead"
     start = host.url_of(files.index_of("") or names[0])
     return FolderSite(start, options, pages, account)
+
+
+def _is_only_markdown_in_git(folder: Path, html: list[str]) -> bool:
+    """A checkout has HTML in node_modules or a coverage report, which does not make it a site."""
+    if "/" not in html[0]:
+        return False
+    from sitemapper.inputs.markdown.host import RepositoryFiles
+
+    kept = RepositoryFiles(folder, None)
+    return not any(map(is_html, kept.walk())) and any(map(is_markdown, kept.walk()))
 
 
 def _inspect_markdown(path: Path, given: Mapping[str, Any]) -> FolderSite:

@@ -9,7 +9,7 @@ from functools import cache
 import pyromark
 from w3lib.encoding import html_to_unicode
 
-from sitemapper.inputs.sources.markdown import BARE_URL, FRONT_MATTER, GITHUB
+from sitemapper.inputs.sources.markdown import BARE_URL, FRONT_MATTER, options_for
 from sitemapper.inputs.sources.markup import without_entities
 
 _HEAD = '<!doctype html><meta charset="utf-8"><main id="readme">'
@@ -19,7 +19,8 @@ _NOT_SHOWN = re.compile(
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"(<h[1-6](?:\s[^<>]*)?>)(.*?)(?=</?h[1-6]|\Z)", re.DOTALL | re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_ATTRIBUTE = re.compile(r"""(?<=\s)(href|src|id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""(?<=\s)(href|src|srcset|id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
+_IMAGE_IN_A_SET = re.compile(r"((?:^|,)\s*+)([^\s,]++)")
 _TEXT_WITH_URL = re.compile(rf"<(a|code|pre)\b.*?(?:</\1>|\Z)|<[^<>]*+>|({BARE_URL})", re.DOTALL | re.IGNORECASE)
 _MAY_HAVE_BARE_URL = re.compile(r"""http(?<!=["']http)s?://""")
 _NOT_ASCII_WORD = re.compile(r"[^a-z0-9_ -]")
@@ -32,12 +33,14 @@ def to_html(data: bytes, served_href: Callable[[str], str], depth: int | None = 
     """
     data = html_to_unicode("text/plain; charset=utf-8", data)[1].encode()
     text = data[FRONT_MATTER.match(data).end() :].decode()  # type: ignore[union-attr]
-    markup = _NOT_SHOWN.sub("&lt;", _COMMENT.sub("", pyromark.html(text, options=GITHUB)))
+    markup = _NOT_SHOWN.sub("&lt;", _COMMENT.sub("", pyromark.html(text, options=options_for(text))))
     if _MAY_HAVE_BARE_URL.search(markup) or markup.count("www.") > markup.count("//www."):
         markup = _TEXT_WITH_URL.sub(_linked, markup)
 
     def respelled(attribute: re.Match[str]) -> str:
         name, value = attribute[1].lower(), without_entities(attribute[attribute.lastindex or 0])
+        if name == "srcset":
+            return f'srcset="{html.escape(_IMAGE_IN_A_SET.sub(lambda url: url[1] + served_href(url[2]), value))}"'
         return f'{name}="{html.escape(served_href(value) if name in ("href", "src") else as_id(value))}"'
 
     markup = _tags_to_respell(depth).sub(lambda tag: _ATTRIBUTE.sub(respelled, tag[0]), markup)

@@ -7,14 +7,32 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from sitemapper.inputs.folder.files import MARKDOWN_SUFFIXES
 
 MAX_COMMITS = 500
 MAX_COMMITS_FOR_HEADINGS = 50
+MAX_HEADING_LINES = 5  # with those that underline it, and blank ones
 _TIMEOUT = 30  # seconds
 _CHANGE = re.compile(r"\0commit ([0-9a-f]+)|(?<=[\0\n])(?:R\d*\0([^\0]+)\0([^\0]+)|([ADM])\0([^\0]+))")
-_HUNK = re.compile(r"^\0commit ([0-9a-f]+)|^--- (.*?)\t?\n\+\+\+ (.*?)\t?$|^@@.*\n((?:-.*\n)++)((?:\+.*\n)*+)", re.M)
+_EDIT = re.compile(
+    r"^\0commit (?P<commit>[0-9a-f]+)|^--- .*\n\+\+\+ (?P<file>.*?)\t?$"
+    r"|^(?P<old>(?:-.*\n)++)(?P<new>(?:\+.*\n)*+)(?P<kept>(?: .*\n)*+)(?=(?P<more>(?:[-+](?!-- ))?))",
+    re.MULTILINE,
+)
+_HEADING = re.compile(r"""^-(?:\ufeff?#+ |\.\. _|(?=.*\w).*+\n(?:\+.*\n)*[- ]([=~^`#*"'+-])\1\1)""", re.MULTILINE)
+_PROSE = re.compile(r"^ (?![ \t]*(?:```|~~~|\.\. |!!!|:::|[<|])).*\w", re.MULTILINE)
+
+
+class Rewrite(NamedTuple):
+    """Lines that went, and those that took their place."""
+
+    age: int
+    old: list[str]
+    new: list[str]
+    is_heading: bool
+    keeps_text: bool  # what follows stayed, as it does not where a whole section was replaced
 
 
 def repository_of(folder: Path) -> Path | None:
@@ -48,6 +66,7 @@ class GitHistory:
         self.added: dict[Path, int] = {}
         self.changed: dict[Path, int] = {}
         self._ages: dict[str, int] = {}
+        self._before = {0: "HEAD"}  # by age, the revision that a change was made to
         if self._root:
             self._read(self._root)
 
@@ -58,21 +77,38 @@ class GitHistory:
             file = self.renamed[file]
         return file
 
+    def name_before(self, file: Path, age: int) -> Path | None:
+        """Just before the change of that age. None if the file is newer."""
+        for _ in range(MAX_COMMITS):
+            if self.added.get(file, age + 1) > age:
+                return file
+            if file not in self.former:
+                break
+            file = self.former[file]
+        return None
+
+    def text_before(self, file: Path, age: int) -> str:
+        if not (self._root and age in self._before and file.is_relative_to(self._root)):
+            return ""
+        return _git(self._root, "cat-file", "blob", f"{self._before[age]}:{file.relative_to(self._root).as_posix()}")
+
     @cached_property
-    def rewritten(self) -> dict[Path, list[tuple[int, list[str], list[str]]]]:
-        """For each page's source, the age, old lines and new lines of each recent change that removed lines."""
-        found: dict[Path, list[tuple[int, list[str], list[str]]]] = {}
+    def rewritten(self) -> dict[Path, list[Rewrite]]:
+        """For each page's source, newest first."""
+        found: dict[Path, list[Rewrite]] = {}
         pages = [f"{folder}/*{suffix}" for folder in self._folders for suffix in (*MARKDOWN_SUFFIXES, ".rst")]
         age, file = 0, Path()
-        patches = self._changes(MAX_COMMITS_FOR_HEADINGS, ["-U0", "--no-prefix", "--diff-filter=MR"], pages)
-        for commit, _, name, old, new in _HUNK.findall(patches):
-            if commit:
-                age = self._ages.get(commit, MAX_COMMITS)
-            elif name:
-                file = self.renamed_to((self._root or Path()) / name)
+        patches = self._changes(MAX_COMMITS_FOR_HEADINGS, ["-U2", "--no-prefix", "--diff-filter=MR"], pages)
+        for edit in _EDIT.finditer(patches):
+            if edit["commit"]:
+                age = self._ages.get(edit["commit"], MAX_COMMITS)
+            elif edit["file"]:
+                file = self.renamed_to((self._root or Path()) / edit["file"])
             else:
-                lines = ([line[1:] for line in side.splitlines()] for side in (old, new))
-                found.setdefault(file, []).append((age, next(lines), next(lines)))
+                old, new = ([line[1:] for line in edit[side].splitlines()] for side in ("old", "new"))
+                is_heading = len(old) <= MAX_HEADING_LINES and bool(_HEADING.search(edit[0]))
+                keeps_text = not edit["more"] or bool(_PROSE.search(edit["kept"]))
+                found.setdefault(file, []).append(Rewrite(age, old, new, is_heading, keeps_text))
         return found
 
     def _read(self, root: Path) -> None:
@@ -98,6 +134,7 @@ class GitHistory:
         ):
             if commit:
                 age = self._ages[commit] = age + 1
+                self._before[age] = f"{commit}^"
             else:
                 yield (age, name, "", False) if status == "D" else (age, old, new or name, status != "M")
 
@@ -112,7 +149,8 @@ class GitHistory:
 
 def _git(folder: Path, *words: str) -> str:
     # A repository's own configuration could name programs to run, and a partial clone would go to the network.
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--no-optional-locks", *words]
+    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--no-optional-locks"]
+    command += ["-c", "diff.suppressBlankEmpty=false", *words]
     # A hook is given these for its own repository, and relative to that.
     env = {
         name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")

@@ -59,6 +59,12 @@ class LinkedFile:
         return self.path.resolve()
 
     @cached_property
+    def is_seen_from_elsewhere(self) -> bool:
+        """Through a symbolic link, so that a relative path which suits this name may break under the real one."""
+        real, path = self.real_path, self.path
+        return real.parent != path.parent and (path.is_symlink() or len(real.parts) != len(path.parts))
+
+    @cached_property
     def line_ends(self) -> list[int]:
         return [found.end() for found in _LINE_END.finditer(self.data)]
 

@@ -12,16 +12,17 @@ from pyromark import Options
 
 from sitemapper.inputs.sources.markup import Span, Syntax, in_html
 
-GITHUB = (
+_GITHUB = (
     Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
-    | Options.ENABLE_GFM | Options.ENABLE_MATH
+    | Options.ENABLE_GFM
 )  # fmt: skip
 FRONT_MATTER = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:(---|\+\+\+)[ \t]*\r?\n(?=\s*[\w#\[\"']).*?\n\1[ \t]*\r?$)?", re.S | re.M
 )
 # As GitHub links it: closing punctuation is the sentence's, and brackets must pair.
 BARE_URL = (
-    r"""(?<![^\s*_~(>])(?:https?://|www\.)(?:[^\s<>()]|\([^\s<>()]*+\))*(?:[^\s<>()?!.,:;*_~'"]|\([^\s<>()]*+\))"""
+    r"""(?<![^\s*_~(>"'])(?<!=["'])(?:https?://|(?<!["'])www\.)"""
+    r"""(?:[^\s<>()]|\([^\s<>()]*+\))*(?:[^\s<>()?!.,:;*_~'"]|\([^\s<>()]*+\))"""
 )
 
 _BARE_URL = re.compile(BARE_URL.encode())
@@ -32,7 +33,13 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w+;")
 # Python-Markdown indents the content of admonitions, tabs and definitions, as CommonMark does that of a list item.
 _CONTAINER = re.compile(rb"^([ \t]*+)(?:!!! |\?\?\?[ +]|===(?:[!+]| (?=\"))|:   )(?=.*\w)", re.MULTILINE)
 _OPENS_RAW_TEXT = re.compile(r"<(?:title|textarea|script|style)>", re.IGNORECASE)
+_MATH = re.compile(r"\$(?:\$|(?<!\w\$)[^\s$][^$\n]*+(?<!\s)\$(?!\w))")
 _WRAPPER = re.compile(rb"[ \t]*<[^<>]*\smarkdown\b")
+
+
+def options_for(text: str) -> Options:
+    """The parser would take all between two prices for a formula, so it reads those only where there is one."""
+    return _GITHUB | Options.ENABLE_MATH if _MATH.search(text) else _GITHUB
 
 
 def in_markdown(data: bytes) -> list[Span]:
@@ -96,7 +103,8 @@ class _Reader:
         """Where each starts, where its text ends and where it ends. On the way, notes what is code and what prose."""
         open_links: list[tuple[dict[str, str], bool]] = []
         text_end = code_end = 0
-        events: Any = pyromark.events_with_range(self._data.decode(), options=GITHUB)
+        text = self._data.decode()
+        events: Any = pyromark.events_with_range(text, options=options_for(text))
         for event, place in events:
             start, end = place["start"], place["end"]
             kind, value = next(iter(event.items())) if isinstance(event, dict) else (event, event)

@@ -25,9 +25,19 @@ _TEMPLATES = (
     ".twig", ".php", ".gohtml", ".mustache",
 )  # fmt: skip
 _NOT_SOURCES = frozenset({"node_modules", "site-packages", "__pycache__", "_build", "_sources"})
-_GENERATORS = (
-    "conf.py", ".vitepress", "../mkdocs.yml", "../mkdocs.yaml", "../book.toml", "../hugo.toml", "../hugo.yaml",
-    "../docusaurus.config.js", "../docusaurus.config.ts", "../astro.config.mjs",
+# A generator's configuration, which is among its sources or beside their folder.
+_CONFIGS_WITHIN = (
+    "conf.py",
+    ".vitepress",
+    ".vuepress",
+    "_config.yml",
+    "_quarto.yml",
+    ".eleventy.js",
+    "eleventy.config.js",
+)
+_CONFIGS_BESIDE = (
+    "mkdocs.yml", "mkdocs.yaml", "book.toml", "hugo.toml", "hugo.yaml", "config.toml", "docusaurus.config.js",
+    "docusaurus.config.ts", "astro.config.mjs",
 )  # fmt: skip
 _ORDER_PREFIX = re.compile(r"^(?:\d+[-_.])+(?=\D)")  # as in 2024-01-31-post.md and 02-setup.md
 _NOT_RELATIVE = re.compile(r"/|[a-z][a-z0-9+.-]*:", re.IGNORECASE)
@@ -55,9 +65,11 @@ def is_relative(href: str) -> bool:
 @lru_cache(maxsize=1024)
 def is_for_a_generator(folder: Path) -> bool:
     """Whether it lies below a generator's configuration, within one repository."""
+    if any(os.path.lexists(folder / name) for name in _CONFIGS_WITHIN):
+        return True
     if os.path.lexists(folder / ".git") or folder == folder.parent:
         return False
-    return any(os.path.lexists(folder / name) for name in _GENERATORS) or is_for_a_generator(folder.parent)
+    return any(os.path.lexists(folder.parent / name) for name in _CONFIGS_BESIDE) or is_for_a_generator(folder.parent)
 
 
 class Origin(NamedTuple):

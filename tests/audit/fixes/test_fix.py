@@ -5,9 +5,11 @@ import os
 import random
 import re
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 
 from tests.crawling import sitemapper
 from tests.inputs.folder.building import BASE, build, canonical, links
@@ -103,6 +105,61 @@ def test_a_generators_sources_keep_the_ids_and_urls_that_may_work_in_its_build()
     build({"mkdocs.yml": "", "docs/a.md": text, "docs/start/setup.md": ""}, ".")
     sitemapper("fix", "docs", "--write", status=1)
     assert Path("docs/a.md").read_text() == text.replace("(setup.md", "(start/setup.md")
+
+
+def test_rest_mdx_and_a_source_that_is_a_symbolic_link_and_a_diff_from_another_folder():
+    texts = {
+        "docs/a.rst": "`x <setup.html#linux>`_ ``setup.html#linux``\n\n.. image:: chart.png\n",
+        "docs/b.mdx": '<Tabs>\n    [x](setup.mdx) <Link to="/setup.html">y</Link>\n</Tabs>',
+        "README.md": "[x](docs/start/setup.mdx)\n",
+        "docs/start/news.md": "[x](setup.mdx)\n",
+    }
+    built = {
+        "a.html": links("setup.html#linux") + "<img src=chart.png>", "b.html": links("setup.mdx", "/setup.html"),
+        "index.html": links("docs/start/setup.mdx"), "start/setup.html": "<p id=linux>", "img/chart.png": "",
+        "changes.html": links("setup.mdx"),
+    }  # fmt: skip
+    build(built, "site/public")
+    build(texts | {"docs/start/setup.mdx": "", "docs/img/chart.png": "", "other/x": ""}, "site")
+    Path("site/docs/index.md").symlink_to("../README.md")
+    Path("site/docs/changes.md").symlink_to("start/news.md")
+    done = sitemapper("fix", "../public", "--source-dir", "..", cwd="site/other", status=1)
+    assert f"start at {Path('site').resolve()}, so" in done.stderr
+    subprocess.run(["git", "apply"], input=done.stdout, text=True, cwd="site", check=True)
+    assert [Path("site", name).read_text() for name in texts] == [
+        "`x <start/setup.html#linux>`_ ``setup.html#linux``\n\n.. image:: img/chart.png\n",
+        '<Tabs>\n    [x](start/setup.mdx) <Link to="/start/setup.html">y</Link>\n</Tabs>',
+        texts["README.md"],
+        texts["docs/start/news.md"],
+    ]
+
+
+def test_markdown_that_may_be_right_as_it_is_is_left():
+    text = "[a](local/settings.yml) [b](../src/tool.py) [c](../exeptions.md) [d](../install.md) [e](guide/install.html)"
+    files = ["local/settings.yml", "examples/settings.yml", "examples/tool.py", "guide/install.md", "exceptions.md"]
+    build({".gitignore": "local/", "_config.yml": ""} | {f"docs/{name}": "" for name in files}, "repo")
+    build({"a.md": text, "large.md": "x" * (2**24 + 1)}, "repo/docs")
+    subprocess.run(["git", "init", "-q", "repo"], check=True)
+    notes = sitemapper("fix", "repo/docs", "--write", status=1).stderr
+    assert "git ignores it" in notes
+    assert "large.md [unread]" in notes
+    assert Path("repo/docs/a.md").read_text() == text.replace("../install", "guide/install")
+
+
+def test_each_format_says_what_was_meant():
+    build({"a.md": "[x](exeptions.md)", "exceptions.md": ""}, "docs")
+    names = ["a.txt:text", "a.github:github", "a.csv:csv", "a.md:markdown", "a.xml:junit", "a.sarif:sarif"]
+    sitemapper("check", "docs", "-o", "a.xlsx", *(word for name in names for word in ("-o", name)), status=1)
+    assert [name for name in names if "/exceptions.md" not in Path(name.partition(":")[0]).read_text()] == []
+    rows = [row for sheet in load_workbook("a.xlsx") for row in sheet.values]
+    assert any(("/exceptions.md", "high") in pairwise(row) for row in rows)
+
+
+def test_the_pre_commit_hooks_fail_on_a_broken_link():
+    build({"README.md": "[x](gone.md)", "public/index.html": links("lost.html")}, ".")
+    hooks = re.findall(r"entry: sitemapper (.*)\n  args: \[(.*)\]", (ROOT / ".pre-commit-hooks.yaml").read_text())
+    built, markdown = (sitemapper(*" ".join(hook).split(), status=1).stdout for hook in hooks)
+    assert ("lost.html" in built, "gone.md" in markdown, "lost.html" in markdown) == (True, True, False)
 
 
 def test_a_link_in_both_a_page_and_its_template_is_fixed_in_both():

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.fixes.names import Names
-from tests.inputs.folder.building import build, check
+from sitemapper.audit.result import run_audit
+from sitemapper.store.reading import read_runs
+from sitemapper.store.visits import Visits
+from tests.inputs.folder.building import build, check, links
 from tests.web import Reply, page
 
 
@@ -36,7 +40,10 @@ PAGES = {
     "other.html": ids("web-apps", "clients", "str", "on-linux-format"),
     "compat.html": ids("sessions") + '<a href="guide/install.html#sessions">x</a>', "img/chart.png": "",
     "2024-report.pdf": "", "part-2/quiz.html": "", "03-tour.html": "",
-    "views.html": "<h1>Class-based Views</h1>", "api.html": ids("db.Prefetch", "db.Model.save"),
+    "views.html": "<h1>Class-based Views</h1>",
+    "api.html": ids("db.Prefetch", "db.Model.save", "db.Case.mock", "db.mock"),
+    "linux/upgrade.html": "", "windows/upgrade.html": "", "windows/drivers.html": "",
+    "ruby/testing.html": "<h1>Testing in Ruby</h1>",
 }  # fmt: skip
 CASES = [
     ("install.html#on-linux", "x", "/guide/install.html#on-linux"),
@@ -55,6 +62,7 @@ CASES = [
     ("02-tour.html", "x", "/03-tour.html"),
     ("old/views.html", "The Class-Based Views", "/views.html"),
     ("api.html#db.query.Prefetch", "x", "/api.html#db.Prefetch"),
+    ("old/drivers.html", "x", "/windows/drivers.html"),
     ("chart.png", "x", "/img/chart.png"),
     # Each of these has a look-alike that is something else.
     ("twin.html", "x", None),
@@ -64,6 +72,8 @@ CASES = [
     ("sync.html", "x", None),
     ("sql-createrole.html", "CREATE ROLE", None),
     ("v1/setup.html", "x", None),
+    ("linux/drivers.html", "x", None),
+    ("python/testing.html", "tests in Python", None),
     ("install.html#gone", "x", None),
     ("guide/install.html#ssl", "x", None),
     ("guide/install.html#usage", "x", None),
@@ -88,13 +98,24 @@ def test_each_kind_of_evidence_and_its_look_alike():
     assert set(sure(check("--max-pages", "20")).values()) == {None}
 
 
+def test_a_guess_is_the_likeliest_candidate():
+    guesses = {"api.html#db.utils.mock": "/api.html#db.mock", "advanced.html#http-proxying": "/advanced/proxies.html"}
+    build(PAGES | {"index.html": links(*guesses, "install.html#gone")})
+    sources = [source for f in check()["findings"] for source in f["sources"] if source["url"] == "/"]
+    found = {o["href"]: o for source in sources for o in source["occurrences"]}
+    assert {href: o["suggestion"] for href, o in found.items() if o["confidence"] == "low"} == guesses
+
+
 def test_only_a_harmless_redirect_is_certain(serve):
     moves = {
         "/old": ("/new", 301), "/today": ("/new", 302), "/edit": ("/login", 301), "/gone": ("/", 301),
         "/latest/a": ("/2.1/a", 301), "/new/part": ("/new", 308), "/chain": ("/old", 308), "/via": ("/today", 301),
+        "/lost": ("/404.html", 301), "/file": ("/new?signature=1", 301),
     }  # fmt: skip
     pages = {path: Reply(status=status, headers={"Location": to}) for path, (to, status) in moves.items()}
-    pages |= {path: page(title=path, more=ids("a")) for path in ("/new", "/login", "/2.1/a")}
+    pages |= {
+        path: page(title=path, more=ids("a")) for path in ("/new", "/login", "/2.1/a", "/404.html", "/new?signature=1")
+    }
     site = serve(pages | {"/": page(*(f"{path}#a" for path in moves), more=ids("a"))})
     found = sure(check(target=site.url(), status=0))
     assert {href: url for href, url in found.items() if url} == dict.fromkeys(
@@ -132,6 +153,54 @@ def test_git_tells_renames_of_files_and_headings_from_namesakes(is_committed):
         git("commit", "-am", "Reorganise")
     meant = {"one.md": "/three.md", "faq.md#postage": "/faq.md#delivery-costs", "index.md": "/a/index.md"}
     assert sure(check(target="docs")) == dict.fromkeys(names) | meant
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_git_tells_a_section_that_moved_from_one_that_was_there_or_took_its_place(is_committed):
+    words = {name: f"Words of {name}.\n" * 9 for name in ("api", "guide", "fees")}
+    names = ["faq.md#returns", "faq.md#refunds", "terms.md#warranty", "list.md#postage", "api/auth.md"]
+    build(
+        {
+            "index.md": "".join(f"[x]({name})\n" for name in names),
+            "faq.md": "# FAQ\n\n## Returns\n\nNone.\n\n## Refunds\n\nAll.\n",
+            "shop.md": "## Returns\n\nOf investment.\n",
+            "terms.md": "## Warranty\n\n```sh\nTwo years.\n```\n",
+            "list.md": f"- Postage\n\n## Fees\n\n{words['fees']}\n## Postage\n",
+            "api/auth.md": words["api"],
+            "guide/auth.md": words["guide"],
+        },
+        "docs",
+    )
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "First")
+    git("rm", "docs/api/auth.md")
+    git("mv", "docs/guide", "docs/manual")
+    build(
+        {
+            "faq.md": "# FAQ\n",
+            "shop.md": "## Returns\n\nOf investment.\n\n## Refunds\n\nAll.\n",
+            "terms.md": "## Privacy\n\n```sh\nWe keep nothing.\n```\n",
+            "list.md": f"- Fees\n\n## Fees\n\n{words['fees']}",
+        },
+        "docs",
+    )
+    if is_committed:
+        git("commit", "-am", "Reorganise")
+    assert sure(check(target="docs")) == dict.fromkeys(names) | {"faq.md#refunds": "/shop.md#refunds"}
+
+
+def test_a_pages_links_are_read_once_however_many_are_broken(monkeypatch):
+    calls, references = [], Visits.references
+    names = [f"part-{letter}-{other}" for letter in "abcdefghij" for other in "klmnopqrst"]
+    build({"index.html": "".join(links(f"#{name}", f"b.html#{name}") for name in names), "b.html": ids(*names)})
+    check("--db", "s.db")
+    with read_runs(Path("s.db")) as [run]:
+        result = CrawlResult(run)
+        monkeypatch.setattr(Visits, "references", lambda *a, **k: calls.append(a) or references(*a, **k))
+        findings = run_audit(result).findings
+    assert [each.sources[0].occurrences[0].confidence for each in findings] == ["high"] * 100
+    assert len(calls) < 10
 
 
 def test_every_slip_of_one_letter_is_found():

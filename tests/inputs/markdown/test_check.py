@@ -58,6 +58,24 @@ def test_a_folder_a_file_and_a_repository_are_read_as_github_shows_them():
     assert places(check("--markdown", target="repo")) == IN_GUIDE | {("also-lost.md", 3), ("lost.md", 3)}
 
 
+def test_a_checkout_with_ignored_html_symbolic_links_and_links_that_leave_it():
+    files = {
+        ".gitignore": "node_modules/", "node_modules/a/index.html": "", "docs/deep/a.md": "[x](../b.md)",
+        "docs/b.md": '<picture><source srcset="../logo.png 1x, ../gone.png 2x"></picture>', "logo.png": "",
+        "README.md": "[x](../docs/b.md) [x](../beside.md) [x](../dev/docs/b.md) [x](../../wiki)",
+        "prices.md": "It costs $5 with [Pro](pro.md) ($10 a year).", "math.md": "$a[i](x)$\n\n$$\nf[a](b)\n$$",
+    }  # fmt: skip
+    build({f"repo/{name}": text for name, text in files.items()} | {"beside.md": ""}, ".")
+    Path("repo/deep").symlink_to("docs/deep")
+    subprocess.run(["git", "init", "-q", "repo"], check=True)
+    assert places(check(target="repo")) == {
+        (href, 1) for href in ("../docs/b.md", "../beside.md", "pro.md", "../gone.png")
+    }
+    assert places(check(target="repo/docs")) == {("../gone.png", 1)}
+    build({"layout.html": ""}, "repo")
+    assert "--markdown checks that" in sitemapper("check", "repo").stderr
+
+
 def test_ignored_files_with_no_repository_and_a_baseline():
     build({".gitignore": "out/\n", "out/a.md": "[no](no.md)", "a.md": "[old](old.md)"}, "notes")
     sitemapper("check", "notes", "--write-baseline", "known.json")
@@ -67,7 +85,7 @@ def test_ignored_files_with_no_repository_and_a_baseline():
 
 def test_external_links_bare_ones_too(serve):
     site = serve({"/ok": "<title>OK</title>"})
-    build({"a.md": f"{site.url('/ok')}, and\n{site.url('/gone')}.\n`{site.url('/code')}`"}, "notes")
+    build({"a.md": f"{site.url('/ok')}, and\n'{site.url('/gone')}'.\n`{site.url('/code')}`"}, "notes")
     assert places(check("--check", "external", target="notes")) == {(site.url("/gone"), 2)}
 
 
