@@ -26,6 +26,8 @@ _REMEDIES = {
     r"A longer patience waits longer; .*|; waiting for up to [\d.]+ s": _WAIT,
 }
 
+_LOGIN_ADVICE = "Give user:password@ in the URL, a header, or another user_agent.", "Log in, or try another user agent."
+
 
 @cache
 def take_stdout() -> IO[str]:
@@ -41,11 +43,13 @@ def send(**event: Any) -> None:
 
 
 class WarningHandler(logging.Handler):
-    """Errors are left out, since the last event has the one that counts."""
+    """Warnings go to the page. Errors go to the terminal, since the last event has the one that counts."""
 
     def emit(self, record: logging.LogRecord) -> None:
         is_for_a_terminal = record.getMessage().startswith(("To resume", "Resuming", "The map is partial"))
-        if record.levelno == logging.WARNING and not is_for_a_terminal:
+        if record.levelno > logging.WARNING:
+            logging.root.handle(record)
+        elif record.levelno == logging.WARNING and not is_for_a_terminal:
             send(warning=shorten(record.getMessage(), MAX_WARNING_LENGTH))
 
 
@@ -70,4 +74,4 @@ def notice_of(message: str, options: dict[str, str]) -> dict[str, Any]:
     for ending, (label, changes) in _REMEDIES.items():
         if (found := re.search(f"(?:{ending})$", message)) and not changes.items() <= options.items():
             return {"text": f"{message[: found.start()].rstrip('. ')}.", "remedy": {"label": label, "options": changes}}
-    return {"text": message, "remedy": None}
+    return {"text": message.replace(*_LOGIN_ADVICE), "remedy": None}

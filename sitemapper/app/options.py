@@ -26,6 +26,8 @@ def read_given(body: Mapping[str, Any]) -> dict[str, str]:
         if name not in REFERENCES and not SPECS[name].in_api:
             hint = "; upload the file to /api/lists, and give its id as list" if name == "urls" else ""
             raise UsageError(f"{name}: the app does not take this option{hint}")
+        if name == "start" and not isinstance(value, str | None):
+            raise UsageError("start: expected one address, as text")
         if text != text.encode(errors="replace").decode():
             raise UsageError(f"{name}: expected valid Unicode")
         given[name] = "" if value is None else text
@@ -36,7 +38,7 @@ def parse(given: Mapping[str, str]) -> Options:
     if not given.get("start"):
         raise UsageError("start: required: the address of a site, such as https://example.com/")
     if is_folder(given["start"]):
-        raise UsageError("start: expected a web address; the app reads no folder of this machine")
+        raise UsageError("start: the app reads no folder of this machine; begin a web address with https://")
     for name in ("login_field", "header"):  # before they are parsed, which would look the variable up
         if any(value.startswith("env:") for _, value in read_option(name, given.get(name, ""))):
             raise UsageError(f"{name}: the app reads no environment variable; give the value itself")

@@ -74,7 +74,7 @@ class Results:
             finally:
                 is_cancelled = self._workers.pop(site, None) is None
         if end["status"] != Exit.DONE:
-            words = "It was stopped." if is_cancelled else end["error"]
+            words = "It was stopped." if is_cancelled else end["error"].removeprefix("--")
             raise UsageError(words) if end["status"] == Exit.USAGE else CrawlError(words)
         return path
 

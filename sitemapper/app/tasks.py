@@ -37,7 +37,7 @@ def summarize(file: str, run: int, out: str) -> None:
     with open_result(file, run) as result, rows.writing(out) as cache:
         audit = run_audit(result)
         history = compare_with_earlier(result, audit)
-        new = [finding for finding in audit.findings if history and history.change_of(finding) == "new"]
+        new = list(filter(None, map(history.comparison.new_part, audit.findings))) if history else []
         fixed = history.fixed if history else []
         cache.put_rows("pages", map(as_dict, result.records()))
         cache.put_rows("findings", map(findings_json.as_dict, audit.findings))
@@ -75,7 +75,8 @@ def _cause(cause: Cause, audit: AuditResult) -> dict[str, Any]:
 def _brief(finding: Finding, audit: AuditResult) -> dict[str, Any]:
     about = {"rule": finding.rule, "title": audit.rules[finding.rule].title, "severity": finding.severity}
     sources = [source.url for source in finding.sources if source.url != finding.url]
-    return about | {"url": finding.url, "detail": finding.detail, "sources": sources[:MAX_EXAMPLES]}
+    about |= {"url": finding.url, "detail": finding.detail}
+    return about | {"sources": sources[:MAX_EXAMPLES], "source_count": len(sources)}
 
 
 def find(file: str, run: int, out: str, words: str, way: str, without: bool) -> None:

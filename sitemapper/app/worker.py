@@ -38,8 +38,10 @@ def _crawl(options: dict[str, Any], anew: bool, old: str | None) -> None:
     from sitemapper.analysis.gaps import EMPTY_SHELL
     from sitemapper.api.running import CrawlJob, crawl_site
 
-    logging.getLogger("sitemapper").addHandler(events.WarningHandler())
-    mode = CrawlMode(is_check=anew)
+    log = logging.getLogger("sitemapper")
+    log.addHandler(events.WarningHandler())
+    log.propagate = False
+    mode = CrawlMode(never_resumes=anew)
     if old:
         mode = replace(mode, asked_old_paths=True, more_urls=_old_paths(old, options))
     settings = {"EXTENSIONS": json.dumps({"sitemapper.app.progress.ProgressEvents": 10})}

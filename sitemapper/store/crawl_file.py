@@ -51,7 +51,7 @@ class CrawlFile:
             self.earlier = next((run for run in reversed(runs) if run.ended), None)
             # With workers it is Redis that holds the crawl, and refills the file.
             unfinished = [run for run in reversed(runs) if not run.ended and not options.redis]
-            resumable = [run for run in unfinished if run.is_paused or not mode.is_check]
+            resumable = [run for run in unfinished if (run.is_paused or not mode.is_check) and not mode.never_resumes]
             self.run = self._resume(resumable, stored, mode.needs_pages or options.bodies == "always") or self._begin(
                 stored, options
             )

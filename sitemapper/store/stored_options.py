@@ -31,6 +31,7 @@ class CrawlMode:
     more_urls: Collection[str] = field(default=(), repr=False)  # hrefs, to visit like sitemap entries
     recheck: Collection[str] = field(default=(), repr=False)  # hrefs that an output may drop only if they are gone
     is_check: bool = False  # it judges the site as it is now, so it resumes only after `max_time`
+    never_resumes: bool = False  # not even then
     needs_pages: bool = False  # so they are kept, in a temporary file if not in the crawl file
     is_offline: bool = False  # the folder is read with no request
     from_config: Collection[str] = ()  # the options that a config file gave

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,8 @@ from sitemapper.app.guard import MAX_UPLOAD_BYTES
 from sitemapper.options import SPECS
 from tests.app.client import App
 from tests.crawling import sitemapper
+from tests.e2e.test_recipes import blocks
+from tests.test_docs import table
 from tests.web import Reply, page
 
 NEVER = 3600
@@ -45,7 +48,7 @@ def test_what_is_too_large_is_refused(app):
 def test_each_refused_option_is_named_and_no_value_is_repeated(app, serve):
     site = serve({"/": page()})
     wrong = [{name: "1"} for name, spec in SPECS.items() if not spec.in_api]
-    wrong += [{"start": start} for start in (".", str(app.folder), f"file://{app.folder}", "", None)]
+    wrong += [{"start": start} for start in (".", str(app.folder), f"file://{app.folder}", "", None, [site.url()])]
     wrong += [
         {"login": "/in", "login_field": form} for form in ({"pw": "env:HOME"}, ["pw=env:HOME"], "a=b\npw=env:HOME")
     ]
@@ -86,6 +89,45 @@ def test_files_of_the_command_line_open_and_are_crawled_again(app, serve):
     assert "/private" not in site.paths()
     assert "not a sitemapper crawl file" in app.json("/api/crawls/other")["error"]
     assert app.ask("GET", "/api/crawls/other/pages").status == 409
+
+
+def test_crawling_again_does_not_go_on_from_a_time_limit(app, serve):
+    site, release = held_site(serve)
+    site.pages["/held"] = lambda asked: Reply(page("/b"), delay=0 if release.is_set() else 1)
+    crawl = app.crawl(start=site.url(), max_time=0.5)
+    assert app.json(crawl)["can_resume"]
+    release.set()
+    site.pages["/"] = page(title="Changed")
+    app.post(f"{crawl}/recrawl", {"max_time": None})
+    app.wait(crawl)
+    assert [record["title"] for record in app.json(f"{crawl}/pages")["items"]] == ["Changed"]
+
+
+def test_a_new_finding_names_only_its_new_pages_and_counts_them(app, serve):
+    paths = [f"/{number}" for number in range(7)]
+    site = serve({"/": page("/gone", *paths), **{path: page(title=path) for path in paths}})
+    crawl = app.crawl(start=site.url(), check="none")
+    site.pages |= {path: page("/gone", title=path) for path in paths}
+    app.crawl(start=site.url(), check="none")
+    [new] = app.json(f"{crawl}/findings?change=new")["items"]
+    assert (new["sources"], new["source_count"]) == (list(map(site.url, paths[:5])), 7)
+    assert app.ask("GET", f"{crawl}/search?q=p[&by=selector").detail.startswith("selector: ")
+
+
+def test_the_commands_of_the_manual(serve, monkeypatch, capfd):
+    monkeypatch.setenv("SITEMAPPER_TOKEN", "0123 abc")
+    site = serve({"/": page("/gone", more="<p>Oolong</p>")})
+    Path("Pages.csv").write_text(f"Top pages,Clicks\n{site.url('/gone')},70\n")
+    with App("sites") as app:
+        script = "".join(blocks("app.md", "The API", "sh")[1:])
+        script = script.replace("7480", str(app.port)).replace("https://example.com", site.origin)
+        assert '"reason":"404 Not Found"' in subprocess.check_output(["bash", "-ec", script], text=True, timeout=300)
+        assert Path("audit.xlsx").read_bytes().startswith(b"PK")
+        paths = app.json("/openapi.json")["paths"]
+    described = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    listed = {row[0].partition("?")[0].replace("ID", "{id}") for row in table("app.md", "route")}
+    assert listed == described
+    assert "0123" not in capfd.readouterr().err
 
 
 def descendants(pid):

@@ -107,12 +107,32 @@ async def test_starting_with_a_list_and_a_login(open_app, serve):
 
 
 @in_reactor
+async def test_a_failed_crawl_is_repeated_with_a_login_and_keeps_its_other_options(open_app, app, serve):
+    site = serve({"/": lambda asked: article("Club") if asked.headers["Authorization"] else Reply(status=401)})
+    upload = app.post("/api/lists?name=urls.txt", site.url("/listed").encode())["id"]
+    options = {"start": site.url(), "list": upload, "exclude": "a\nb", "robots": "ignore", "insecure": "true"}
+    crawl = app.start(**options)
+    tab = await open_app(f"site/{crawl.rpartition('/')[2]}")
+    await see(tab, "Log in, or try another user agent.")
+    await press(tab, "Options")
+    await see(tab, "Use urls.txt again")
+    await tab.get_by_text("Log in", exact=True).click()
+    await tab.get_by_label("User name").fill("ada")
+    await tab.get_by_label("never stored").fill("hunter2")
+    await press(tab, "Start")
+    await see(tab, "What to fix")
+    assert app.json(crawl)["options"].items() >= options.items()
+    await press(tab, "Options")
+    await see(tab, "Give the login again")
+
+
+@in_reactor
 async def test_watching_stopping_and_resuming(open_app, serve):
     site, release = held_site(serve)
     site.pages["/"] += page("/gone")
     tab = await open_app()
     await start(tab, site.url())
-    await see(tab, f"404{site.url('/gone')}")
+    await see(tab, "404/gone")
     await see(tab, "Errors so far1")
     await press(tab, "Stop")
     await see(tab, "Resume goes on from there")
@@ -207,7 +227,7 @@ async def test_coming_back_crawling_again_and_deleting(open_app, app, serve):
     await press(row, "Crawl again")
     await press(tab, "Changes", "link")
     await see(tab.get_by_role("region", name="New findings"), "/cake")
-    await see(tab.get_by_role("region", name="Fixed findings"), "/gone")
+    await see(tab.get_by_role("region", name="Fixed findings"), "was: 404")
     await see(tab.get_by_role("region", name="Broken pages"), "/tea")
     await press(tab, "Sites", "link")
     await row.get_by_role("img", name="Errors in the last 2 crawls: 1, 2").wait_for()
@@ -250,8 +270,9 @@ async def test_a_wrong_token_and_a_missing_site_are_said_in_words(open_app, app)
 async def test_axe_finds_no_serious_fault_and_nothing_overflows(axe, open_app, shop, device):  # noqa: F811
     tab = await open_app(**device)
     await tab.evaluate(axe.read_text())
-    tabs = {"overview": "What to fix", "pages": "Inlinks", "extract": "Try it", "download": "For programs"}
-    views = {"": "Your sites", "compare": "The old site"} | {f"site/{shop.id}/{name}": tabs[name] for name in tabs}
+    tabs = {"overview": "What to fix", "pages": "To sort and filter", "extract": "Try it", "download": "For programs"}
+    views = {"": "Your sites", "compare": "The old site", f"options/{shop.id}": "All other options"}
+    views |= {f"site/{shop.id}/{name}": tabs[name] for name in tabs}
     for view, text in views.items():
         await tab.evaluate("view => { location.hash = `#/${view}` }", view)
         await see(tab, text)
@@ -260,4 +281,5 @@ async def test_axe_finds_no_serious_fault_and_nothing_overflows(axe, open_app, s
         serious = [found for found in results["violations"] if found["impact"] in ("serious", "critical")]
         assert results["passes"]
         assert {found["id"]: [each["html"] for each in found["nodes"]] for found in serious} == {}, view
-        assert await tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+        is_wider = "each => each.scrollWidth > each.clientWidth"
+        assert not await tab.evaluate(f"[...document.querySelectorAll('html, .scroll')].some({is_wider})"), view

@@ -54,7 +54,7 @@ async function differences(crawl, old) {
 }
 
 async function changedFindings(crawl, change) {
-  const columns = [["Severity", each => pill(each.severity, sentence(each.severity))], ["Finding", each => each.title], ["Where", each => findingLine(crawl, each), "url"]];
+  const columns = [["Severity", each => pill(each.severity, sentence(each.severity))], ["Finding", each => each.title], ["Where", each => findingLine(crawl, each, change === "fixed"), "url"]];
   const title = `${sentence(change)} findings`;
   const load = stretch => get(pathOf(crawl, "/findings"), { change, ...stretch });
   return html("section.card.titled", null, html("h2", null, title), await paged(load, table(title, columns), total => counted(total, "finding"), 25));

@@ -126,4 +126,4 @@ export const table = (label, columns) => items =>
   html("div.scroll", { role: "region", "aria-label": label, tabindex: 0 }, html("table", null,
     html("thead", null, html("tr", null, columns.map(([heading, , kind]) => html("th", { class: kind }, heading)))),
     html("tbody", null, items.map(item =>
-      html("tr", null, columns.map(([, cell, kind]) => html("td", { class: kind }, cell(item))))))));
+      html("tr", null, columns.map(([heading, cell, kind]) => html("td", { class: kind, "data-heading": heading }, cell(item))))))));

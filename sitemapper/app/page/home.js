@@ -36,6 +36,6 @@ export function homeView({ signal, trouble }) {
     sites.hidden = crawls.length === 0;
   }
   poll("/crawls", show, signal, trouble);
-  about.then(({ folder }) => fill(hint, `Crawls are kept in ${folder}. Put a crawl file of the command line's there to open it.`), () => {});
+  about.then(({ folder }) => fill(hint, `Crawls are kept in ${folder}. A crawl file that you put there shows here too.`), () => {});
   return { content: [html("h1", { tabindex: -1 }, "Crawl a site"), crawlForm(about), sites, hint] };
 }

@@ -11,9 +11,10 @@ export function withUser(start, user, password) {
 }
 
 // `read` takes the start address, and gives options.
-export function loginFields() {
-  const [user, password, page] = [text(), secret(), text({ placeholder: "/login" })];
-  const [userName, passwordName] = [text({ value: "username" }), text({ value: "password" })];
+export function loginFields(crawl = null) {
+  const [user, password, page] = [text(), secret(), text({ placeholder: "/login", value: crawl?.options.login })];
+  const [first = "username", second = "password"] = crawl?.needs.login_field ?? [];
+  const [userName, passwordName] = [text({ value: first }), text({ value: second })];
   const keeps = checkbox("Keep the pages too", {}, "For search and Markdown. Whatever they show after the login is then on this computer's disk.");
   const names = [
     field("Name of the form's user field", userName, "If it is wrong, the crawl stops and lists the form's fields."),

@@ -1,8 +1,9 @@
-// The address's fragment names the view: #/, #/compare, or #/site/ID/TAB.
+// The address's fragment names the view: #/, #/compare, #/options/ID, or #/site/ID/TAB.
 
 import { stopWaiting } from "./api.js";
 import { compareView } from "./changes.js";
 import { fill, say } from "./dom.js";
+import { optionsView } from "./form.js";
 import { homeView } from "./home.js";
 import { siteView } from "./site.js";
 
@@ -22,8 +23,8 @@ function route() {
   const leaving = new AbortController();
   const context = { signal: leaving.signal, trouble };
   document.title = "sitemapper";
-  const { content, showTab } =
-    view === "site" ? siteView(decodeURIComponent(id), tab, context) : view === "compare" ? compareView() : homeView(context);
+  const views = new Map([["site", siteView], ["options", optionsView], ["compare", compareView]]);
+  const { content, showTab } = views.get(view)?.(decodeURIComponent(id), tab, context) ?? homeView(context);
   current = { name, leaving, showTab };
   fill(main, content);
   for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash === `#/${view}` ? "page" : null;

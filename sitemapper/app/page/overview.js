@@ -21,9 +21,11 @@ export function gapsNote(crawl, { gaps }) {
   return [note("warning", `The site was not read whole, so there may be more: ${limit ? gaps.replace(limit, LIMITS[limit]) : gaps}.`, remedy), box];
 }
 
-export function findingLine(crawl, { url, detail, sources }) {
+export function findingLine(crawl, { url, detail, sources, source_count: count }, isFixed = false) {
   const from = sources.map((source, place) => [place > 0 && ", ", siteLink(source, shortUrl(crawl, source))]);
-  return [siteLink(url, shortUrl(crawl, url)), html("span.muted.url", null, ` – ${detail}`), from.length > 0 && html("small", null, "Found on ", from)];
+  const more = count > sources.length && ` and ${counted(count - sources.length, "more page")}`;
+  return [siteLink(url, shortUrl(crawl, url)), html("span.muted.url", null, ` – ${isFixed ? "was: " : ""}${detail}`),
+    count > 0 && html("small", null, isFixed ? "Was on " : "Found on ", from, more)];
 }
 
 function causeRow(crawl, cause) {

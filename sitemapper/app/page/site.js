@@ -2,7 +2,7 @@
 
 import { pathOf, poll, post, remove, stopWaiting } from "./api.js";
 import { changesTab } from "./changes.js";
-import { hrefOf, isActive, nameOf, repeat, scopeOf, statePill } from "./crawl.js";
+import { hrefOf, isActive, nameOf, repeat, scopeOf, shortUrl, statePill } from "./crawl.js";
 import { alertBox, ask, button, counted, figures, fill, fillIfChanged, html, note, sentence, when } from "./dom.js";
 import { downloadsTab } from "./downloads.js";
 import { overviewTab, reportTab } from "./overview.js";
@@ -18,7 +18,7 @@ function progress(crawl) {
     html("progress", { "aria-label": "Progress", value: crawl.done, max: crawl.done + crawl.queued || 1 }),
     crawl.phase === "auditing" && html("p.muted", null, "The crawl has ended. Its pages are being audited and indexed for search."),
     html("ul.latest", { "aria-label": "Latest URLs" }, crawl.latest.map(({ url, status, outcome }) =>
-      html("li", null, html(`b.toned.${outcome}`, null, status), html("span", null, url)))),
+      html("li", null, html(`b.toned.${outcome}`, null, status), html("span", null, shortUrl(crawl, url))))),
   ];
 }
 
@@ -34,6 +34,7 @@ function actions(crawl, box) {
   const buttons = isActive(crawl) ? [button("Stop", box, () => post(pathOf(crawl, "/stop")))] : crawl.start && [
     crawl.can_resume && button(crawl.state === "failed" ? "Try again" : "Resume", box, () => repeat(crawl, "resume"), ".primary"),
     crawl.has_result && button("Crawl again", box, () => repeat(crawl, "recrawl"), crawl.can_resume ? "" : ".primary"),
+    button("Options", box, () => (location.hash = `#/options/${encodeURIComponent(crawl.id)}`)),
   ];
   return [buttons, button("Delete", box, () => confirmDelete(crawl))];
 }
