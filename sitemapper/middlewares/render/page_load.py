@@ -20,6 +20,13 @@ from sitemapper.model import urls
 _LOADED_TYPES = frozenset({"script", "stylesheet", "xhr", "other"})
 SYNC_URL = "https://sitemapper.invalid/"  # see scripts/waiting.js
 MAX_RELOADS = 2
+# Given in place of each image, since scripts wait for one to load, or remove what holds one that failed.
+_BLANK_IMAGE = BrowserResponse(
+    200,
+    {"content-type": "image/gif", "cache-control": "max-age=31536000"},
+    b"GIF89a\x10\0\x09\0\x80\0\0\0\0\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;",
+)
+_CLOSED_SHADOW_ROOT = re.compile(r"""(<template\s[^<>]*?shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
 # Handlers such as onload, XHTML's prefixed scripts, and what brings in a document that may have scripts.
 _OTHER_CODE = re.compile(
     r"""[\s/"']on[a-z]+\s*=|:script|<(?:i?frame|object|embed|\?xml-stylesheet)|http-equiv\W+refresh""", re.IGNORECASE
@@ -98,6 +105,8 @@ class PageLoad:
         if request.headers.get("accept") == "text/event-stream":
             self.requests.refuse_stream(request.url)
             return None
+        if request.type == "image" and not self.is_inert:
+            return _BLANK_IMAGE
         if request.type != "document":  # a frame is a link, with a visit of its own
             is_loaded = request.type in _LOADED_TYPES and not self.is_inert
             return (await self._fetch(request)).response if is_loaded else None
@@ -175,4 +184,5 @@ def _as_utf8(response: Response, plain: Document) -> BrowserResponse:
     status, headers, *_ = BrowserResponse.of(response)
     headers = {name: value for name, value in headers.items() if name not in ("set-cookie", "content-disposition")}
     headers["content-type"] = f"{'application/xhtml+xml' if plain.is_xhtml else 'text/html'}; charset=utf-8"
-    return BrowserResponse(status, headers, plain.markup.encode())
+    markup = _CLOSED_SHADOW_ROOT.sub(r"\1open", plain.markup)  # or no script of ours could read it
+    return BrowserResponse(status, headers, markup.encode())

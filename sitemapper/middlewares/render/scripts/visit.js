@@ -36,8 +36,12 @@ async function visit() {
   findShadowRoots();
   await runUntilQuiet(CONTENT_TIME);
   url = location.href; // feeds change it as they are scrolled
-  await scrollEverything();
+  let unscrolled;
+  await scrollEverything(() => (unscrolled ??= takeSnapshot()));
   snapshot = takeSnapshot();
+  // Some go on into the next article, with its title and its canonical.
+  const hasTurned = ({ title, path }) => title && (title !== snapshot.title || path !== snapshot.path);
+  if (unscrolled && hasTurned(unscrolled)) snapshot = unscrolled;
 
   const reasonsToScroll = () => [linksSeen.size, observed, scrollListeners.size].join();
   const [before, end] = [reasonsToScroll(), pageTime + LINK_TIME];
@@ -57,7 +61,6 @@ async function visit() {
 }
 
 function read() {
-  if (!snapshot) findShadowRoots();
   const markup = withMissingLinks(snapshot ?? takeSnapshot());
   return { loaded: isLoaded(), url: url ?? location.href, markup, held, laterTargets, parsedWhole, problem };
 }
@@ -79,13 +82,17 @@ if (window === top) {
     value: { visit, read, leave, install, holdNavigations: () => (holdsNavigations = true) },
   });
   // Laying a page out costs more than all the rest, and only a script could tell. None needs it painted.
+  // Scroll anchoring would hold the window at the foot of a feed, which would then load without end.
   const isInert = document.referrer === INERT_REFERER;
   const style = new CSSStyleSheet();
-  style.replaceSync(`:root { ${isInert ? "display: none" : "opacity: 0"} !important }`);
+  style.replaceSync(`:root { ${isInert ? "display: none" : "opacity: 0"} !important; overflow-anchor: none }`);
   document.adoptedStyleSheets = [style];
   addEventListener("DOMContentLoaded", () => (parsedWhole = true), true);
   navigation.addEventListener("navigate", onNavigate);
+  addEventListener("message", onReportOfLinks, true);
   if (!isInert) install(window);
 } else if (frameElement) {
   top.__sitemapper.install(window); // a frame of the page's own origin shares its time
+} else if (location.href === "about:srcdoc") {
+  reportLinksToPage();
 }

@@ -10,11 +10,13 @@ let bodiesBeingRead = 0;
 let hasAsked = false;
 let hasSlowRequests = false;
 let hasNewWorker = false;
-let observed = 0; // elements that are watched for coming into view
+const watched = new Map(); // by IntersectionObserver, the elements that it watches for coming into view
+let observed = 0;
 const scrollListeners = new Set();
 let syncedAt = 0;
 
 const arrived = new Set();
+const { observe: watch, unobserve: unwatch } = IntersectionObserver.prototype;
 const readJson = Response.prototype.json;
 
 const sleep = time => new Promise(done => setRealTimeout(done, time));
@@ -54,7 +56,13 @@ function installSpies(view) {
   // React and others render in slices, which they queue as messages.
   spy(view.MessagePort.prototype, "postMessage", () => messages++);
   view.addEventListener("message", () => messages++);
-  spy(view.IntersectionObserver.prototype, "observe", () => observed++);
+  const { prototype: observers } = view.IntersectionObserver;
+  spy(observers, "observe", (_, by, element) => {
+    observed++;
+    watched.set(by, (watched.get(by) ?? new Set()).add(element));
+  });
+  spy(observers, "unobserve", (_, by, element) => watched.get(by)?.delete(element));
+  spy(observers, "disconnect", (_, by) => watched.delete(by));
   spy(view.EventTarget.prototype, "addEventListener", (_, on, type) => /^scroll/.test(type) && scrollListeners.add(on ?? view));
   view.Worker = new Proxy(view.Worker, {
     construct: (...given) => ((hasNewWorker = true), Reflect.construct(...given)),
