@@ -70,12 +70,12 @@ class SitemapperAddon(ContextProvider):
         if not options.redis:
             crawl = Crawl(options, mode, outputs, 2 * options.concurrency + 8, also_visit)
             return CrawlContext(crawl, Hosts(lambda host: HostLimiter(options.concurrency, options.delay)))
-        from sitemapper.extensions.cluster.job import Job
+        from sitemapper.extensions.cluster.job import RedisJob
         from sitemapper.extensions.cluster.recorder import SharedRecorder
 
         outcome = CrawlOutcome()
         shared = SharedRecorder(
-            Job(options, StoredOptions.of(options, mode), is_check=mode.is_check), options, outcome.fail
+            RedisJob(options, StoredOptions.of(options, mode), is_check=mode.is_check), options, outcome.fail
         )
         crawl = Crawl(options, mode, outputs, _SHARED_WINDOW, also_visit, outcome)
         return CrawlContext(crawl, Hosts(shared.make_limiter), shared)

@@ -99,7 +99,7 @@ def add_components(settings: Settings, options: Options, *, is_folder: bool) -> 
     if options.external_cache:
         settings["DOWNLOADER_MIDDLEWARES"]["sitemapper.middlewares.link_cache.LinkCacheMiddleware"] = 60
     if options.redis:
-        settings["EXTENSIONS"]["sitemapper.extensions.cluster.worker.Worker"] = 30
+        settings["EXTENSIONS"]["sitemapper.extensions.cluster.worker.ClusterWorker"] = 30
 
 
 def _leave_out_unused_exporters(settings: Settings) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from importlib import resources
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -33,13 +33,18 @@ RESERVATION = 0.1  # seconds for which the others leave room for a worker that w
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 5, "protocol": 2}
 _PARTS = ("tasks", "seen", "log", "cookies", "workers", "fetchers", "finished")
 _PROTOCOL = 2  # of the keys and messages
-_OUTAGES = redis.ConnectionError, redis.TimeoutError, redis.ReadOnlyError, MasterDownError, NoScriptError, TryAgainError
+_RETRY_DELAY = 0.5
+_FAILOVERS = redis.BusyLoadingError, redis.ReadOnlyError, MasterDownError, NoScriptError, TryAgainError
 # These have no class in the client, or come wrapped in a script's error.
-_OUTAGE_REPLY = re.compile(r"\b(?:READONLY|MASTERDOWN|NOREPLICAS|UNBLOCKED|BUSY)\b")
+_FAILOVER_REPLY = re.compile(r"\b(?:READONLY|MASTERDOWN|NOREPLICAS|UNBLOCKED|BUSY)\b")
 
 
 def _script(name: str) -> str:
     return resources.files(__package__).joinpath(f"{name}.lua").read_text("utf-8")
+
+
+def _is_failing_over(error: redis.RedisError) -> bool:
+    return isinstance(error, _FAILOVERS) or _FAILOVER_REPLY.search(str(error)) is not None
 
 
 def _check_eviction(client: redis.Redis) -> None:
@@ -60,7 +65,7 @@ class Reply(NamedTuple):
     is_finished: int
 
 
-class Job:
+class RedisJob:
     """Joins the job at once, so that a wrong address or other terms stop the worker before it crawls."""
 
     def __init__(self, options: Options, stored_options: StoredOptions, *, is_check: bool = False) -> None:
@@ -77,11 +82,9 @@ class Job:
         terms["format"] = [FORMAT_VERSION, _PROTOCOL]
         del terms["scheme_guessed"], terms["keeps_pages"]
         lifetime = int(options.patience) + KEPT_WHEN_FINISHED if options.fetch_only else 0
+        arguments = secrets.token_hex(6), json.dumps(terms, sort_keys=True), lifetime, int(is_check), LEASE
         try:
-            with redis.Redis.from_url(options.redis, **_TIMEOUTS) as client:
-                _check_eviction(client)
-                arguments = secrets.token_hex(6), json.dumps(terms, sort_keys=True), lifetime, int(is_check), LEASE
-                job_id, agreed, age = client.register_script(_script("join"))([self._name], arguments)
+            job_id, agreed, age = self._join(options.redis, arguments, monotonic() + options.patience)
         except (redis.RedisError, ValueError, TypeError) as error:
             raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
         if json.loads(agreed).get("format") != terms["format"]:
@@ -133,6 +136,24 @@ class Job:
     async def close(self) -> None:
         await self._client.aclose()
 
+    def _join(self, url: str, arguments: Sequence[Any], deadline: float) -> Any:
+        """A failover is waited for, but not for ever, since the address may be that of a replica."""
+        while True:
+            try:
+                with redis.Redis.from_url(url, **_TIMEOUTS) as client:
+                    _check_eviction(client)
+                    return client.register_script(_script("join"))([self._name], arguments)
+            except redis.RedisError as error:
+                if not _is_failing_over(error) or monotonic() >= deadline:
+                    raise
+                self._begin_waiting()
+                sleep(_RETRY_DELAY)
+
+    def _begin_waiting(self) -> None:
+        if not self._waiting:
+            self._waiting = True
+            logger.warning("Redis at %s is down or failing over; waiting for it", self.address)
+
     def _key(self, part: str) -> str:
         return f"{self._name}:{self.id}:{part}"
 
@@ -145,15 +166,13 @@ class Job:
             try:
                 reply = await request()
             except redis.RedisError as error:
-                if not (isinstance(error, _OUTAGES) or _OUTAGE_REPLY.search(str(error))):
+                if not (isinstance(error, redis.ConnectionError | redis.TimeoutError) or _is_failing_over(error)):
                     raise CrawlError(f"cannot use Redis at {self.address}: {error}") from None
-                if not self._waiting:
-                    self._waiting = True
-                    logger.warning("Redis at %s is down or failing over; waiting for it", self.address)
+                self._begin_waiting()
                 # An open connection stays with a demoted primary, though its name leads to the new one.
                 with suppress(redis.RedisError):
                     await self._client.connection_pool.disconnect(inuse_connections=False)
-                await asyncio.sleep(0.5)
+                await asyncio.sleep(_RETRY_DELAY)
             else:
                 if self._waiting:
                     self._waiting, self.back_since = False, monotonic()

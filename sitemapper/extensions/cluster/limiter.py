@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from time import monotonic
 
-from sitemapper.extensions.cluster.job import Job
+from sitemapper.extensions.cluster.job import RedisJob
 from sitemapper.frontier.hosts.in_flight import Cancelled
 from sitemapper.frontier.hosts.limiter import HostLimiter
 from sitemapper.model.errors import CrawlError
@@ -17,7 +17,9 @@ _HANDOVER = 0.002  # how long a free slot waits for this worker's next request
 class SharedLimiter(HostLimiter):
     """The first in the queue asks Redis on behalf of all that wait, so a burst costs one round trip."""
 
-    def __init__(self, concurrency: int, delay: float, *, job: Job, host: str, fail: Callable[[str], None]) -> None:
+    def __init__(
+        self, concurrency: int, delay: float, *, job: RedisJob, host: str, fail: Callable[[str], None]
+    ) -> None:
         super().__init__(concurrency, delay)
         self._job, self._host, self._fail = job, host, fail
         self._open = self._granted = self._reported = 0  # granted slots are for those next in the queue

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from sitemapper.extensions.cluster.job import Job
+from sitemapper.extensions.cluster.job import RedisJob
 from sitemapper.extensions.cluster.limiter import SharedLimiter
 from sitemapper.extensions.cluster.messages import LogEntry, Visited, Withdrawn, identity
 from sitemapper.model.facts import Reference, Visit
@@ -14,9 +14,9 @@ from sitemapper.options import Options
 
 
 class SharedRecorder:
-    """Holds tasks and visits, which the Worker extension exchanges with Redis."""
+    """Holds tasks and visits, which the ClusterWorker extension exchanges with Redis."""
 
-    def __init__(self, job: Job, options: Options, fail: Callable[[str], None]) -> None:
+    def __init__(self, job: RedisJob, options: Options, fail: Callable[[str], None]) -> None:
         self.job, self._options, self._fail = job, options, fail
         self.limiters: list[SharedLimiter] = []
         self._has_news = asyncio.Event()

@@ -29,7 +29,7 @@ _LOG_BATCH = 200
 _LEAVE_TIMEOUT = 3
 
 
-class Worker:
+class ClusterWorker:
     """A collecting worker applies the log to its crawl file, and offers what is due. A `fetch_only` one does not."""
 
     def __init__(self, crawler: Crawler, context: CrawlContext) -> None:

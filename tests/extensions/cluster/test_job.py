@@ -2,11 +2,12 @@
 
 import asyncio
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import redis
 
-from sitemapper.extensions.cluster.job import Job
+from sitemapper.extensions.cluster.job import RedisJob
 from sitemapper.model.errors import CrawlError, UsageError
 from sitemapper.options import Options
 from sitemapper.store.stored_options import CrawlMode, StoredOptions
@@ -22,7 +23,7 @@ def port(tmp_path):
 
 def join(port, is_check=False, **more):
     options = Options.parse({"start": "http://site.test/", "redis": f"redis://127.0.0.1:{port}/0", "job": "t", **more})
-    return Job(options, StoredOptions.of(options, CrawlMode()), is_check=is_check)
+    return RedisJob(options, StoredOptions.of(options, CrawlMode()), is_check=is_check)
 
 
 async def exchange(job, *visits, **ask):
@@ -84,6 +85,17 @@ async def test_a_check_joins_live_workers_but_resumes_only_a_paused_job(port, is
     assert (later.id == first.id) == resumes
     for job in (first, second, third, later):
         await job.close()
+
+
+def test_a_worker_that_starts_during_a_failover_waits_for_its_end(port, monkeypatch, caplog):
+    server = redis.Redis("127.0.0.1", port)
+    with redis_server(spare := free_port(), Path.cwd(), "--dbfilename", "spare.rdb"):
+        server.replicaof("127.0.0.1", spare)
+        with pytest.raises(CrawlError, match=r"(?i)read.?only"):
+            join(port, patience=0)
+        monkeypatch.setattr("sitemapper.extensions.cluster.job.sleep", lambda _: server.replicaof("NO", "ONE"))
+        assert join(port).id.encode() == server.hget("sitemapper:{t}", "id")
+    assert "failing over" in caplog.text
 
 
 def test_a_redis_that_may_evict_the_job_is_refused(port):

@@ -8,7 +8,7 @@ from time import monotonic
 import pytest
 import redis
 
-from sitemapper.extensions.cluster.job import Job
+from sitemapper.extensions.cluster.job import RedisJob
 from sitemapper.extensions.cluster.limiter import SharedLimiter
 from sitemapper.options import Options
 from sitemapper.store.stored_options import CrawlMode, StoredOptions
@@ -26,7 +26,7 @@ def client(tmp_path):
 async def limiters(client, count, concurrency, delay=0):
     address = f"redis://127.0.0.1:{client.get_connection_kwargs()['port']}/0"
     options = Options.parse({"start": "http://site.test/", "redis": address, "job": "test"})
-    jobs = [Job(options, StoredOptions.of(options, CrawlMode())) for _ in range(count)]
+    jobs = [RedisJob(options, StoredOptions.of(options, CrawlMode())) for _ in range(count)]
     for job in jobs:
         client.zadd(f"sitemapper:{{test}}:{job.id}:workers", {job.worker: 2**50})
     async with asyncio.timeout(60):
