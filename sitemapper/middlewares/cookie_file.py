@@ -16,11 +16,15 @@ from sitemapper.model import urls
 from sitemapper.model.errors import UsageError
 from sitemapper.model.scope import Scope
 
-_LINE = re.compile(
-    r"(?:#HttpOnly_)?(?P<domain>[^\s#/]+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/\S*)\s+(?P<secure>TRUE|FALSE)"
-    r"\s+(?P<expires>-?[\d.]*)\s+(?P<name>[^\s=;]+)(?:\s(?P<value>.*))?",
+_START = (
+    r"(?:#HttpOnly_)?(?P<domain>[^\s#/]+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+(?P<secure>TRUE|FALSE)"
+)
+_WITH_TABS = re.compile(
+    _START + r" *\t(?P<expires>[^\t]*)\t(?P<name>[^\t=;]*)(?:\t(?P<value>.*))?",
     re.IGNORECASE,
 )
+# As an editor or a terminal leaves it.
+_WITH_SPACES = re.compile(_START + r"\s+(?P<expires>-?[\d.]*)\s+(?P<name>[^\s=;]+)(?:\s+(?P<value>.*))?", re.IGNORECASE)
 
 
 class SavedCookie(NamedTuple):
@@ -58,9 +62,9 @@ def read_cookie_file(path: Path) -> list[SavedCookie]:
     text = data.removeprefix(mark or b"").decode(encoding or "utf-8", "replace" if mark else "surrogateescape")
     cookies = []
     for number, line in enumerate((each.strip(" \t") for each in re.split(r"\r\n?|\n", text)), 1):
-        if fields := _LINE.fullmatch(line):
-            cookies.append(_saved(fields))
-        elif line and not line.startswith("#") and line.count("\t") != 6:  # with all its tabs, it lacks a name
+        if fields := _WITH_TABS.fullmatch(line) or _WITH_SPACES.fullmatch(line):
+            cookies += [_saved(fields)] if fields["name"] else []
+        elif line and not line.startswith("#") and line.count("\t") != 6:  # with all its tabs, a browser wrote it
             raise UsageError(f"cookies: line {number} of {path} is not in the Netscape format, which curl -c writes")
     return cookies
 
@@ -74,6 +78,7 @@ def _saved(fields: re.Match[str]) -> SavedCookie:
     if secure:
         line += "; Secure"
     line = line.encode(errors="surrogateescape").decode("latin-1")
-    expires = int(fields["expires"].partition(".")[0] or 0)
+    seconds = re.fullmatch(r" *(\d{1,20})(?:\.\d*)? *", fields["expires"])
+    expires = int(seconds[1]) if seconds else 0  # writers have many words for a session's cookie
     host = f"[{host}]" if host.count(":") > 1 and "[" not in host else host
     return SavedCookie(f"{'https' if secure else 'http'}://{host}/", line, 0 < expires < time.time(), domain)

@@ -51,7 +51,7 @@ async def test_a_resumed_crawl_has_the_start_urls_cookies(serve):
 
 @in_reactor
 async def test_cookies_go_byte_for_byte_and_secure_ones_to_loopback(serve):
-    values = {b"utf8": "José|山田|à".encode(), b"latin1": "Jos\xe9\xa0".encode("latin-1")}
+    values = {b"utf8": "José|山田 à".encode(), b"latin1": "Jos\xe9\xa0".encode("latin-1")}
     Path("cookies.txt").write_bytes(
         b"".join(b"127.0.0.1\tFALSE\t/\tTRUE\t0\t%b\t%b\n" % each for each in values.items())
     )
@@ -104,6 +104,14 @@ def test_reading_a_cookie_file():
         "www.example.com\tFALSE\t/\tFALSE\t1\texpired\t1\n"
         ".bank.example\tTRUE\t/\tTRUE\t0\tother\t1\n"
     ) == ["a=x=y; Path=/; Domain=example.com; Secure", "empty=; Path=/app"]
+
+
+def test_spaces_in_a_cookie_file():
+    assert saved(
+        "www.example.com\tFALSE\t/my docs\tFALSE\tNaN\tmy name\ta  b\n"
+        "www.example.com\tFALSE\t/\tFALSE\t0\t\tno name\n"
+        "www.example.com   FALSE   /   FALSE   0   aligned   a b\n"
+    ) == ["my name=a  b; Path=/my docs", "aligned=a b; Path=/"]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,10 @@ FORMS = [
     (f"<form method=post>{FIELDS}<select name=s><option disabled>a<option> b  c <option>d</select>{GO}", "&s=b+c"),
     (f"<form method=post>{FIELDS}<textarea name=t>\na\nb</textarea>{GO}", "&t=a%0D%0Ab"),
     (f"<table><form method=post><tr><td>{FIELDS}<input name=t value=1>{GO}</td></tr></form></table>", "&t=1"),
+    (f"<table><form method=post><tr><td>{FIELDS}{GO}</td></tr></form></table><input name=search>", ""),
+    (f"<table><form method=post><input name=u><tr><td><input type=password name=p>{GO}</table></form>", ""),
+    (f"<div><form method=post></div>{FIELDS}<!-- </form> --><input name=t value='</form>'>{GO}", "&t=%3C%2Fform%3E"),
+    (f"<form method=post><div>{FIELDS}</form><input name=t value=1>{GO}</div><input name=search>", "&t=1"),
     (f"<form method=post>{FIELDS}<input name=n value=ä山>{GO}", "&n=%C3%A4%E5%B1%B1"),
     (f"<form method=post accept-charset='x latin1'>{FIELDS}<input name=n value=ä山>{GO}", "&n=%E4%26%2323665%3B"),
     (

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from io import StringIO
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from charset_normalizer import from_bytes
 
@@ -56,14 +56,25 @@ def _separator(text: str) -> str:
 
 def _divided_rows(rows: Rows) -> int:
     """How many have a URL and other cells. 0 where the separator is only a character that URLs hold."""
-    with_url = [row for row in rows if any(map(could_be_address, row))]
+    with_url = [row for row in rows if _has_url(row)]
     divided = [row for row in with_url if len(row) > 1]
     if not divided or 2 * sum(any(map(is_address, row[1:])) for row in divided) > len(with_url):
         return len(divided)
     # With no header to go by, /map/@51.5,-0.1 reads as well as a URL and a number.
-    above = [row for row in rows[: rows.index(divided[-1])] if row and not any(map(could_be_address, row))]
+    pairs = pairwise(rows[: rows.index(divided[-1]) + 1])
+    above = [row for row, below in pairs if _has_url(below) and _may_be_header(row)]
     is_table = any(len(row) > 1 for row in above) if above else len(divided) > 0.9 * len(with_url)
     return len(divided) if is_table else 0
+
+
+def _has_url(row: list[str]) -> bool:
+    return any(map(could_be_address, row))
+
+
+def _may_be_header(row: list[str]) -> bool:
+    """One cell with a separator in it is a title, or was divided by the wrong one."""
+    is_title = len(row) == 1 and any(separator in row[0] for separator in SEPARATORS)
+    return bool(row) and not is_title and not _has_url(row)
 
 
 def _split(text: str, separator: str) -> Rows:

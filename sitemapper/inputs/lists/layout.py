@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sitemapper.inputs.lists.cells import could_be_address, is_address
 from sitemapper.inputs.lists.delimited import SEPARATORS, Rows
-from sitemapper.inputs.lists.numbers import is_number
+from sitemapper.inputs.lists.numbers import is_number, traffic_headings
 
 _URL_HEADING = re.compile(
     r"(?:(?:top|landing|old|new|full|source|target|original|final|page|web|die häufigsten|häufigste)[ _-]?)*"
@@ -41,20 +41,26 @@ class UrlColumn:
         start = 0 if self._header_position is None else self._header_position + 1
         return [row for row in self.table[start:] if filled(row)]
 
-    def is_another_dimension_of(self, other: "UrlColumn") -> bool:
-        """Search Console gives the same figures by page and by query, and some people search for a URL."""
-        if self.sheet == other.sheet or self.name == other.name or not self.other_headings():
+    def only_accompanies(self, other: "UrlColumn") -> bool:
+        """Search Console's pages come with its filters, and with the same figures by query. Both may hold URLs."""
+        if self.sheet == other.sheet or self.name == other.name or self.share_of_urls >= other.share_of_urls:
             return False
-        return self.other_headings() == other.other_headings() and self.share_of_urls < other.share_of_urls
+        if self.other_headings() == other.other_headings():
+            return bool(self.other_headings())
+        return self.share_of_urls[0] <= 0.5 and other.has_traffic() and not self.has_traffic()
+
+    def has_traffic(self) -> bool:
+        return bool(traffic_headings(heading.lower() for heading in self.header))
 
     def other_headings(self) -> list[str]:
         return [heading for index, heading in enumerate(self.header) if index != self.index]
 
     @cached_property
-    def share_of_urls(self) -> tuple[float, bool]:
-        """A usual heading breaks a tie."""
+    def share_of_urls(self) -> tuple[float, bool, float]:
+        """A usual heading breaks a tie, and then the share of those with a scheme."""
         cells = [cell_at(row, self.index) for row in self.rows()]
-        return sum(map(is_address, cells)) / max(len(cells), 1), bool(_URL_HEADING.fullmatch(self.name.lower()))
+        is_usual, count = bool(_URL_HEADING.fullmatch(self.name.lower())), max(len(cells), 1)
+        return sum(map(is_address, cells)) / count, is_usual, sum("://" in cell for cell in cells) / count
 
     @property
     def name(self) -> str:

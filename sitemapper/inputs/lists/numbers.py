@@ -26,8 +26,8 @@ _TRAFFIC_HEADINGS = tuple(
     re.compile(rf"\b(?:{words})\b|{unspaced}")
     for words, unspaced in (
         (
-            "clicks|klicks?|clics?|cliques|klikken|klik|klikk|kliknięcia|kliknutí|kliknutia|kattintások|clicuri|"
-            "klikkaukset|tıklamalar|tıklama|клики|кліки|κλικ|lượt nhấp|lần nhấp|النقرات|קליקים",
+            "clicks|klicks?|clics?|cliques|klikken|klik|klikk|kliknięcia|kliknutí|prokliky|kliknutia|kattintások|"
+            "clicuri|klikkaukset|tıklamalar|tıklama|клики|кліки|κλικ|lượt nhấp|lần nhấp|النقرات|קליקים",
             "クリック数|点击次数|點擊|클릭수|คลิก",
         ),
         (
@@ -73,8 +73,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def traffic_headings(headings: Iterable[str]) -> list[str]:
     """Those of clicks, or else of visits, or else of views. An export that compares periods has several."""
-    words = {heading: heading.replace("_", " ") for heading in headings if not _DERIVED.search(heading)}
-    found = ([heading for heading in words if usual.search(words[heading])] for usual in _TRAFFIC_HEADINGS)
+    spaced = {heading: heading.replace("_", " ") for heading in headings}
+    words = {heading: text for heading, text in spaced.items() if not _DERIVED.search(heading)}
+    # Beside a click-through rate, the word for views means impressions, as in Czech, Polish and Japanese.
+    known = _TRAFFIC_HEADINGS[:-1] if any("ctr" in text.split() for text in spaced.values()) else _TRAFFIC_HEADINGS
+    found = ([heading for heading in words if usual.search(words[heading])] for usual in known)
     return next(filter(None, found), [])
 
 

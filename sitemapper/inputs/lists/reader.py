@@ -171,7 +171,7 @@ def _choose(columns: list[UrlColumn], wanted: str | None) -> UrlColumn:
             raise ValueError(f"url_column: no column {wanted!r} holds URLs; those that do: {_described(columns)}")
     else:
         fullest = sorted(columns, key=lambda column: -column.count)[:MAX_NAMED_COLUMNS]
-        fullest = [each for each in fullest if not any(map(each.is_another_dimension_of, fullest))]
+        fullest = [each for each in fullest if not any(map(each.only_accompanies, fullest))]
         # A note that cites a URL, or a title that does, is no rival to a column of them.
         most = fullest[0].count
         candidates = [column for column in fullest if column.count == most or column.count > max(1, most / 10)]

@@ -13,7 +13,13 @@ from sitemapper.extract.document import Document
 from sitemapper.model.text import printable, shorten
 
 _BUTTONS = ("submit", "image", "reset", "button")
-_TABLE_PARTS = ("table", "thead", "tbody", "tfoot", "tr")
+_CONTROLS = ("input", "button", "select", "textarea")
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|title)\b.*?(?:</\1|\Z)"
+    r"""|<(?P<name>/?[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+""",
+    re.IGNORECASE | re.DOTALL,
+)
+_FORM_NUMBER = "data-sitemapper-form"
 _NEWLINE = re.compile(r"\r\n?|\n")
 
 
@@ -78,19 +84,36 @@ def _find(document: Document, names: Collection[str]) -> _Form | None:
 
 
 def _forms(document: Document) -> list[_Form]:
+    document = Document(document.url, _with_form_numbers(document.markup), xhtml=document.is_xhtml)
     forms = {node.mem_id: _Form(node, []) for node in document.select("form")}
-    open_form = None  # the parser closes a form between a table's rows at once, but later controls are still its own
-    for node in document.select("form, input, button, select, textarea"):
-        if node.tag == "form":
-            open_form = node if node.parent and node.parent.tag in _TABLE_PARTS else None
-            continue
+    by_number = {node.attributes[_FORM_NUMBER]: node for node in document.select(f"form[{_FORM_NUMBER}]")}
+    for node in document.select(",".join(_CONTROLS)):
         if "form" in node.attributes:
             owner = document.by_id.get(node.attributes["form"] or "")
         else:
-            owner = next((each for each in _ancestors(node) if each.tag == "form"), open_form)
+            around = (each for each in _ancestors(node) if each.tag == "form")
+            owner = by_number.get(node.attributes.get(_FORM_NUMBER)) or next(around, None)
         if owner and owner.mem_id in forms:
             forms[owner.mem_id].controls.append(node)
     return list(forms.values())
+
+
+def _with_form_numbers(markup: str) -> str:
+    """A form owns the controls that are written between its tags, also where the parser puts them outside it."""
+    open_form: int | None = None
+
+    def numbered(tag: re.Match[str]) -> str:
+        nonlocal open_form
+        name = (tag["name"] or "").lower()
+        if name == "/form":
+            open_form = None
+        elif name == "form" and open_form is None:
+            open_form = tag.start()
+        if open_form is None or name not in ("form", *_CONTROLS):
+            return tag[0]
+        return f"<{name} {_FORM_NUMBER}={open_form} {tag[0][len(name) + 1 :]}"
+
+    return _TAG.sub(numbered, markup)
 
 
 def _entries(

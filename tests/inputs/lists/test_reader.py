@@ -150,6 +150,28 @@ def test_searches_for_a_url_are_not_the_list(more):
     assert read_list(path).weights() == {A: 7}
 
 
+def test_search_consoles_filters_and_queries_are_not_the_list_in_any_language():
+    filters = f"Filtr,Hodnota\nTyp vyhledávání,Web\nStránka,{A}\n"
+    headings = "Prokliky,Zobrazení,CTR\n"
+    queries, pages = f"Dotazy,{headings}example.com/a,1,9,11%\n", f"Stránky,{headings}{A},7,70,10%\n"
+    assert read_list(zipped(Dotazy=queries, Filtry=filters, Stranky=pages)).weights() == {A: 7}
+
+
+def test_impressions_are_not_taken_for_traffic(caplog):
+    assert read(f"URL,Unknown,Zobrazení,CTR\n{A},7,70,10%\n").weights() == {}
+    assert "--traffic-column" in caplog.text
+
+
+@pytest.mark.parametrize("title", ["Pages, by clicks\n", "Pages, by clicks\n\n", "Pages\n\n"])
+@pytest.mark.parametrize("separator", ";|")
+def test_a_title_above_a_list_with_no_header(title, separator):
+    assert read(f"{title}{A}{separator}5\n{A},2{separator}7\n").urls() == [A, f"{A},2"]
+
+
+def test_a_titles_commas_divide_no_urls():
+    assert read(f"Pages, by clicks\n\n{A}\n{A},2\n").urls() == [A, f"{A},2"]
+
+
 def test_two_sheets_of_pages_need_a_choice():
     with pytest.raises(UsageError, match="more than one column"):
         read_list(zipped(May=f"Page,Clicks\n{A},5\n(not set),1\n", June=f"Page,Clicks\n{A},7\n"))
