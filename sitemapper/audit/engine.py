@@ -10,7 +10,6 @@ from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.findings import Finding, Occurrence, Source
 from sitemapper.audit.registry import LOST, SEVERITIES, AuditRule, Fault, Subject
 from sitemapper.audit.site import AuditedSite
-from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.model.facts import ASSET_ROLES, Reference
 
 _Found = tuple[AuditRule, Fault]
@@ -69,9 +68,10 @@ class _Engine:
             if url in faulty and self._site.graph.get(url) is not page.node:
                 references = page.references_to(url, *(ASSET_ROLES if is_asset else ("link",)))
                 for rule, fault in faulty[url]:
-                    loaded = [r for r in references if is_loaded_by_the_page(r.rel)] if fault.if_loaded else references
-                    if loaded or not references:
-                        self._add(rule, fault, page.url, loaded)
+                    if fault.only_at is None:
+                        self._add(rule, fault, page.url, references)
+                    elif counted := [each for each in references if fault.only_at(page.facts, each)]:
+                        self._add(rule, fault, page.url, counted)
 
     def _faults_of(self, url: str, is_asset: bool) -> list[_Found]:
         if (node := self._site.graph.get(url)) is None:

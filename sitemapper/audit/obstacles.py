@@ -94,7 +94,7 @@ class Obstacles:
         if not (canonical := facts.canonical) or facts.noindex or self._graph.get(canonical) is node:
             return None
         if facts.content and len(set(map(self._run.scope.normalize, facts.content.canonicals))) > 1:
-            return None  # Google heeds none of them
+            return None  # Google heeds none of them, but an older crawl file has the first
         what = self._what_is_named(node, facts, canonical)
         return Obstacle(f"its canonical is {what}", OWN_CANONICAL) if what else None
 

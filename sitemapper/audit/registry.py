@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from sitemapper.audit.grouping import Grouping
-from sitemapper.model.facts import Reference
+from sitemapper.extract.assets import is_loaded_by_the_page
+from sitemapper.model.facts import Facts, Reference
 
 SEVERITIES = ERROR, WARNING, NOTICE = ("error", "warning", "notice")
 # What a fault costs a visit that meets it: a dead end or no place in search; a missing image or anchor; a blemish.
@@ -28,8 +29,13 @@ class Fault(NamedTuple):
     references: Sequence[Reference] = ()  # from a document rule: where on the page it is
     source: str | None = None  # from a site rule: the file that names the URL
     linked: bool = False  # from a site rule: its sources are the pages that refer to the URL
-    if_loaded: bool = False  # from a target rule: a page that only names it, as a feed or a preview, is no source
+    only_at: Callable[[Facts, Reference], bool] | None = None  # from a target rule: which of a page's references count
     fix: str | None = None  # where it is not the rule's
+
+
+def where_loaded(page: Facts, reference: Reference) -> bool:
+    """A page that only names a file, as a feed or a preview, is no source."""
+    return is_loaded_by_the_page(reference.rel)
 
 
 class Subject(Enum):

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from sitemapper.extract.headers import media_type
+from sitemapper.extract.headers import is_script_type, media_type
 
 Attributes = Mapping[str, str | None]
 
-_MEDIA_TAGS = frozenset({"img", "source", "video", "audio", "track", "embed"})
+EMBEDDED = "embed"  # the relation of a medium that may be a document
+
+_MEDIA_TAGS = frozenset({"img", "source", "video", "audio", "track"})
 _ICONS = frozenset({"icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon"})
 _PRELOADED_AS = {
     "style": "stylesheet", "script": "script", "worker": "script", "image": "media", "video": "media",
@@ -28,14 +30,15 @@ def assets_of(tag: str, attributes: Attributes) -> Iterator[tuple[str, str | Non
     if tag == "link":
         yield from _linked(attributes)
     elif tag == "script":
-        yield "script", get("src"), ""
+        kind = (get("type") or "").strip().lower()  # other types are data, for a script to fetch
+        yield "script" if is_script_type(kind) else "other", get("src"), "module" if kind == "module" else ""
     elif tag in _MEDIA_TAGS or (tag == "input" and (get("type") or "").lower() == "image"):
         for href in (get("src"), get("poster"), *_srcset(get("srcset")), *_lazily_loaded(tag, attributes)):
             yield "media", href, ""
-    elif tag == "object":
-        yield "media", get("data"), ""
+    elif tag in ("object", "embed"):
+        yield "media", get("data" if tag == "object" else "src"), EMBEDDED
     elif tag in ("image", "use"):
-        yield "media", get("href") or get("xlink:href"), ""
+        yield "media", get("href") or get("xlink:href"), EMBEDDED if tag == "use" else ""
     elif tag == "meta" and (name := (get("property") or get("name") or "").strip().lower()) in _PREVIEW_IMAGES:
         yield "other", get("content"), name
 
@@ -49,7 +52,7 @@ def _linked(attributes: Attributes) -> Iterator[tuple[str, str | None, str]]:
     get = attributes.get
     relations = (get("rel") or "").lower().split()
     if "stylesheet" in relations:
-        role = "stylesheet"
+        role = "stylesheet" if media_type(get("type") or "") in (None, "text/css") else "other"
     elif not _ICONS.isdisjoint(relations):
         role = "media"
     elif "modulepreload" in relations:

@@ -15,6 +15,7 @@ _DIRECTIVE = re.compile(r"(?:[^,;:]*+:\s*+)+?(?:mon|tue|wed|thu|fri|sat|sun)[a-z
 _CRAWLER = re.compile(
     r"\s*+(?!max-|unavailable_after)([\w*.-]++)\s*+:\s*+(?=no[a-z]|all\b|index|follow|[a-z][\w-]*+\s*+:)"
 )
+_ZONE_NAME = re.compile(r" ?[A-Z]{3,4}$")  # after an ISO date it counts as UTC, which is out by hours at most
 _WITH_VALUE = re.compile(r"(?<![\w-])[\w-]++\s*+:\s*+\S*+")
 
 
@@ -59,7 +60,7 @@ def _read(written: str, crawler: str, agent: str) -> set[str]:
 def _date(value: str) -> datetime | None:
     """ISO 8601, RFC 822 or RFC 850, with or without a time."""
     try:
-        date = datetime.fromisoformat(value)
+        date = datetime.fromisoformat(_ZONE_NAME.sub("", value))
     except ValueError:
         return headers.date(value) or headers.date(f"{value} 00:00 GMT")
     return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from urllib.parse import unquote
 
@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.composition import flatten_shadow_roots, place_streamed_content
+from sitemapper.extract.headers import is_script_type
 from sitemapper.extract.nesting import would_stall
 from sitemapper.model import urls
 
@@ -19,7 +20,7 @@ _END_OF_HEAD = re.compile(r"</head\s*>|<body\b", re.IGNORECASE)
 NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _ASCII_SPACE = re.compile(r"[\t\n\f\r ]+")
 _INVISIBLE = frozenset({"script", "style", "noscript", "template"})
-_JAVASCRIPT = re.compile(r"\s*(?:module|(?:text|application)/(?:x-)?(?:java|ecma)script.*)?\s*", re.IGNORECASE)
+_DOCTYPE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]{0,300}>)", re.IGNORECASE | re.DOTALL)
 _WORD = re.compile(r"[^\W_]+")
 _NOT_FOUND = re.compile(
     r"(?:^|[-\u2013|:.!,] )(?:(?:error )?404\W*)?(?:(?:page|product|article|post|item|file) )?not found"
@@ -130,7 +131,11 @@ class Document:
     def scripts(self) -> list[LexborNode]:
         """The script elements that a browser would run."""
         nodes = self._tree.tags("script")
-        return [node for node in nodes if _JAVASCRIPT.fullmatch(node.attributes.get("type") or "")]
+        return [node for node in nodes if is_script_type(node.attributes.get("type"))]
+
+    def is_in_quirks_mode(self) -> bool:
+        doctype = _DOCTYPE.match(self.markup)
+        return not self.is_xhtml and (doctype is None or _asks_for_quirks(doctype[1]))
 
     def is_empty_shell(self) -> bool:
         """Whether it has scripts, but no link into its site and hardly any text until they run."""
@@ -190,6 +195,12 @@ class Document:
 
     def _visible_text(self) -> Iterator[str]:
         return (node.text_content or "" for node in self.text_nodes())
+
+
+@lru_cache(maxsize=16)
+def _asks_for_quirks(doctype: str) -> bool:
+    """The parser knows the old doctypes: only in quirks mode may a paragraph hold a table."""
+    return LexborHTMLParser(f"{doctype}<p><table>").css_first("p table") is not None
 
 
 def _varies(word: str, own_words: set[str]) -> bool:

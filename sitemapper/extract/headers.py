@@ -19,6 +19,7 @@ _REFRESH = re.compile(
 )
 _LINK_TARGET = re.compile(r"<[^<>]*+>")
 _ALTERNATE_ATTRIBUTES = frozenset({"hreflang", "lang", "media", "type"})
+_JAVASCRIPT = re.compile(r"(?:text|application)/(?:x-)?(?:javascript|ecmascript|jscript)(?:1\.\d)?")
 _LOOKS_LIKE_HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*<(?:!--|(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title"
     rb"|b|body|br|p|meta)[\s>])",
@@ -37,6 +38,16 @@ def media_type(value: str) -> str | None:
 
 def content_type(declared: str, body: bytes) -> str | None:
     return media_type(declared) or ("text/html" if looks_like_html(body) else None)
+
+
+def is_javascript(value: str | None) -> bool:
+    return _JAVASCRIPT.fullmatch(media_type(value or "") or "") is not None
+
+
+def is_script_type(written: str | None) -> bool:
+    """Whether a `script` with that type is run. Cloudflare's Rocket Loader puts a token before it, and runs it too."""
+    kind = re.sub("^[0-9a-f]+-", "", written.strip().lower()) if written else ""
+    return kind in ("", "module") or is_javascript(kind)
 
 
 def looks_like_html(body: bytes) -> bool:

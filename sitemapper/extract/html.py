@@ -20,6 +20,7 @@ from sitemapper.model.facts import Reference
 # Without `:is`, lexbor would return a node once for each selector that it matches.
 _ELEMENTS = ":is([href],[src],img,link,source,video,object,meta,svg,[aria-hidden],[aria-label],[hidden])"
 _NAMING_ATTRIBUTES = frozenset({"aria-label", "aria-labelledby"})
+_ABOUT_ICONS = re.compile("svg|symbol|sprite|icon|import", re.IGNORECASE)
 MAX_TEXT_LENGTH = 100
 MAX_LEVELS_IN_A_LINK = 8
 _HIDDEN_MAIL_ADDRESS = "/cdn-cgi/l/email-protection"  # Cloudflare's script turns it back into mailto:
@@ -46,7 +47,6 @@ class HtmlReader:
         self._refreshed, self._is_rendered = False, rendered
         self.references: list[Reference] = []
         self.directives: set[str] = set()
-        self.canonical: str | None = None
         self.refreshes_to: str | None = None
         self.redirects_to: str | None = None
 
@@ -156,8 +156,8 @@ class HtmlReader:
             elif name := get("name"):
                 self.directives |= directives.in_meta(name.strip().lower(), get("content") or "", self._agent)
         elif tag == "link":
-            if not self.canonical and headers.is_canonical(attributes) and self._document.is_in_head(node):
-                self.canonical = self._add("canonical", get("href"), "canonical", node)
+            if headers.is_canonical(attributes) and self._document.is_in_head(node):
+                self._add("canonical", get("href"), "canonical", node)
         elif tag == "use" and self._keeps_fragments:
             self._symbol(urls.trim(get("href") or get("xlink:href") or ""), node)
         for role, href, rel in assets_of(tag, attributes):
@@ -175,16 +175,16 @@ class HtmlReader:
     @cached_property
     def _may_gain_symbols(self) -> bool:
         """Icon sets often come as a script that adds the sprite."""
-        return not self._is_rendered and bool(self._document.scripts) and not self._document.first("symbol")
+        scripts = () if self._is_rendered else self._document.scripts
+        return any("src" in script.attributes or _ABOUT_ICONS.search(script.text()) for script in scripts)
 
-    def _add(self, role: str, href: str | None, rel: str, node: LexborNode, alt: str | None = None) -> str | None:
+    def _add(self, role: str, href: str | None, rel: str, node: LexborNode, alt: str | None = None) -> None:
         if not href or urls.trim(href)[:1] in ("", "#") or href.startswith("data:"):
-            return None
+            return
         if url := self._document.resolver.web_url(href):
             region, ignored, _ = self._place_of(node)
             text = " ".join(alt.split())[:MAX_TEXT_LENGTH] if alt else ""
             self.references.append(Reference(url, href, text, rel, region, role, ignored))
-        return url
 
 
 def _contains(link: LexborNode, node: LexborNode) -> bool:

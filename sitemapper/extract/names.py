@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborNode
 from sitemapper.extract.document import Document
 
 _SILENT = frozenset({"script", "style", "template", "desc"})
-NAMED_BY_ALT = frozenset({"img", "area", "input"})
+NAMED_BY_ALT = frozenset({"img", "area", "input", "amp-img", "amp-anim"})
 MAX_NODES = 500
 
 
@@ -39,5 +39,8 @@ def _is_silent(node: LexborNode) -> bool:
 
 def _own_name(node: LexborNode) -> str | None:
     get = node.attributes.get
-    by_alt = (get("alt") or get("title")) if node.tag in NAMED_BY_ALT else None
-    return (get("aria-label") or "").strip() or by_alt
+    if name := (get("aria-label") or "").strip() or (get("alt") if node.tag in NAMED_BY_ALT else None):
+        return name
+    # As an icon has it. A title names only what has no content to do so.
+    title = get("title")
+    return title if title and not node.text(strip=True) and not node.css_first("[alt]:not([alt=''])") else None

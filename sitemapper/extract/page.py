@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from hashlib import sha256
+from html import unescape
 
 from msgspec import structs
 
@@ -25,7 +26,9 @@ VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 _KEPT_HEADERS = (*VALIDATORS, "x-robots-tag", "link", "refresh", "retry-after")
 _SITEMAP_ROOTS = (b"<urlset", b"<sitemapindex")
-_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
+_PROLOG = rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->|<\?xml[^>]*+>)*+"  # an old script may begin with <!-- too
+_MARKUP = re.compile(_PROLOG + rb"<(?!!--)", re.DOTALL)
+_HTML_PAGE = re.compile(_PROLOG + rb"<(?:!doctype\s+html|html|head|body)\b", re.DOTALL | re.IGNORECASE)
 _ID = re.compile(rb"""\sid\s*=\s*(["'])([^"'<>]*+)\1""")
 _LISTING_FAULTS = {"too_large": "only its first 50 MB were read", "truncated": "it breaks off before its end"}
 _FAULTS = {
@@ -120,12 +123,12 @@ def _apply_headers(reading: Reading, url: str, parse_options: ParseOptions) -> N
     facts.noindex, facts.nofollow = directives.forbid_indexing(found), "nofollow" in found
     if value := values.last(facts.headers, "last-modified"):
         facts.last_modified = modified.isoformat() if (modified := values.date(value)) else None
-    facts.canonical = None
-    if "link" in facts.headers and (
-        link := next(filter(values.is_canonical, values.links(facts.headers, "canonical")), None)
-    ):
-        facts.canonical = urls.Resolver(url).web_url(link["url"])
-    facts.canonical = facts.canonical or next((r.target for r in reading.references if r.role == "canonical"), None)
+    named = [found.target for found in reading.references if found.role == "canonical"]
+    if "link" in facts.headers:
+        links = filter(values.is_canonical, values.links(facts.headers, "canonical"))
+        named += filter(None, (urls.Resolver(url).web_url(link["url"]) for link in links))
+    # Google heeds none of several that differ.
+    facts.canonical = named[0] if len(named) == 1 or len(set(map(urls.normalize, named))) == 1 else None
 
 
 def _read_body(
@@ -145,6 +148,10 @@ def _read_body(
     is_css = parse_options.css and facts.content_type == "text/css"
     if parse_options.is_start:
         facts.may_list_pages = not is_page or any(root in body[:500] for root in _SITEMAP_ROOTS)
+    if parse_options.kind == Kind.ASSET:
+        facts.is_mislabelled = facts.is_html and not _MARKUP.match(body)
+        facts.holds_html = bool((_MARKUP if facts.is_html else _HTML_PAGE).match(body))
+        facts.nosniff = values.last(headers, "x-content-type-options").lower().startswith("nosniff")
     if fault == "too_large" and not (is_page or is_css):
         return None  # it was left unread on purpose
     if fault not in (None, "truncated"):
@@ -161,10 +168,8 @@ def _read_body(
         from sitemapper.extract import css  # a plain crawl does not load the CSS parser
 
         reading.references = list(css.read(css.decode(body, content_type), urls.Resolver(url)))
-    elif parse_options.kind == Kind.ASSET and facts.is_html:
-        facts.is_mislabelled = not _MARKUP.match(body)
     elif parse_options.css and facts.content_type == "image/svg+xml" and not fault and _MARKUP.match(body):
-        facts.anchors = sorted({name.decode(errors="replace") for _, name in _ID.findall(body)})
+        facts.anchors = sorted({unescape(name.decode(errors="replace")) for _, name in _ID.findall(body)})
     return fault
 
 
@@ -208,6 +213,8 @@ def _read_document(reading: Reading, document: Document, headers: Headers, parse
         return
     if parse_options.anchors:
         facts.anchors = document.anchors()
+    if parse_options.css:
+        facts.in_quirks_mode = document.is_in_quirks_mode()
     if parse_options.phrases:
         facts.phrases, facts.says_not_found = document.phrases(), document.says_not_found()
     if parse_options.is_start and not parse_options.routes:

@@ -11,7 +11,7 @@ MIN_ADDED_LINKS = 3
 
 class _Seen(NamedTuple):
     robots: set[str]
-    canonical: str | None
+    canonical: set[str]
     title: str | None
     text: int
     links: int
@@ -32,6 +32,6 @@ def script_changes(written: Document, rendered: Document, agent: str) -> list[st
 def _read(document: Document, agent: str, *, is_rendered: bool) -> _Seen:
     reader = HtmlReader(document, fragments=False, routes=False, agent=agent, rendered=is_rendered)
     reader.read()
-    canonical = next((found.target for found in reader.references if found.role == "canonical"), None)
+    canonical = {found.target for found in reader.references if found.role == "canonical"}
     links = {found.target for found in reader.references if found.role == "link"}
     return _Seen(set(reader.directives), canonical, document.title(), document.text_length(), len(links))

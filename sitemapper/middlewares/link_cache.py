@@ -16,6 +16,7 @@ from sitemapper.middlewares.download.body import header
 from sitemapper.middlewares.download.meta import IS_PROBE, QUEUED_URL
 from sitemapper.middlewares.download.pages import fault_of, headers_of
 from sitemapper.model.errors import CrawlError, UsageError
+from sitemapper.model.queued_url import Kind
 from sitemapper.model.scope import Scope
 from sitemapper.model.text import counted
 from sitemapper.store.publisher import check_writable, replacing
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _FROM_CACHE = "link_cache"  # a flag of such a response
-_KEPT_HEADERS = ("Content-Type", "Content-Length", "Location")
+_KEPT_HEADERS = ("Content-Type", "Content-Length", "Location", "X-Content-Type-Options")
 
 
 class CachedResponse(msgspec.Struct, omit_defaults=True):
@@ -68,7 +69,9 @@ class LinkCacheMiddleware:
         is_sound = fault_of(response) in (None, "too_large") and not announce_a_challenge(headers_of(response))
         if self._is_external_check(request) and _FROM_CACHE not in response.flags and is_sound:
             kept = {name: value for name in _KEPT_HEADERS if (value := header(response.headers, name.encode()))}
-            if 200 <= response.status < (400 if "Location" in kept else 300):  # a failure is asked for every time
+            needs_body = request.meta[QUEUED_URL].kind == Kind.ASSET and "html" in kept.get("Content-Type", "")
+            # A failure is asked for every time.
+            if 200 <= response.status < 400 and ("Location" in kept or (response.status < 300 and not needs_body)):
                 self._cache[request.url] = CachedResponse(int(time.time()), response.status, kept)
         return response
 

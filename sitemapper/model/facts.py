@@ -59,6 +59,8 @@ class Facts(Struct, omit_defaults=True):
     sets_cookie: bool = False
     is_challenge: bool = False  # a CDN asks for proof of a browser, in place of the page
     is_mislabelled: bool = False  # an asset that is served as HTML, though its body is no markup
+    holds_html: bool = False  # an asset whose body is an HTML page, whatever its type
+    nosniff: bool = False  # an asset that a browser may use only as the type that it is served as
     robots_failed: bool = False  # it was not requested, since its host's robots.txt could not be read
 
     title: str | None = None
@@ -67,6 +69,7 @@ class Facts(Struct, omit_defaults=True):
     noindex: bool = False
     nofollow: bool = False
     markup_directives: list[str] = []  # of its robots meta tags, which no header can take back
+    in_quirks_mode: bool = False  # known only where assets are checked
     rendered: bool = False
     render_problem: str | None = None  # why links that its scripts add may be missing
     script_changes: list[str] = []  # which of robots, canonical, title, text and links its markup has otherwise

@@ -63,6 +63,8 @@ class RequestDetails:
             return BodyLimit(sitemaps.MAX_BYTES)
         run = self._file.run
         wanted = HTML_TYPES if entry.kind in (Kind.PAGE, Kind.PROBE, Kind.RECHECK) else frozenset()
+        if entry.kind == Kind.ASSET:
+            wanted = frozenset({"text/html"})  # only its body tells a catch-all page from a script that PHP wrote
         if "assets" in run.options.check and entry.url in run.scope:
             wanted |= {"text/css", "image/svg+xml"}
         return BodyLimit(self._largest_page, wanted)

@@ -85,3 +85,52 @@ def test_subtypes_need_what_their_supertype_needs():
     event = {"@type": "DanceEvent", "name": "Ball", "startDate": "2027-05-01"}
     assert missing({**event, "location": {"name": "Hall"}}) == ["DanceEvent lacks location.address"]
     assert not missing({**event, "location": {"@type": "VirtualLocation", "url": "/live"}}, {"@type": "FAQPage"})
+
+
+def test_a_profile_may_be_named_by_its_person():
+    profile = {"@type": "ProfilePage", "@id": "/ada", "name": "Posts by Ada"}
+    for page in ({"@id": "/ada"}, "/ada"):
+        assert not missing({"@graph": [profile, {"@type": "Person", "name": "Ada", "mainEntityOfPage": page}]})
+    assert missing({"@graph": [profile, {"@type": "Person", "name": "Ada"}]}) == ["ProfilePage lacks mainEntity"]
+
+
+TEA = {"@type": "Product", "name": "Tea"}
+JOB = {"@type": "JobPosting", **dict.fromkeys(("title", "description", "datePosted", "hiringOrganization"), "x")}
+
+
+@pytest.mark.parametrize(
+    ("thing", "name", "whole", "partial", "lacking"),
+    [
+        ({"@type": "QAPage"}, "mainEntity", {"name": "?", "answerCount": 0}, {"name": "?", "answerCount": 1}, "Answer"),
+        (
+            {"@type": "ProductGroup", "name": "Tea"},
+            "hasVariant",
+            [{"@type": "Product", "offers": {"price": 1}}, {"@type": "Product", "url": "/green"}],
+            {"@type": "Product", "sku": "1"},
+            "Product lacks offers",
+        ),
+        (TEA, "review", {"author": "A"}, {"author": "A", "reviewRating": {"bestRating": 5}}, "ratingValue"),
+        (TEA, "offers", {"priceSpecification": [{"price": 1}]}, {"priceSpecification": {"name": "x"}}, "offers.price"),
+        (
+            {"@type": "Bakery", "name": "B", "address": "1"},
+            "aggregateRating",
+            {"ratingValue": 4, "reviewCount": 1},
+            {"ratingValue": 4},
+            "ratingCount",
+        ),
+        (JOB, "jobLocation", {"address": "1"}, {"name": "Hall"}, "jobLocation.address"),
+        (
+            {"@type": "Event", "name": "E", "startDate": "2027"},
+            "location",
+            {"@type": "https://schema.org/VirtualLocation", "url": "/"},
+            {"url": "/"},
+            "location.address",
+        ),
+        ({"@type": "WebPage"}, "breadcrumb", "Home > Tea", {"@type": "BreadcrumbList"}, "itemListElement"),
+        ({"@type": "Article"}, "video", {"@id": "#v"}, {"@type": "VideoObject", "name": "V"}, "thumbnailUrl"),
+    ],
+)
+def test_what_the_parts_of_an_item_need(thing, name, whole, partial, lacking):
+    assert not missing(thing | {name: whole})
+    [problem] = missing(thing | {name: partial})
+    assert lacking in problem

@@ -69,7 +69,6 @@ async def test_rules_on_a_page(serve):
         "dead-end": {"/dead-end"},
         "heavy-page": {"/heavy"},
         "conflicting-canonical": {"/two"},
-        "link-to-noncanonical": {"/two"},
         "ignored-head-tag": {"/late", "/in-body", "/late-noindex"},
     }
     stricter = [replace(all_rules()["long-title"], thresholds={"limit": 59})]

@@ -98,9 +98,18 @@ def test_a_srcdoc_frame_has_the_pages_base_and_region_but_its_own_ids_and_hints(
         ("<svg><symbol id=moon /></svg>", []),
         (f"<p>{shadow('<svg><symbol id=moon /></svg>')}</p>", []),
         ("<script src=icons.js></script>", []),
-        ("<script src=app.js></script><svg><symbol id=star /></svg>", ["#moon"]),
+        ("<script src=app.js></script><svg><symbol id=star /></svg>", []),
+        ("<script>count()</script>", ["#moon"]),
     ],
 )
 def test_a_symbol_that_is_not_on_the_page(around, named):
     page = read(f"{around}<svg><use xlink:href=#moon /></svg>")
     assert [found.href for found in page.references if found.role == "fragment"] == named
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["<amp-img alt=Cart></amp-img>", "<i title=Cart></i>", "<b title=No><img alt=Cart></b>", "<img title=Cart>"],
+)
+def test_an_icon_names_its_link(content):
+    assert read(f"<a href=a>{content}</a>").references[0].text == "Cart"

@@ -27,6 +27,10 @@ def read(markup="", **headers):
         ("unavailable_after: 2020-09-21", True),
         ("unavailable_after: 2020-09-21T10:00:00Z", True),
         ("unavailable_after: 25 Jun 2010 15:00:00 PST", True),
+        ("unavailable_after: 2020-09-21 10:00:00 UTC", True),
+        ("unavailable_after: 2020-09-21T10:00:00 PST", True),
+        ("unavailable_after: 2020-09-21 10:00:00 +0000 UTC", True),
+        ("unavailable_after: 21-Sep-2020 10:00:00 UTC", True),
         ("unavailable_after: 25-Aug-2007", True),
         ("follow, unavailable_after: Wed, 03 Dec 2025 13:09:53 GMT", True),
         ("unavailable_after: Sunday, 06-Nov-94 08:49:37 GMT, follow", True),
@@ -71,6 +75,13 @@ def test_a_canonical_that_suggests_an_alternate_is_ignored(attribute):
 )
 def test_a_canonical_counts_only_in_head(before, counts):
     assert bool(read(f"<head>{before}<link rel=canonical href=/a></head>").facts.canonical) is counts
+
+
+def test_canonicals_that_differ_are_all_ignored():
+    one = "<link rel=canonical href=/a>"
+    assert read(f"{one}<link rel=canonical href=/b>").facts.canonical is None
+    assert read(one, link="</b>; rel=canonical").facts.canonical is None
+    assert read(f"{one}<link rel=canonical href=a#top>", link="</a>; rel=canonical").facts.canonical == f"{HERE}a"
 
 
 def test_the_canonical_among_several_links():

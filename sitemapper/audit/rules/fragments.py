@@ -13,8 +13,11 @@ from sitemapper.audit.site import AuditedSite
 from sitemapper.model import urls
 from sitemapper.model.facts import Reference
 
-# Parameters, JSON or Rison, which a script reads. Media fragments, such as t=10, have that form too.
-_SCRIPT_STATE = re.compile(r"[?&]?[\w.\[\]-]+=|[^?]*\?[\w.-]+=|[^&]*&[\w.-]+=|[{\[]\s*[\"{\[]|\(\w+:")
+_SCRIPT_STATE = re.compile(
+    r"[^=]*+=|svgView\("  # parameters, or a part of a video or an SVG
+    r"""|[{\[]\s*["{\[]|\(\w+:"""  # JSON or Rison
+    r"|.*?\d\.\d++[/,]-?\d++\.\d|\d+(?:/-?[\d.]++){2}"  # a place on a map
+)
 
 
 @document_rule(
@@ -30,7 +33,8 @@ _SCRIPT_STATE = re.compile(r"[?&]?[\w.\[\]-]+=|[^?]*\?[\w.-]+=|[^&]*&[\w.-]+=|[{
 )
 def broken_fragment(site: AuditedSite, page: Page) -> Iterator[Fault]:
     """The page has no such `id` or anchor, so the link leads to its top, or an SVG `use` names a symbol that is not
-    there. If a script adds it, use `--render always`. A script's state, such as `#lang=py`, needs no element."""
+    there. If a script adds it, use `--render always`. A script's state, such as `#lang=py` or a map's coordinates,
+    needs no element."""
     named = page.targets.fragments
     for url in dict.fromkeys([*named, *page.targets.links]):
         if (node := site.graph.get(url)) is None or not (node.redirect or url in named):

@@ -1,18 +1,16 @@
 """Links and assets that lead nowhere."""
 
-import re
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.grouping import DEAD_HOST_OR_FOLDER, HOST
 from sitemapper.audit.registry import DEGRADED, ERROR, LOST, WARNING, Fault, Spoils, document_rule, target_rule
 from sitemapper.audit.site import AuditedSite, Target
+from sitemapper.audit.wrong_answers import wrong_answer
 from sitemapper.extract.assets import is_loaded_by_the_page
 from sitemapper.model.facts import ASSET_ROLES, INCOMPLETE_CHAIN, Facts
 
 _STATUS_CODES = "https://www.rfc-editor.org/rfc/rfc9110#section-15"
-_TURNED_AWAY = (400, 401, 403, 999)
-_IMAGE_OR_FONT = re.compile(r"[^?]*\.(?:(a?png|jpe?g|gif|webp|avif|svg|ico)|woff2?|[ot]tf)(?:\?|$)", re.IGNORECASE)
 
 
 @target_rule(
@@ -43,9 +41,10 @@ def broken_link(site: AuditedSite, target: Target) -> Iterator[Fault]:
     source=_STATUS_CODES,
 )
 def broken_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
-    """A file that a page needs gave an error or no answer. So did a script, style sheet, image or font that was
-    answered with an HTML page, as behind a catch-all rewrite. One named in CSS has the style sheet as its source."""
-    if target.is_asset and (fault := _failure(site, target) or _answered_with_html(site, target)):
+    """A file that a page needs gave an error or no answer, or was answered with an HTML page, as behind a catch-all
+    rewrite. Or a script or style sheet has a `Content-Type` that browsers refuse. A file named in CSS has the style
+    sheet as its source."""
+    if target.is_asset and (fault := _failure(site, target) or wrong_answer(site, target)):
         yield fault
 
 
@@ -76,8 +75,9 @@ def broken_external(site: AuditedSite, target: Target) -> Iterator[Fault]:
     source=_STATUS_CODES,
 )
 def unverified(site: AuditedSite, target: Target) -> Iterator[Fault]:
-    """Another site answered 400, 401, 403 or 999, or left out its intermediate certificate, which browsers fetch for
-    themselves. Or any site answered with a rate limit (429 or 430) or a challenge for bots."""
+    """Another site answered 999 or a 4xx other than 404 and 410, or left out its intermediate certificate, which
+    browsers fetch for themselves. Or any site answered with a rate limit (429 or 430) or a challenge
+    for bots."""
     if fault := _failure(site, target, turned_away=True):
         yield fault
 
@@ -127,17 +127,6 @@ def _failure(site: AuditedSite, target: Target, *, turned_away: bool = False) ->
 
 
 def _may_work_in_a_browser(facts: Facts) -> bool:
-    return facts.status in _TURNED_AWAY or facts.detail == INCOMPLETE_CHAIN
-
-
-def _answered_with_html(site: AuditedSite, target: Target) -> Fault | None:
-    last, url = target.hops[-1], target.node.url
-    if last.outcome != "ok" or not (facts := site.facts(last)).is_html or facts.size == 0:
-        return None
-    role = site.code_roles.get(url)
-    if role is None and last.url in site.scope and (named := _IMAGE_OR_FONT.match(url)):
-        role = "image" if named[1] else "font"
-    # Browsers go by the body of the others, but refuse a style sheet of the wrong type.
-    if role is None or (facts.is_mislabelled and role != "style sheet"):
-        return None
-    return Fault(url, f"answered with HTML in place of the {role}", if_loaded=True)
+    """Of the 4xx, only two say that the page is not there. LinkedIn answers crawlers with 999."""
+    status = facts.status or 0
+    return (status // 100 == 4 and status not in (404, 410)) or status == 999 or facts.detail == INCOMPLETE_CHAIN

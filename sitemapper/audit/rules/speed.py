@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
 from sitemapper.audit.grouping import KIND_OF_WORK
-from sitemapper.audit.registry import NOTICE, SEARCH_CENTRAL, WARNING, Fault, Spoils, page_rule, target_rule
+from sitemapper.audit.registry import (
+    NOTICE,
+    SEARCH_CENTRAL,
+    WARNING,
+    Fault,
+    Spoils,
+    page_rule,
+    target_rule,
+    where_loaded,
+)
 from sitemapper.audit.site import AuditedSite, Target
 
 
@@ -24,7 +33,7 @@ def heavy_image(site: AuditedSite, target: Target, limit: float) -> Iterator[Fau
     if target.is_asset and last.outcome == "ok":
         facts = site.facts(last)
         if (facts.content_type or "").startswith("image/") and facts.size and facts.size > limit:
-            yield Fault(last.url, f"an image of {facts.size // 1000:,} kB", if_loaded=True)
+            yield Fault(last.url, f"an image of {facts.size // 1000:,} kB", only_at=where_loaded)
 
 
 @page_rule(

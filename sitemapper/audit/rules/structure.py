@@ -4,7 +4,17 @@ from collections.abc import Iterator
 
 from sitemapper.analysis.pagination import is_later_page
 from sitemapper.audit.grouping import DETAIL, KIND_OF_WORK
-from sitemapper.audit.registry import DEGRADED, NOTICE, SEARCH_CENTRAL, WARNING, Fault, Spoils, site_rule, target_rule
+from sitemapper.audit.registry import (
+    DEGRADED,
+    NOTICE,
+    SEARCH_CENTRAL,
+    WARNING,
+    Fault,
+    Spoils,
+    site_rule,
+    target_rule,
+    where_loaded,
+)
 from sitemapper.audit.site import AuditedSite, Target
 from sitemapper.model.queued_url import Kind
 
@@ -24,7 +34,7 @@ def blocked_asset(site: AuditedSite, target: Target) -> Iterator[Fault]:
     """The site's robots.txt forbids Googlebot a file that a page loads, so Google sees the page without it."""
     last = target.hops[-1]
     if target.is_asset and last.is_blocked and last.url in site.scope and not site.facts(last).robots_failed:
-        yield Fault(last.url, "robots.txt forbids it, but pages load it", if_loaded=True)
+        yield Fault(last.url, "robots.txt forbids it, but pages load it", only_at=where_loaded)
 
 
 @site_rule(

@@ -21,7 +21,8 @@ _TYPES = mimetypes.types_map | {
     ".webp": "image/webp", ".woff": "font/woff", ".woff2": "font/woff2", ".ttf": "font/ttf",
 }  # fmt: skip
 RAW_IN_A_PATH = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped
-_SERVED_BY_THE_HOST = ("/_vercel/", "/.netlify/", "/cdn-cgi/")  # analytics, functions and resized images
+# Analytics, functions, logins and resized images.
+_SERVED_BY_THE_HOST = re.compile(r"/(?:_vercel|\.netlify|cdn-cgi|__/firebase|__/auth|\.auth|_next/image)(?:[/?]|$)")
 _SLASHES = re.compile("/{2,}")
 
 
@@ -100,7 +101,7 @@ class StaticHost:
         if not url.startswith(self.origin):
             return _redirect(301, self.origin + path + mark + query)
         file = self._find(name)
-        if not file and path.startswith(_SERVED_BY_THE_HOST):
+        if not file and _SERVED_BY_THE_HOST.match(path):
             return OPAQUE
         needs_slash = f"{path}/" == self.base_path or (not file and self.files.index_of(f"{name}/") is not None)
         if rule := self.redirects.match(path, query, file_exists=bool(file or needs_slash)):
@@ -154,6 +155,8 @@ class StaticHost:
         if (name := self.name_of(target)) is None:  # the host would fetch it from elsewhere
             return OPAQUE._replace(status=rule.status)
         file = self._find(name) or self._find(f"{name}/") or self._find(f"{name}.html")
+        if not file and _SERVED_BY_THE_HOST.match(urls.local_part(target)):
+            return OPAQUE
         return self._send(file, whole, max_bytes)._replace(is_rewritten=True) if file else FileResponse(404, {})
 
     def _send(self, file: str, whole: bool, max_bytes: int) -> FileResponse:

@@ -79,5 +79,7 @@ def test_junit_loses_sources_before_findings(monkeypatch):
 
 def test_paths_that_the_host_serves_are_not_broken():
     served = "<script src=/_vercel/insights/script.js></script><img src='/.netlify/images?url=/a.png'>"
-    build({"index.html": served + links("/cdn-cgi/l/email-protection", "/a/cdn-cgi/x")})
-    assert sources(check()).keys() == {("broken-link", "/a/cdn-cgi/x")}
+    served += "<script type=module src=/__/firebase/init.js></script><img src='/_next/image?url=/a.png'>"
+    served += links("/cdn-cgi/l/email-protection", "/a/cdn-cgi/x", "/.auth/login/github", "/api/x", "/_next/images")
+    build({"index.html": served, "_redirects": "/api/* /.netlify/functions/:splat 200"})
+    assert sources(check()).keys() == {("broken-link", "/a/cdn-cgi/x"), ("broken-link", "/_next/images")}
