@@ -76,6 +76,7 @@ def build_index(result: CrawlResult, *, lasting: bool = False) -> None:
     pages = result.html_pages
     logger.info("Indexing %s", counted(len(pages), "page"))
     names = {url: (facts.title, facts.outline.h1 if facts.outline else None) for url, facts in _facts(result)}
+    names |= {node.url: names[end] for node in result.graph.nodes if (end := node.hops()[-1].url) in names}
     jobs = ((url, run.pages.get(url), _linked_names(result, url, names)) for url in pages)
     texts = map_pages(
         partial(_index_page, partial(main_text, result.content.template)), tuple[bytes, str, str], jobs, len(pages)

@@ -121,5 +121,5 @@ def test_a_crawl_file_needs_no_request_and_says_what_was_not_checked(serve):
     site = serve({"/": page("/gone")})
     sitemapper("crawl", site.url(), "--db", "site.db", "--check", "assets")
     site.asked = []
-    assert "did not check external, fragments, soft-404" in sitemapper("check", "site.db", status=1).stderr
+    assert "did not check external, soft-404: that needs requests" in sitemapper("check", "site.db", status=1).stderr
     assert site.asked == []

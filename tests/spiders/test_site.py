@@ -42,7 +42,7 @@ async def test_the_whole_record(serve):
         "media": ["/i.png"], "redirect_to": None, "aliases": [], "duplicate_of": None, "canonical": "/",
         "noindex": True, "in_sitemap": False, "last_modified": "2021-01-01T10:00:00+00:00", "size": len(body),
         "rendered": False, "description": None, "h1": None, "lang": None, "indexability": "noindex", "extracted": None,
-        "word_count": None, "near_duplicate_of": None,
+        "word_count": None, "near_duplicate_of": None, "segment": "/", "traffic": None,
     }  # fmt: skip
     assert found.facts("/old", "outcome", "redirect_to", "inlinks", "references") == ("redirect", "/new", 2, 4)
 
