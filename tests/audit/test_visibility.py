@@ -180,7 +180,7 @@ def test_rules_in_redirects_that_loop_or_lead_nowhere():
     fine = {"/handbook": "/manual/", "/us": "/about", "/v2/*": "/manual/:splat", "/away": "https://example.org/"}
     fine |= {"/removed": "/manual/ 410", "/app/*": "/index.html 200", "/manual/": "/shadowed"}
     Path("public/_redirects").write_text("".join(f"{source} {to}\n" for source, to in (bad | fine).items()))
-    sitemapper("audit", "public", "--db", "site.db")
+    sitemapper("audit", "public", "--db", "site.db", status=1)
     with verdict_of() as audit:
         assert {finding.url for finding in audit.findings if finding.rule == "bad-redirect-rule"} == bad.keys()
         assert [finding.url for finding in audit.findings if finding.rule == "link-to-redirect"] == ["/us"]
