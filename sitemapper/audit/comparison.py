@@ -14,6 +14,9 @@ from sitemapper.model import urls
 from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
 
+# Their findings also end when a page that stays hidden has lost its clicks, or was hidden in the crawl before too.
+_OF_LEAVING_SEARCH = ("lost-traffic", "left-index")
+
 
 def key_of(run: Run, finding: Finding) -> Known:
     return finding.rule, portable(run, finding.url)
@@ -67,6 +70,9 @@ class Comparison:
         page = url.partition("#")[0]
         holders = {page} if sources == frozenset() else sources or ()
         target = self._result.graph.get(self._whole(page))
+        last = target.hops()[-1] if target else None
+        if rule.name in _OF_LEAVING_SEARCH and last and (last.is_blocked or (last.is_html and not last.is_indexable)):
+            return False
         is_still_linked = target and page not in holders and (target.inlinks or target.kind != Kind.PAGE)
         if is_still_linked and self._seen(page) is not Seen.READ:
             return False  # the link fails in another way now, or was not tried

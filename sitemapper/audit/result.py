@@ -40,7 +40,7 @@ class AuditResult:
     skipped: dict[str, int]  # by reason
     make_baseline: Callable[[], Baseline]
     unindexable: int  # pages that the rules on content passed over
-    suppressed: int  # by the baseline
+    before_baseline: list[Finding]  # with those that the baseline hides
     fixed: list[Known] | None  # None without a baseline
     checks_not_made: list[str]
     folder: str | None
@@ -49,6 +49,10 @@ class AuditResult:
     ignored: Ignored
     unmatched: str | None = None  # what the crawl does not know of the traffic's URLs
     unit: str | None = None  # what the traffic counts, such as "clicks"; None without any
+
+    @property
+    def suppressed(self) -> int:
+        return len(self.before_baseline) - len(self.findings)
 
     @cached_property
     def known(self) -> Baseline:
@@ -59,7 +63,7 @@ class AuditResult:
     def at_risk(self) -> list[PageAtRisk]:
         """Most clicks first."""
         lost = (finding for finding in self.findings if finding.rule == LOST_TRAFFIC)
-        pages = (PageAtRisk(found.url, found.traffic or 0, found.detail, found.fix or "") for found in lost)
+        pages = (PageAtRisk(found.url, found.traffic or 0, found.detail, _edit_for(found)) for found in lost)
         return sorted(pages, key=lambda page: -page.clicks)
 
     def other_causes(self, shown: int | None) -> list[tuple[int, Cause]]:
@@ -80,6 +84,13 @@ class AuditResult:
 
     def fails(self, finding: Finding) -> bool:
         return SEVERITIES.index(finding.severity) <= SEVERITIES.index(self.fail_on)
+
+
+def _edit_for(lost: Finding) -> str:
+    """With the page to redirect to, where the links to it are sure of one."""
+    best = (each.suggestions[0] for source in lost.sources for each in source.occurrences if each.suggestions)
+    sure = {each.url.partition("#")[0] for each in best if each.confidence == "high"}
+    return f"{lost.fix} The best match is {sure.pop()}" if len(sure) == 1 else lost.fix or ""
 
 
 def default_rules(result: CrawlResult) -> list[AuditRule]:
@@ -145,7 +156,7 @@ def run_audit(
         skipped=totals.skipped,
         make_baseline=partial(baseline_of, result, wanted),
         unindexable=sum(n.is_html and not n.is_indexable for n in result.graph.nodes) if judges_content else 0,
-        suppressed=len(shown) - len(new),
+        before_baseline=shown,
         fixed=fixed,
         checks_not_made=[n for n in run.options.checks_not_made() if n in needed and (asked is None or n in asked)],
         folder=run.options.folder,

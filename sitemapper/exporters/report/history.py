@@ -41,7 +41,8 @@ def compare_with_earlier(result: CrawlResult, audit: AuditResult) -> History | N
     before = CrawlResult(previous)
     earlier = _audit_as(audit, before)
     comparison = Comparison(result, earlier.known, audit.known.entries)
-    hidden = audit.known.entries.keys() - {key_of(result.run, finding) for finding in audit.findings}
+    hidden = {key_of(result.run, finding) for finding in audit.before_baseline}
+    hidden -= {key_of(result.run, finding) for finding in audit.findings}
     counts = {"new": len(hidden - comparison.open.keys()), "open": len(hidden & comparison.open.keys())}
     history = History([*trend, _point(before, earlier, audit), _point(result, audit, audit)], comparison, counts)
     gone = set(comparison.gone)
@@ -77,7 +78,7 @@ def _counts(run: Run, outcomes: dict[str, int]) -> Point:
 
 
 def _point(result: CrawlResult, audit: AuditResult, today: AuditResult) -> Point:
-    severities = [audit.rules[rule].severity for rule, _ in audit.known.entries]  # with those that a baseline hides
+    severities = [finding.severity for finding in audit.before_baseline]
     is_partial = bool(result.gaps) or not result.totals.saw_everything
     caveats = {"partial": is_partial, "fewer checks": len(audit.rules) < len(today.rules)}
     caveat = ", ".join(words for words, holds in caveats.items() if holds)

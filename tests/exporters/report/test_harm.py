@@ -57,6 +57,7 @@ async def test_what_is_fixed_names_its_page_and_can_be_searched_downloaded_and_p
     text = await printed(tab)
     assert "/created was: 404 Not Found on /shop/lamp “to /created”" in text
     assert "2,500 clicks /blog/retired" in text
+    assert text.count("Left out here") == 2, "under the treemap, and under the table of sections"
     assert text.count("no viewport meta tag") <= 2, "under Fix first and under its cause, and not for each page"
 
     await changes.get_by_role("link", name="1 new").click()

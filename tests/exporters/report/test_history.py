@@ -11,6 +11,7 @@ import pytest
 from sitemapper.exporters.report import history
 from tests.crawling import crawl, in_reactor
 from tests.exporters.report.reading import REPORT
+from tests.prose import prose
 from tests.web import Reply, moved, page
 
 
@@ -101,3 +102,25 @@ async def test_a_crawl_that_failed_at_its_start_is_not_the_one_before(serve):
     await crawl(site, db="site.db", fails=True)
     site.pages["/"] = working
     assert [finding["change"] for finding in (await reported(site))["findings"]] == ["open"]
+
+
+@in_reactor
+async def test_a_page_at_risk_counts_once_names_its_new_address_and_is_fixed_only_when_it_is_back(serve):
+    noindex, tea = '<meta name="robots" content="noindex">', f"<p>{prose(1)}</p>"
+    site = serve({"/": page("/tea", "/cake", "/bun"), "/tea": page(title="Tea", more=tea)})
+    site.pages |= {"/cake": page(title="Cake"), "/bun": page(title="Bun")}
+    await crawl(site, db="site.db", check="content")
+    site.pages |= {"/": page("/tea", "/cake", "/bun", "/drinks"), "/drinks": site.pages.pop("/tea")}
+    site.pages |= {path: page(title=path, more=noindex) for path in ("/cake", "/bun")}
+    Path("clicks.csv").write_text(f"Page,Clicks\n{site.url('/tea')},9\n{site.url('/cake')},5\n")
+    data = await reported(site, check="content", urls="clicks.csv")
+    assert data["past"]["hidden"] == {"new": 0, "open": 0}
+    assert data["past"]["crawls"][-1]["error"] == [f["severity"] for f in data["findings"]].count("error") == 2
+    assert data["risks"][0]["edit"].endswith(f"The best match is {site.url('/drinks')}")
+
+    # A hidden page loses its clicks, and has not left the index since the crawl before.
+    site.pages["/tea"] = moved("/drinks")
+    Path("clicks.csv").write_text(f"Page,Clicks\n{site.url('/tea')},9\n")
+    data = await reported(site, check="content", urls="clicks.csv")
+    changes = {data["urls"][f["url"]].removeprefix(site.origin): f["change"] for f in data["past"]["gone"]}
+    assert changes.items() >= {"/tea": "fixed", "/cake": "unseen", "/bun": "unseen"}.items()

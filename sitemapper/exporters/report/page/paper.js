@@ -1,6 +1,7 @@
 // What is printed in place of the map and the lists: the site's sections, and the findings of the whole crawl.
 
 import { withChange } from "./changes.js";
+import { siteWideNote } from "./coverage.js";
 import { byId, fill, html, muted } from "./dom.js";
 import { detailOf, isOnItself, suggestionOf } from "./finding.js";
 import { byCause, causeHead } from "./findings.js";
@@ -39,6 +40,7 @@ function sectionsTable() {
       html("thead", {}, cells("th", headings)),
       html("tbody", {}, parts.sort((a, b) => placeIn(a) - placeIn(b)).map(row)),
     ),
+    html("p", { class: "muted" }, siteWideNote()),
   ];
 }
 
