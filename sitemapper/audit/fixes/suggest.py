@@ -209,7 +209,9 @@ class Suggester:
         # A short id may be anywhere, and a link into a folder that the site lacks may be meant for another site.
         is_foreign = not index.works(old) and not memory.existed and not index.has_folder_of(old)
         is_common = is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID
-        is_weak = not below and (is_foreign or is_common or any(score >= WEAK for score, _ in votes.values()))
+        # Where the past is known, those that had the id all along are out, and a look-alike says less.
+        has_rival = not memory.existed and any(score >= WEAK for score, _ in votes.values())
+        is_weak = not below and (is_foreign or is_common or has_rival)
         votes.add([_at(url, fragment) for url in below or others], "that page has the id", WEAK if is_weak else STRONG)
         pages, shared = index.ending_like((*name, unquote(fragment)))
         if was_split and shared == 2 and not below:

@@ -162,7 +162,7 @@ def test_git_tells_a_section_that_moved_from_one_that_was_there_or_took_its_plac
     build(
         {
             "index.md": "".join(f"[x]({name})\n" for name in names),
-            "faq.md": "# FAQ\n\n## Returns\n\nNone.\n\n## Refunds\n\nAll.\n",
+            "faq.md": "## Late refunds\n\n## Returns\n\nNone.\n\n## Refunds\n\nAll.\n",
             "shop.md": "## Returns\n\nOf investment.\n",
             "terms.md": "## Warranty\n\n```sh\nTwo years.\n```\n",
             "list.md": f"- Postage\n\n## Fees\n\n{words['fees']}\n## Postage\n",
@@ -178,7 +178,7 @@ def test_git_tells_a_section_that_moved_from_one_that_was_there_or_took_its_plac
     git("mv", "docs/guide", "docs/manual")
     build(
         {
-            "faq.md": "# FAQ\n",
+            "faq.md": "## Late refunds\n",
             "shop.md": "## Returns\n\nOf investment.\n\n## Refunds\n\nAll.\n",
             "terms.md": "## Privacy\n\n```sh\nWe keep nothing.\n```\n",
             "list.md": f"- Fees\n\n## Fees\n\n{words['fees']}",
