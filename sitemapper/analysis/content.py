@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
-from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.content.blocks import HEADINGS, Block
 from sitemapper.extract.content.main_text import read_digested_blocks
 from sitemapper.extract.content.template import Template, sample_of
@@ -13,6 +12,7 @@ from sitemapper.extract.document import Document
 from sitemapper.extract.markdown.inline import Styles
 from sitemapper.extract.markdown.pieces import Piece, joined, to_pieces
 from sitemapper.extract.markdown.sections import Section, to_sections
+from sitemapper.extract.relatives import Closest
 from sitemapper.model import urls
 
 MAX_SAMPLE = 200  # pages, each of which is parsed once more

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from sitemapper.extract.document import Document
 
 LINK_FIELDS = ("source", "target", "href", "text", "rel", "region", "role", "status")
+MAX_KEPT_FINGERPRINTS = 20_000  # at 1 kB each
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class CrawlResult:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.segments = run.segments  # a command may put its own in their place
+        self._fingerprints: dict[str, Fingerprint] = {}
 
     @cached_property
     def graph(self) -> Graph:
@@ -209,15 +211,16 @@ class CrawlResult:
     def ranking(self) -> PageRanking:
         return PageRanking(self.graph, self.run.start)
 
-    @cached_property
     def fingerprints(self) -> dict[str, "Fingerprint"]:
         """Of each page's main content, by URL, in record order. Empty unless the crawl read the content."""
-        return read_fingerprints(self.run, self.graph)
+        found = self._fingerprints or read_fingerprints(self.run, self.graph)
+        self._fingerprints = found if len(found) <= MAX_KEPT_FINGERPRINTS else {}
+        return found
 
     @cached_property
     def _text_facts(self) -> tuple[dict[str, int], dict[str, str]]:
-        """Word counts and near-duplicates. The fingerprints, at 1 kB a page, are not kept for them."""
-        fingerprints = read_fingerprints(self.run, self.graph)
+        """Word counts and near-duplicates."""
+        fingerprints = self.fingerprints()
         return {url: each.words for url, each in fingerprints.items()}, near_duplicates_among(fingerprints)
 
     @cached_property

@@ -48,11 +48,12 @@ def write_workbook(
     def records() -> Iterator[PageItem]:
         return (r for r in result.records(skipped=only is not None) if only is None or r.url in only)
 
+    states = {record.url: record.indexability for record in records()}
     extracted = list(dict.fromkeys(name for name, _ in result.run.options.extract))
     traffic, unit = result.run.traffic, audit.unit or "clicks"
     what, fix = Column("what", 80, wrap=True), Column("fix", 50, wrap=True)
     with Workbook(file) as book:
-        book.add_cover("Summary", SUMMARY_WIDTHS, summary_rows(result, audit, records()))
+        book.add_cover("Summary", SUMMARY_WIDTHS, summary_rows(result, audit, states.values()))
         if audit.at_risk:
             book.add_sheet("At risk", ["url", unit, Column("reason", 50, wrap=True), fix], audit.at_risk)
         causes: list[str | Column] = ["cause", "severity", "rule", what, "urls", "pages", "why", unit, fix]
@@ -63,11 +64,9 @@ def write_workbook(
         pages = [*_PAGE_FIELDS, *extracted]
         rows = (_page(record, extracted, traffic.names) for record in records())
         book.add_sheet("Pages", [*pages, *traffic.columns(pages)], rows)
-        sources = (url for url in result.record_urls(skipped=only is not None) if only is None or url in only)
-        book.add_sheet("Links", LINK_FIELDS, ((url, *row) for url in sources for row in result.link_rows(url)))
+        book.add_sheet("Links", LINK_FIELDS, ((url, *row) for url in states for row in result.link_rows(url)))
         redirects = ["url", "status", "reason", "redirect_to", "hops", "final_url", "final_status", "inlinks"]
-        has_redirects = "redirect" in result.totals.outcomes
-        book.add_sheet("Redirects", redirects, _redirects(result, records() if has_redirects else ()))
+        book.add_sheet("Redirects", redirects, _redirects(result, states))
         rules: list[str | Column] = ["rule", "severity", "findings", Column("why", 70, wrap=True), fix, "source"]
         book.add_sheet("Rules", rules, _rules(audit))
 
@@ -117,10 +116,10 @@ def _date(written: str | None) -> datetime | str | None:
         return written
 
 
-def _redirects(result: CrawlResult, records: Iterable[PageItem]) -> Rows:
-    for record in records:
-        if record.outcome == "redirect" and (node := result.graph.get(record.url)):
-            hops = node.hops()
+def _redirects(result: CrawlResult, urls: Iterable[str]) -> Rows:
+    for node in map(result.graph.get, urls) if "redirect" in result.totals.outcomes else ():
+        if node and node.outcome == "redirect" and (page := result.page(node.url)):
+            record, hops = page.record, node.hops()
             end: tuple[Cell, Cell] = (hops[-1].url, hops[-1].status)
             if result.never_ends(node):
                 end = (None, None)

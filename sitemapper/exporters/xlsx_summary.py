@@ -10,7 +10,6 @@ from sitemapper.audit.registry import SEVERITIES
 from sitemapper.audit.result import AuditResult
 from sitemapper.exporters.findings.wording import describe_risk
 from sitemapper.exporters.workbook import CoverRow, Heading, Line
-from sitemapper.items import PageItem
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
@@ -27,10 +26,10 @@ _CHECKS = {
 }  # fmt: skip
 
 
-def summary_rows(result: CrawlResult, audit: AuditResult, records: Iterable[PageItem]) -> Iterator[CoverRow]:
+def summary_rows(result: CrawlResult, audit: AuditResult, indexability: Iterable[str | None]) -> Iterator[CoverRow]:
     run, day = result.run, datetime.fromisoformat(result.run.began)
     name = PurePath(run.options.folder).name if run.options.folder else urls.authority(run.start)
-    states = Counter(record.indexability for record in records if record.indexability)
+    states = Counter(filter(None, indexability))
     pages = ", ".join(f"{count:,} {_STATES.get(state, state)}" for state, count in states.most_common())
     found = ", ".join(counted(audit.count(severity), severity) for severity in SEVERITIES)
     yield Line(f"Site audit of {name}", "title")

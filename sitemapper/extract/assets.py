@@ -21,7 +21,7 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _LAZY_SOURCE_SETS = ("data-srcset", "data-lazy-srcset")
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|(?:[^,(]|\([^)]*+\)?)*+)", re.ASCII)
 # Scripts also keep templates and keys in those attributes.
-_NAMES_A_FILE = re.compile(r"[^{}]*[./][^{}]*")
+_NAMES_A_FILE = re.compile(r"[^{}./]*+[./][^{}]*+")
 
 
 def assets_of(tag: str, attributes: Attributes) -> Iterator[tuple[str, str | None, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import tinycss2
@@ -30,9 +31,9 @@ def read(css: str, resolver: urls.Resolver) -> Iterator[Reference]:
 def read_inline(document: Document) -> Iterator[Reference]:
     """What a page's own CSS names is no element's style sheet or medium, so its role is `other`."""
     places = Regions(document.markup)
-    sheets = [(node, css, document) for node, css in document.inline_css()]
-    sheets += [(frame, css, framed) for frame, framed in document.frames for _, css in framed.inline_css()]
-    for node, css, owner in sheets:
+    own = ((node, css, document) for node, css in document.inline_css())
+    in_frames = ((frame, css, framed) for frame, framed in document.frames() for _, css in framed.inline_css())
+    for node, css, owner in chain(own, in_frames):
         if "(" in css or "@" in css:
             region, ignored, _ = places.of(node)
             for found in read(css, owner.resolver):

@@ -4,15 +4,15 @@ import re
 import zlib
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.composition import flatten_shadow_roots, place_streamed_content
 from sitemapper.extract.headers import is_script_type
 from sitemapper.extract.nesting import would_stall
+from sitemapper.extract.relatives import Closest
 from sitemapper.model import urls
 
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|noscript|template)\b([^<>]*+)(?<=/)>")
@@ -37,6 +37,8 @@ _APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main, #conten
 MIN_TEXT_LENGTH = 200
 MAX_PHRASES = 500
 MAX_FRAME_DEPTH = 5
+LONG_LINK_TEXT = 1000  # characters
+MAX_NODES_IN_A_NESTED_LINK = 50
 
 
 class TooDeepError(ValueError):
@@ -55,11 +57,13 @@ class Document:
         self.noscript_around = Closest(lambda node: node.tag == "noscript")
         self._body_around = Closest(lambda node: node.tag == "body")
         self._anchors: list[str] | None = None
+        self._links_nest = False
         if templates := self._tree.tags("template"):
             place_streamed_content(self._tree, markup)
             if any("shadowrootmode" in template.attributes for template in templates):
                 self._anchors = self.anchors()  # a fragment cannot name what is in a shadow root
                 flatten_shadow_roots(self._tree)
+        self._iframes = self._tree.tags("iframe")
         self.resolver = urls.Resolver(url, encoding)
         for base in self._tree.tags("base"):
             if "href" in base.attributes:
@@ -72,6 +76,15 @@ class Document:
     def first(self, selector: str) -> LexborNode | None:
         """It stops there. Where there may be none, begin with an attribute: that walk takes half the time."""
         return self._tree.css_first(selector)
+
+    def link_text(self, link: LexborNode) -> str:
+        """Unclosed links nest through tables, and then each holds the rest of the page. Of those, only the start."""
+        if self._links_nest:
+            nodes = islice(link.traverse(include_text=True), MAX_NODES_IN_A_NESTED_LINK)
+            return "".join([node.text_content or "" for node in nodes])
+        if len(text := link.text()) > LONG_LINK_TEXT:
+            self._links_nest = link.css_first("a a") is not None
+        return text
 
     def title(self) -> str | None:
         node = self._tree.css_first("title:not(svg *)")
@@ -107,21 +120,15 @@ class Document:
         scripted = Document(self.url, markup, xhtml=self.is_xhtml) if count else None
         return {node.html for node in scripted.select("head > :is(link,meta)")} if scripted else set()
 
-    @cached_property
-    def frames(self) -> list[tuple[LexborNode, "Document"]]:
-        """The documents in `srcdoc`, nested ones too, each with the page's own `iframe` that shows it."""
-        found = []
-        for frame in self._tree.tags("iframe"):
-            level = [(frame, self)]
-            for _ in range(MAX_FRAME_DEPTH):
-                shown = [
-                    Document(outer.resolver.base, markup, self.encoding)
-                    for node, outer in level
-                    if (markup := node.attributes.get("srcdoc"))
-                ]
-                found += [(frame, document) for document in shown]
-                level = [(node, document) for document in shown for node in document.select("iframe")]
-        return found
+    def frames(self, depth: int = MAX_FRAME_DEPTH) -> Iterator[tuple[LexborNode, "Document"]]:
+        """The documents in `srcdoc`, nested ones too, each with the page's own `iframe` that shows it.
+
+        One at a time, since even an empty one takes 200 kB.
+        """
+        for frame in self._iframes if depth else ():
+            if markup := frame.attributes.get("srcdoc"):
+                yield frame, (shown := Document(self.resolver.base, markup, self.encoding))
+                yield from ((frame, nested) for _, nested in shown.frames(depth - 1))
 
     def inline_css(self) -> Iterator[tuple[LexborNode, str]]:
         for node in self.select("style,[style*='(']"):

@@ -52,7 +52,7 @@ class HtmlReader:
 
     def read(self) -> None:
         self._read_elements()
-        for frame, document in self._document.frames:
+        for frame, document in self._document.frames():
             self._read_frame(frame, document)
 
     def _read_frame(self, frame: LexborNode, document: Document) -> None:
@@ -107,14 +107,14 @@ class HtmlReader:
         link = self._link(attributes["href"] if "href" in attributes else attributes.get("xlink:href"), node)
         if link:
             if _NAMING_ATTRIBUTES.isdisjoint(attributes):
-                link.text = " ".join(node.text()[: 10 * MAX_TEXT_LENGTH].split())[:MAX_TEXT_LENGTH]
+                link.text = " ".join(self._document.link_text(node)[: 10 * MAX_TEXT_LENGTH].split())[:MAX_TEXT_LENGTH]
             link.text = link.text or self._name(node)
             if rel := attributes.get("rel"):
                 link.rel = " ".join(rel.lower().split())
         return link
 
     def _name(self, link: LexborNode) -> str:
-        return link_name(link, self._document)[:MAX_TEXT_LENGTH]
+        return link_name(link, self._document, MAX_TEXT_LENGTH)
 
     def _link(self, href: str | None, node: LexborNode | None) -> Reference | None:
         if not href:

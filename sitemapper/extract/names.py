@@ -9,27 +9,30 @@ NAMED_BY_ALT = frozenset({"img", "area", "input", "amp-img", "amp-anim"})
 MAX_NODES = 500
 
 
-def link_name(link: LexborNode, document: Document) -> str:
+def link_name(link: LexborNode, document: Document, length: int) -> str:
     """By the first that gives one: `aria-labelledby`, `aria-label`, its content, its `title`."""
     attributes = link.attributes
     labels = (document.by_id.get(name) for name in (attributes.get("aria-labelledby") or "").split())
-    name = " ".join(_content(label) for label in labels if label is not None).strip() or _content(link).strip()
-    return " ".join((name or attributes.get("title") or "").split())
+    name = " ".join(_content(label, length) for label in labels if label is not None).strip()
+    return " ".join((name or _content(link, length).strip() or attributes.get("title") or "").split())[:length]
 
 
-def _content(root: LexborNode) -> str:
-    parts, waiting = [], [root]
+def _content(root: LexborNode, length: int) -> str:
+    """At least that much of it."""
+    parts, entered = [], [iter([root])]
     for _ in range(MAX_NODES):
-        if not waiting:
+        while entered and (node := next(entered[-1], None)) is None:
+            entered.pop()
+        if node is None or length <= 0:
             break
-        node = waiting.pop()
         if node.is_text_node:
-            parts.append(node.text_content or "")
+            parts.append(text := node.text_content or "")
+            length -= len("".join(text.split()))
         elif node.is_element_node and (node is root or not _is_silent(node)):
             if own := _own_name(node):
                 parts.append(f" {own} ")
             else:
-                waiting += reversed(list(node.iter(include_text=True)))
+                entered.append(node.iter(include_text=True))
     return "".join(parts)
 
 

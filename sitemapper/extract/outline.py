@@ -65,14 +65,14 @@ def _hrefs_upward(document: Document) -> Iterator[str]:
     if (link := document.first("[accesskey=u i]:is(a)[href]")) and not _OTHER_U.fullmatch(link.text().strip()):
         yield link.attributes["href"] or ""
     if _MAY_HAVE_LOWER_UP_TEXT in markup or _MAY_HAVE_UP_TEXT.search(markup):
-        yield from (link.attributes["href"] or "" for link in document.select("a[href]") if _says_up(link))
+        yield from (link.attributes["href"] or "" for link in document.select("a[href]") if _says_up(link, document))
     if "readcrumb" in markup or "readCrumb" in markup:
         yield from reversed(_visible_trail(document))
         yield from reversed(_json_ld_trail(document))
 
 
-def _says_up(link: LexborNode) -> bool:
-    text = link.text()
+def _says_up(link: LexborNode, document: Document) -> bool:
+    text = document.link_text(link)
     if not text.strip() and (image := link.css_first("img[alt]")):
         text = image.attributes["alt"] or ""
     return _UP_TEXT.fullmatch(text) is not None

@@ -68,7 +68,7 @@ class Destinations:
         return match_pages(self._pages(self._old, old) + listed, self._pages(self._new, new), reached)
 
     def _pages(self, side: ComparedCrawl, pages: list[UrlState]) -> list[MatchPage]:
-        texts = side.result.fingerprints if self.has_text else {}
+        texts = side.result.fingerprints() if self.has_text else {}
         return [
             MatchPage(page.url, page.title or page.file_name, page.h1, texts.get(page.url), page.is_indexable)
             for page in pages

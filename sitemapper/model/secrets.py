@@ -6,14 +6,14 @@ REDACTED = "REDACTED"
 SESSION_ID = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken"
 # "annonce" is French for an advertisement.
 ACTION_TOKEN = (
-    r"(?![\w-]*nnonce)[\w-]*(?:nonce|[cx]srf)[\w-]*|sectok|sesskey|form_key"
-    r"|_?token|_*(?:authenticity|action|form|security|user|session|admin|\w*verification|anti_?forgery)[_-]?token"
+    r"(?![\w-]*nnonce)(?>[\w-]*(?:nonce|[cx]srf))[\w-]*+|sectok|sesskey|form_key"
+    r"|_?token|_*+(?:authenticity|action|form|security|user|session|admin|\w*verification|anti_?forgery)[_-]?token"
 )
 _CREDENTIAL = r"(?:access|auth|api)[_-]?(?:token|key)|password|passwd|pwd"
 _LOOKS_LIKE_A_SESSION = r"(?:sid|sess(?:ion)?(?:_?id)?|oscsid|zenid)(?==[\w,-]{16})"
 
 _VALUE_ENDS = r"&;#?\s\"'<>\\"
-_USERINFO = re.compile(r"(?<=//)[^/?#\s\"\\]*:[^/?#\s\"\\]*@")
+_USERINFO = re.compile(r"(?<=//)[^:/?#\s\"\\]*+:[^/?#\s\"\\]*@")
 # A path goes on after its parameter, but in a query a slash is part of the value.
 _SESSIONS, _ALL = (
     re.compile(rf"(;(?:{names})=)[^/{_VALUE_ENDS}]+|([?&#](?:{names})=)[^{_VALUE_ENDS}]+", re.IGNORECASE)

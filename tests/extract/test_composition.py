@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.document import Document
+from sitemapper.extract.relatives import Closest
 from tests.extract.test_html import HERE, local, read
 
 HOLE = '<!--$?--><template id="B:0"></template>Wait<!--$-->more<!--/$--><p>still</p><!--/$-->'

@@ -26,7 +26,7 @@ _MAIL_ADDRESS = re.compile(
 )
 _NAMED_ADDRESS = re.compile(r"[^<>]*<([^<>]*)>")
 _ADDRESS_IN_A_LIST = re.compile(r'(?:"[^"]*"|[^,;])+')
-_PHONE_NUMBER = re.compile(r"[\s(]*[+*#]?[\s(]*\d[\d\s().,*#/+\u2010-\u2015-]*(?:[pwx]\d+)*", re.IGNORECASE)
+_PHONE_NUMBER = re.compile(r"[\s(]*+[+*#]?[\s(]*\d[\d\s().,*#/+\u2010-\u2015-]*(?:[pwx]\d+)*", re.IGNORECASE)
 _DIRECTION_MARKS = re.compile(r"[\u200e\u200f\u202a-\u202e]")  # they come along when a number is copied
 
 

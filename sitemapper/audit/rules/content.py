@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sitemapper.analysis.page import Page
-from sitemapper.analysis.texts import near_duplicates_among, read_fingerprints
+from sitemapper.analysis.texts import near_duplicates_among
 from sitemapper.audit.grouping import HOST, KIND_OF_WORK, SAME_PAGES, SECTION
 from sitemapper.audit.registry import (
     DEGRADED,
@@ -36,7 +36,7 @@ def near_duplicate(site: AuditedSite, limit: float) -> Iterator[Fault]:
     """The main content has the share `limit`, or more, of its phrases in common with an earlier page's. Search
     engines show only one of them. Versions that hreflang connects are left alone."""
     share = min(limit / 100, 1) if limit > 1 else limit  # 90 can only mean per cent
-    known = read_fingerprints(site.run, site.graph)
+    known = site.result.fingerprints()
     judged = {node.url: known[node.url] for node in site.indexable() if node.url in known}
     for url, first_url in near_duplicates_among(judged, share).items():
         copy, first = site.graph.get(url), site.graph.get(first_url)

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from selectolax.lexbor import LexborNode
 
 from sitemapper.extract.document import Document
+from sitemapper.extract.relatives import Closest, FirstWithin
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BOXES = HEADINGS | {
@@ -38,6 +39,7 @@ class Box(Struct, eq=False, gc=False):
     parent: "Box | None"
     depth: int
     start: int
+    in_section: bool = False  # it is an article or a section, or in one
     end: int = 0
 
 
@@ -73,29 +75,31 @@ class PageBlocks(Struct):
 
 def read_blocks(document: Document) -> PageBlocks | None:
     mains = [main for main in document.select("[role=main],main") if "hidden" not in main.attrs]
-    if len({main.mem_id for main in mains}) > 1:
-        mains = [max(mains, key=lambda main: len(main.text()))]
+    if len(identities := {main.mem_id for main in mains}) > 1:
+        main_around = Closest(lambda node: node.mem_id in identities)
+        mains = [max((main for main in mains if not main_around(main.parent)), key=lambda main: len(main.text()))]
     if (root := mains[0] if mains else document.first("body")) is None:
         return None  # a frameset
     page = PageBlocks(is_marked=bool(mains))
-    _walk(root, page)
+    _walk(document, root, page)
     return page
 
 
-def _survey(root: LexborNode) -> tuple[set[int], set[int], dict[int, int]]:
+def _survey(document: Document, root: LexborNode) -> tuple[set[int], set[int], dict[int, int]]:
     """By `mem_id`: the elements to leave out, those to walk through, and the length of the links in each other one.
 
     Most paragraphs hold nothing to walk through, and the parser gives their text many times faster than a walk does.
     """
+    content_in = FirstWithin(lambda node: node.tag in ("img", "p", "div"))
     suspects = root.css(f"[hidden],[role],[aria-hidden],a.{_REPLY_LINK}")
-    hidden = [node for node in suspects if _is_hidden(node) or _REPLY_LINK in node.attrs.sget("class")]
+    hidden = [node for node in suspects if _is_hidden(node, content_in) or _REPLY_LINK in node.attrs.sget("class")]
     left_out = {node.mem_id for node in hidden}
     mixed: set[int] = set()
     linked: dict[int, int] = {}
     for node in hidden + [node for node in root.traverse() if node.tag in _TELLING]:
         above = node.parent
         if node.tag == "a" and above is not None and not (hidden and node.mem_id in left_out):
-            text = node.text().strip()
+            text = document.link_text(node).strip()
             if _PERMALINK.fullmatch(text) and _is_permalink(node, text):
                 left_out.add(node.mem_id)
             elif above.tag in _BOXES and ((previous := node.prev) is None or previous.tag != "a"):
@@ -107,9 +111,9 @@ def _survey(root: LexborNode) -> tuple[set[int], set[int], dict[int, int]]:
     return left_out, mixed, linked
 
 
-def _walk(root: LexborNode, page: PageBlocks) -> None:
+def _walk(document: Document, root: LexborNode, page: PageBlocks) -> None:
     """One loop with no recursion, however deep the page."""
-    left_out, mixed, links_in = _survey(root)
+    left_out, mixed, links_in = _survey(document, root)
     blocks, box = page.blocks, Box(root, "body", {}, None, 0, 0)
     parts: list[str] = []
     nodes: list[LexborNode] = []
@@ -151,7 +155,8 @@ def _walk(root: LexborNode, page: PageBlocks) -> None:
                     continue
                 if parts:
                     end_block()
-                box, continues = Box(node, tag, attributes, box, box.depth + 1, len(blocks)), False
+                in_section = box.in_section or tag in ("article", "section")
+                box, continues = Box(node, tag, attributes, box, box.depth + 1, len(blocks), in_section), False
                 if identity in mixed and tag != "pre":
                     stack.append((node.iter(include_text=True), True, in_link))
                     break
@@ -187,7 +192,7 @@ def _walk(root: LexborNode, page: PageBlocks) -> None:
                 end_box()
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def _is_hidden(node: LexborNode, content_in: FirstWithin) -> bool:
     """A tab that is not the open one is content. A dialog may hide the whole page from screen readers."""
     attributes = node.attributes
     if "hidden" in attributes:
@@ -195,16 +200,12 @@ def _is_hidden(node: LexborNode) -> bool:
     if attributes.get("role") in _NEVER_CONTENT_ROLES:
         return True
     is_sign = attributes.get("aria-hidden") == "true" and node.tag in ("span", "i", "a")
-    return is_sign and node.css_first("img,p,div") is None
+    return is_sign and not content_in(node)
 
 
 def _is_around_content(tag: str, attributes: dict[str, str | None], parent: Box) -> bool:
     """Within an article or section, a header or footer is its own, and no landmark."""
-    if tag not in _AROUND_CONTENT and attributes.get("role") not in _AROUND_CONTENT:
-        return False
-    while parent.parent and parent.tag not in ("article", "section"):
-        parent = parent.parent
-    return parent.parent is None
+    return not parent.in_section and (tag in _AROUND_CONTENT or attributes.get("role") in _AROUND_CONTENT)
 
 
 def _is_permalink(link: LexborNode, text: str) -> bool:

@@ -31,7 +31,7 @@ def read_elements(document: Document, access: Accessibility, content: Content) -
         tag = node.tag or ""
         if tag == "a" or tag == "area":
             if (href := node.attrs.get("href")) or "href" in node.attrs:
-                _read_link(node, href or "", own_names, access, content)
+                _read_link(node, href or "", document.link_text(node), own_names, access, content)
         elif tag in _LOADS_SRC or tag == "link" or (tag == "input" and node.attrs.sget("type").lower() == "image"):
             _read_asset(node, access, content)
         elif tag in _HEADINGS and len(content.headings) < MAX_HEADINGS:
@@ -58,17 +58,17 @@ def _link_around(node: LexborNode) -> LexborNode | None:
 
 
 def _read_link(
-    link: LexborNode, href: str, own_names: Callable[[], str], access: Accessibility, content: Content
+    link: LexborNode, href: str, text: str, own_names: Callable[[], str], access: Accessibility, content: Content
 ) -> None:
-    if not link.text().strip():
+    if not text.strip():
         _check_name(link, access, content)
     if ":" in href and _OTHER_SCHEME.match(href):
         if not access.is_ignored(link):
-            content.other_links.append((urls.trim(href), _text(link)))
+            content.other_links.append((urls.trim(href), _tidy(text)))
     elif "?" in href and _CAMPAIGN.match(href):
         content.tracked_links.append(href)
-    elif not href.strip() and _was_meant_to_lead_away(link, own_names(), access):
-        content.empty_references.append(f'<{link.tag} href=""> ({_text(link)})')
+    elif not href.strip() and _was_meant_to_lead_away(link, _tidy(text).lower(), own_names(), access):
+        content.empty_references.append(f'<{link.tag} href=""> ({_tidy(text)})')
 
 
 def _check_name(link: LexborNode, access: Accessibility, content: Content) -> None:
@@ -77,9 +77,9 @@ def _check_name(link: LexborNode, access: Accessibility, content: Content) -> No
         content.unnamed_links.append(href[:MAX_TEXT_LENGTH] if href.startswith("data:") else href)
 
 
-def _was_meant_to_lead_away(link: LexborNode, own_names: str, access: Accessibility) -> bool:
+def _was_meant_to_lead_away(link: LexborNode, text: str, own_names: str, access: Accessibility) -> bool:
     """An empty href is a valid way to name the page itself, and scripts use it for buttons."""
-    attributes, text = link.attributes, _text(link).lower()
+    attributes = link.attributes
     is_scripted = any(name.startswith(("on", "data-", "aria-", "ng-", "@", "v-", "x-", "hx-")) for name in attributes)
     if not text or is_scripted or "role" in attributes or access.is_hidden(link):
         return False
@@ -114,5 +114,5 @@ def _read_asset(node: LexborNode, access: Accessibility, content: Content) -> No
             content.empty_references.append(f'<{tag} {name}="">')
 
 
-def _text(link: LexborNode) -> str:
-    return " ".join(link.text().split())[:MAX_TEXT_LENGTH]
+def _tidy(text: str) -> str:
+    return " ".join(text.split())[:MAX_TEXT_LENGTH]

@@ -25,6 +25,8 @@ def read_head(document: Document, headers: Headers, access: Accessibility, conte
     for link in links(headers, "canonical") or links(headers, "hreflang"):
         if kind := _link_kind(link):
             _add_link(content, kind, link.get("hreflang"), link["url"], urls.Resolver(document.url))
+    content.canonicals = list(dict.fromkeys(content.canonicals))
+    content.hreflang = list(dict.fromkeys(content.hreflang))
     descriptions = (node for node in elements if node.attrs.sget("name").strip().lower() == "description")
     tags = {"title": document.select("title:not(svg *)"), "description": descriptions}
     content.repeated = [name for name, nodes in tags.items() if sum(not access.is_ignored(node) for node in nodes) > 1]
@@ -68,7 +70,7 @@ def _add_link(content: Content, kind: str, code: str | None, href: str, resolver
     if kind == "hreflang" and not urls.trim(href).lower().startswith(urls.WEB_SCHEMES):
         content.relative_hreflang.append(href)
     url = url.partition("#")[0]
-    if kind == "canonical" and url not in content.canonicals:
+    if kind == "canonical":
         content.canonicals.append(url)
-    elif kind == "hreflang" and (version := ((code or "").strip(), url)) not in content.hreflang:
-        content.hreflang.append(version)
+    elif kind == "hreflang":
+        content.hreflang.append(((code or "").strip(), url))

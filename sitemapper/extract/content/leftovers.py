@@ -6,9 +6,9 @@ from functools import partial
 
 from selectolax.lexbor import LexborNode
 
-from sitemapper.extract.ancestors import Closest
 from sitemapper.extract.content.accessibility import Accessibility
 from sitemapper.extract.document import Document
+from sitemapper.extract.relatives import Closest
 
 _QUOTES = "\"'\u201c\u201d\u2033"  # WordPress curls those of a shortcode that it does not know
 # Each kind, by what the markup must hold for it to be worth a search.

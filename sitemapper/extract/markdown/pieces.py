@@ -25,7 +25,7 @@ _OPTIONS = ConversionOptions(
 )
 # The library escapes every sign that could be markup somewhere. After a word these cannot, and "x\-ray" is unreadable.
 _NEEDLESS_ESCAPE = re.compile(
-    r"(?P<kept>(?P<ticks>`+).*?(?<!`)(?P=ticks)(?!`)|^[ >\d.-]*\\.)"
+    r"(?P<kept>(?P<ticks>`++)(?:.*?(?<!`)(?P=ticks)(?!`))?|^[ >\d.-]*\\.)"
     r"|\\(?P<sign>[-+=.)]|(?<=[^\W_]\\)_(?=[^\W_])|&(?![\w\\#]+;))|\\.",
     re.MULTILINE,
 )

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ from sitemapper.extract.content.blocks import HEADINGS, Box
 from sitemapper.extract.markdown.pieces import Piece, joined
 
 MAX_LENGTH = 4000  # characters, about 1,000 tokens; one block may be longer
+MAX_ELEMENTS_IN_A_HEADING = 30  # an unclosed one holds the rest of the page
 
 
 class Section(NamedTuple):
@@ -71,7 +73,7 @@ def _fragment(heading: Box) -> str | None:
     while box and box.parent and box.start == heading.start:
         nodes.append(box.node)
         box = box.parent
-    nodes += heading.node.css("[id],a[name]")
+    nodes += (node for node in islice(heading.node.traverse(), MAX_ELEMENTS_IN_A_HEADING) if node.id or node.tag == "a")
     before = heading.node.prev
     if before is not None and before.is_empty_text_node:
         before = before.prev
