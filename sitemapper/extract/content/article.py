@@ -15,6 +15,7 @@ _CLUTTER_NAME = re.compile(
 )
 # Such a name says what the element has or is about, and not what it is.
 _DESCRIBING_NAME = re.compile(r"(?<!\S)(?:tag|category|has|with|no|is)[-_]\S+|elementor-widget\S*")
+_COMMENTS_NAME = re.compile(r"(?<!\S)(?:(?:wp-block|post|entry|article)-)?comments(?:-area|-section)?(?!\S)")
 _CAPTION_NAME = re.compile(r"caption|credit|gallery|slideshow|photo", re.IGNORECASE)
 _HIDDEN = re.compile(r"display:\s*none")
 _SENTENCE_ENDS = tuple('.!?:"\u201d。।؟')
@@ -28,7 +29,7 @@ def find_clutter(page: PageBlocks) -> tuple[list[int], list[bool]]:
     """For each block, the number of the outermost box that looks like clutter (or 0), and whether it is in a form.
 
     A name such as `content-sidebar-wrap`, or the form of ASP.NET, may be around the whole content. So a box that has
-    most of the text, or code, is never clutter.
+    most of the text, or code, is not clutter. But the comments under a post may well be longer than it.
     """
     blocks = page.blocks
     zones, in_form = [0] * len(blocks), [False] * len(blocks)
@@ -38,15 +39,22 @@ def find_clutter(page: PageBlocks) -> tuple[list[int], list[bool]]:
     weights = [0, *accumulate(len(block.text) - 0.8 * block.linked for block in blocks)]
     codes = [0, *accumulate(block.box.tag == "pre" for block in blocks)]
     titles = [0, *accumulate(block.box.tag == "h1" for block in blocks)]
+    post = next((at for at, block in enumerate(blocks) if titles[at] and _value(block) > 0), len(blocks))
     for number, box in enumerate(reversed(suspects), 1):
         share = (weights[box.end] - weights[box.start]) / (weights[-1] or 1)
         has_title, size = titles[box.end] > titles[box.start], box.end - box.start
         if box.tag == "form":
             if share < (0.2 if has_title else 0.8) and not in_form[box.start]:
                 in_form[box.start : box.end] = [True] * size
-        elif share < (0.2 if has_title else 0.5) and codes[box.end] == codes[box.start] and not zones[box.start]:
-            zones[box.start : box.end] = [number] * size
+        elif codes[box.end] == codes[box.start] and not zones[box.start]:
+            is_under_post = post < box.start and not has_title and _is_comments(box)
+            if is_under_post or share < (0.2 if has_title else 0.5):
+                zones[box.start : box.end] = [number] * size
     return zones, in_form
+
+
+def _is_comments(box: Box) -> bool:
+    return bool(_COMMENTS_NAME.search(f"{box.attributes.get('class')} {box.attributes.get('id')}"))
 
 
 def _looks_like_clutter(box: Box) -> bool:

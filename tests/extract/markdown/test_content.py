@@ -144,3 +144,23 @@ def test_a_template_can_go_to_another_process():
     pages = [f"<p>Shop now<p>{prose(n, 30)}" for n in range(5)]
     template = pickle.loads(pickle.dumps(site(pages).template))
     assert main_text(template, Document("http://s.test/", pages[0])) == prose(0, 30)
+
+
+@pytest.mark.parametrize(("words", "comments"), [(15, 1), (60, 9)])
+def test_comments_go_whole_though_they_outweigh_their_post(words, comments):
+    """WordPress's first post kept "Posted" and "Tags:", and a long thread left its headings behind."""
+
+    def page(n, words, comments):
+        thread = "".join(f"<li class=comment><p>anna<p>{prose(f'{n} {k}', 45)}" for k in range(comments))
+        return (
+            f"<main><h1>Post {n}</h1><div><p>{prose(n, words)}.</div><div><p>Posted<p>Tags:</div>"
+            f"<div class=wp-block-comments><h2>Comments</h2><h3>Replies to Post {n}</h3><ol>{thread}</ol></div></main>"
+        )
+
+    pages = [page(0, words, comments), *(page(n, 100, 1) for n in range(1, 12))]
+    assert lines(pages) == ["Post 0", f"{prose(0, words)}."]
+
+
+def test_comments_with_no_post_above_them_are_content():
+    pages = [f"<h1>Topic {n}</h1><div id=comments><h2>Comments</h2><p>{prose(n, 50)}</div>" for n in range(12)]
+    assert prose(0, 50) in lines(pages)
