@@ -79,6 +79,10 @@ class _Converter:
         if box.tag == "pre":
             return ""
         if box.tag in HEADINGS:
+            # A card's heading stands for its bullet. A step keeps its number.
+            for item in self._place(box.parent).nesting if box.parent else ():
+                if item.tag == "li" and _list_tag(item) == "ul":
+                    self._numbers.setdefault(item, 0)
             return f"<{box.tag}>{' '.join(map(self._inline.of, blocks))}</{box.tag}>"
         return self._table(box, blocks) if box in self._tables else self._nested(blocks)
 

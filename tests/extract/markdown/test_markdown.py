@@ -42,6 +42,8 @@ def markdown(markup):
         ("<a href=/x><div>a</div><p>b</p></a>", "[a](http://s.test/x)\n\n[b](http://s.test/x)"),
         ("<ul><li>a<ul><li>b<li>c</ul><li>d</ul>", "- a\n  - b\n  - c\n- d"),
         ("<ol start=3><li>a<pre>x</pre>b<li>c</ol>", "3. a\n\n```\nx\n```\n\nb\n\n4. c"),
+        ("<ul><li><h2>a</h2><p>b<p>c<li><h2>d</h2><ul><li>e</ul></ul>", "## a\n\nb\n\nc\n\n## d\n\n- e"),
+        ("<ol><li><h2>a</h2>b<li><h2>c</h2>d</ol>", "## a\n\n1. b\n\n## c\n\n2. d"),
         ("<blockquote><p>a<p>b</blockquote>", "> a\n>\n> b"),
         ("<pre><code class='x language-c++'>\ta  \n\n```\n</code></pre>", "````c++\n\ta  \n\n```\n````"),
         ("<div class='highlight-sql x'><div class=highlight><pre>a</pre></div></div>", "```sql\na\n```"),
