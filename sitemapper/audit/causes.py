@@ -48,7 +48,7 @@ def find_causes(result: CrawlResult, rules: Mapping[str, AuditRule], findings: I
         for what, group in _groups(dict.fromkeys(rules[name].group_by + COMMON), lookups, found):
             sources = list(dict.fromkeys(source.url for finding in group for source in finding.sources))
             touched = {*sources, *(finding.url for finding in group if not finding.sources)}
-            summary = (what + _describe_sources(group, sources)).replace(f"{origin}/", "/")
+            summary = (what + _describe_sources(result, group, sources)).replace(f"{origin}/", "/")
             harm = estimator.of(rules[name], group)
             causes.append(Cause(name, summary, group, len(touched), harm.visits, harm.clicks, harm.why, fix))
     return sorted(causes, key=lambda cause: (-cause.harm, SEVERITIES.index(cause.severity), -cause.pages))
@@ -70,13 +70,24 @@ def _groups(
     yield from ((f"{shorten(finding.url, 200)}: {finding.detail}", [finding]) for finding in findings)
 
 
-def _describe_sources(group: list[Finding], sources: list[str]) -> str:
+def _describe_sources(result: CrawlResult, group: list[Finding], sources: list[str]) -> str:
     if all(source.url == finding.url for finding in group for source in finding.sources):
         pages = ""
     else:
-        pages = f"; from {sources[0] if len(sources) == 1 else counted(len(sources), 'page')}"
+        pages = f"; from {_name_pages(result, sources)}"
     regions = Counter(place.region for finding in group for source in finding.sources for place in source.occurrences)
     for region, count in regions.most_common(1):
         if region in _PLACES and 2 * count > regions.total():
             return f"{pages}, {'' if count == regions.total() else 'mostly '}{_PLACES[region]}"
     return pages
+
+
+def _name_pages(result: CrawlResult, pages: list[str]) -> str:
+    """WordPress repeats a post under `?replytocom=` for each comment, but there is one page to edit."""
+    if len(pages) == 1:
+        return pages[0]
+    first = min(pages, key=len)
+    others = (result.graph.get(url) if url.startswith(f"{first}?") else None for url in pages if url != first)
+    if all(node and node.original and node.original.url == first for node in others):
+        return f"{first} and {counted(len(pages) - 1, 'variant')} of it"
+    return counted(len(pages), "page")

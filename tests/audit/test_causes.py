@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from sitemapper.audit.rules import all_rules
 from tests.audit.sites import PNG, anchors, audited, good, verdict_of
 from tests.crawling import in_reactor
 from tests.web import moved
@@ -74,3 +75,23 @@ async def test_canonicalised_copies_are_sources_too(serve):
         sources = {finding.url: [source.url for source in finding.sources] for finding in audit.findings}
     copies = [site.url("/post?replytocom=1"), site.url("/post?replytocom=2")]
     assert sources == {site.url("/gone"): [site.url("/post"), *copies], site.url("/cancel"): copies}
+
+
+@in_reactor
+async def test_a_post_and_its_reply_addresses_are_one_page_to_edit(serve):
+    replies = [f"/post?replytocom={n}" for n in range(2)]
+    post = good("post", "<link rel=canonical href=/post>", anchors("/gone", "/lost", *replies))
+    site = serve({"/": good("home", body=anchors("/post", "/lost")), **dict.fromkeys(["/post", *replies], post)})
+    await audited(site)
+    summaries = {paths[0]: summary for rule, paths, summary in causes(site) if rule == "broken-link"}
+    assert "; from /post and 2 variants of it," in summaries["/gone"]
+    assert "; from 4 pages," in summaries["/lost"]
+
+
+@in_reactor
+async def test_a_dead_page_costs_its_own_clicks_and_its_share_of_those_that_link_to_it(serve):
+    site = serve({"/": good("home", body=anchors("/gone", "/a"), nav=""), "/a": good("a")})
+    Path("t.csv").write_text(f"Page,Clicks\n{site.url('/')},100\n{site.url('/gone')},700\n")
+    await audited(site, urls="t.csv")
+    with verdict_of([all_rules()["broken-link"]]) as audit:
+        assert [(cause.rule, cause.clicks) for cause in audit.causes] == [("broken-link", 750)]
