@@ -36,3 +36,7 @@ class RobotsRules:
         """None where the crawl kept no robots.txt of that origin."""
         file = self._files.get(urls.origin(url)) if self._files else None
         return None if file is None else not file.allowed(url, crawler)
+
+    def rules_against(self, url: str, crawler: str) -> list[str]:
+        file = self._files.get(urls.origin(url))
+        return file.rules_against(url, crawler) if file else []

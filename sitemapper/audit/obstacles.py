@@ -12,8 +12,10 @@ from sitemapper.analysis.languages import lang_problem
 from sitemapper.analysis.pagination import first_page, is_later_page
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.analysis.soft_404 import find_soft_404s
+from sitemapper.extract.directives import GOOGLEBOT
 from sitemapper.model import urls
 from sitemapper.model.facts import Facts
+from sitemapper.model.text import shorten
 
 if TYPE_CHECKING:
     from sitemapper.extract.content.template import Template
@@ -78,7 +80,7 @@ class Obstacles:
             return None
         facts = self._facts(node)
         if node.is_blocked and not facts.robots_failed:
-            return Obstacle("robots.txt closes it to Googlebot", "Remove the Disallow rule for it from robots.txt.")
+            return Obstacle("robots.txt closes it to Googlebot", self.unblocking(node, GOOGLEBOT))
         if not facts.noindex:
             return None
         if "robots" in facts.script_changes:
@@ -86,6 +88,12 @@ class Obstacles:
         if set(facts.markup_directives) <= {"nofollow"}:
             return Obstacle("marked noindex by a header", "Remove noindex from its X-Robots-Tag header.")
         return Obstacle("marked noindex", "Remove noindex from its robots meta tag.")
+
+    def unblocking(self, node: Node, *crawlers: str) -> str:
+        """The edit names the lines, since a prefix or a wildcard is not found by searching the file for the URL."""
+        patterns = (found for name in crawlers for found in self._graph.robots.rules_against(node.url, name.lower()))
+        lines = " and ".join(f'"Disallow: {shorten(pattern, 100)}"' for pattern in dict.fromkeys(patterns))
+        return f"Remove or narrow {lines or 'the Disallow rule for it'} in robots.txt."
 
     def suspect_canonical(self, node: Node) -> Obstacle | None:
         if not node.is_html or node.is_indexable:

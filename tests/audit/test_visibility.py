@@ -268,3 +268,18 @@ async def test_a_text_that_authors_choose_is_no_generator(serve):
     await audited(serve(with_home(pages)))
     with verdict_of() as audit:
         assert [len(cause.findings) for cause in audit.causes] == [1] * 5
+
+
+@pytest.mark.parametrize("rule", ["blocked-for-search", "lost-traffic"])
+@in_reactor
+async def test_each_disallow_line_is_a_cause_that_names_it(serve, rule):
+    paths = ("/bread-course", "/bread-starter", "/guide.html", "/guide-2.html")
+    text = "User-agent: *\nDisallow: /bread-x\nUser-agent: Googlebot\nDisallow: /bread-\nDisallow: /*.html$ # old"
+    site = serve(with_home({path: good(path) for path in paths}) | {"/robots.txt": robots(text)})
+    Path("t.csv").write_text("Page,Clicks\n" + "".join(f"{site.url(path)},5\n" for path in paths))
+    await audited(site, **({"urls": "t.csv"} if rule == "lost-traffic" else {}))
+    with verdict_of() as audit:
+        assert {(cause.rule, cause.fix, len(cause.findings)) for cause in audit.causes} == {
+            (rule, 'Remove or narrow "Disallow: /bread-" in robots.txt.', 2),
+            (rule, 'Remove or narrow "Disallow: /*.html$" in robots.txt.', 2),
+        }

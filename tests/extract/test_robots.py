@@ -61,3 +61,11 @@ def test_another_line_between_two_user_agents_does_not_end_the_group(line):
 @pytest.mark.parametrize(("allowed", "forbidden", "expected"), [("/a?", "/a*b", False), ("/a*bc", "/a?&", True)])
 def test_a_delimiter_counts_as_one_octet(allowed, forbidden, expected):
     assert allows(f"User-agent: *\nAllow: {allowed}\nDisallow: {forbidden}".encode(), "/a?&bc") is expected
+
+
+@pytest.mark.parametrize("body", VARIANTS.values(), ids=VARIANTS)
+def test_the_rules_against_a_url_are_those_of_the_crawlers_own_group(body):
+    file = RobotsFile(body)
+    assert file.rules_against("http://site.test/private/a.pdf", "sitemapper") == ["/private", "/*.pdf"]
+    assert file.rules_against("http://site.test/public", "sitemapper") == []
+    assert file.rules_against("http://site.test/public", "googlebot") == ["/"]

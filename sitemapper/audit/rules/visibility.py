@@ -140,7 +140,8 @@ def blocked_for_search(site: AuditedSite) -> Iterator[Fault]:
         if node.is_html or (node.kind == Kind.PAGE and node.reason == "robots"):
             closed = [name for name in crawlers if robots.forbids(node.url, name.lower())]
             if closed and not robots.forbids(node.url, "*") and not is_utility_page(node.url):
-                yield Fault(node.url, f"robots.txt closes it to {' and '.join(closed)}")
+                fix = site.obstacles.unblocking(node, *closed)
+                yield Fault(node.url, f"robots.txt closes it to {' and '.join(closed)}", fix=fix)
 
 
 @site_rule(
