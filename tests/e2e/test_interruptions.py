@@ -57,7 +57,7 @@ def test_a_kill_during_the_export_keeps_the_old_output_and_repeats_no_request(se
     asked = site.paths()
     sitemapper(*command)
     assert site.paths() == asked
-    assert sorted(Map.read("out.json", site)) == sorted(asked)
+    assert sorted(Map.read("out.json", site)) == sorted(set(asked))  # dead links in a row make the probe ask again
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])

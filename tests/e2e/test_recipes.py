@@ -85,10 +85,12 @@ def test_a_search_console_export(serve):
 
 
 def test_a_list_prints_what_the_manual_shows(serve):
-    site = serve({"/old": moved("/about"), "/about": page(title="About")})
+    title = "The Python Tutorial — Python 3.11.2 documentation"
+    site = serve({"/tutorial": moved("/tutorial/"), "/tutorial/": page(title=title)})
     [shown] = blocks("lists.md", "Check a list of URLs", "text")
-    shown = shown.replace("https://example.com", site.origin)
-    Path("urls.txt").write_text("\n".join(line.partition(",")[0] for line in shown.splitlines()[1:]))
+    shown = shown.replace("http://127.0.0.1:8741", site.origin)
+    with Path("Pages.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(row[:2] for row in csv.reader(shown.splitlines()))
     assert run(blocks("lists.md", "Check a list of URLs", "sh")[0], site).stdout == shown
 
 
