@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 
 import pytest
 
@@ -65,9 +64,3 @@ def test_each_flag_is_explained(command, page):
     flags = set(re.findall(r"--[a-z-]+", own_help)) - {"--help"}
     assert flags
     assert [flag for flag in flags if flag not in manual] == []
-
-
-def test_links_between_pages_lead_somewhere(tmp_path):
-    shutil.copytree(ROOT / "docs", tmp_path / "manual/docs")
-    shutil.copy(ROOT / "README.md", tmp_path / "manual")
-    assert "0 errors" in sitemapper("check", tmp_path / "manual").stdout

@@ -94,7 +94,7 @@ def test_the_manuals_config_file_and_a_flag_that_wins():
         ("[rules.orphans]", (), "sitemapper.toml: rules.orphans: no such rule; did you mean orphan?"),
         ("", ("--rules", "missing-alts"), "did you mean missing-alt?"),
         ("", ("-o", "a.png"), "unknown format"),
-        ("", ("--db", "a.db", "-o", "a.db:json"), "already uses that file"),
+        ("", ("--db", "a.db", "-o", "a.db:json"), "a.db: this run reads that file"),
         ("", ("--source-dir", "nowhere"), "nowhere is no folder"),
     ],
 )  # fmt: skip
