@@ -42,6 +42,7 @@ class Line(NamedTuple):
 CoverRow = Line | Sequence[str | int]
 
 _NAVY = "#1F3864"
+_HEADER = {"bold": True, "font_color": "white", "bg_color": _NAVY}
 _LINE_STYLES: dict[str, tuple[dict[str, Any], int | None]] = {  # with the height of the row
     "title": ({"bold": True, "font_size": 20, "font_color": _NAVY, "valign": "vcenter"}, 36),
     "section": ({"bold": True, "font_size": 14, "font_color": _NAVY}, 36),
@@ -63,7 +64,7 @@ class Workbook:
         self._book = xlsxwriter.Workbook(
             file, {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
         )
-        self._header = self._book.add_format({"bold": True, "font_color": "white", "bg_color": _NAVY})
+        self._header = self._book.add_format(_HEADER)
         self._date = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
         self._number = self._book.add_format({"align": "right", "indent": 1, "valign": "top"})
         self._wrapped = self._book.add_format({"text_wrap": True, "valign": "top"})
@@ -79,7 +80,7 @@ class Workbook:
                 self._close()
 
     def add_cover(self, name: str, widths: Sequence[int], rows: Iterable[CoverRow]) -> None:
-        """A sheet to read, and to print on one page: lines of text, and small tables."""
+        """A sheet to read, and to print on one page: lines of text, and small tables whose first column is a figure."""
         sheet, style = self._add_worksheet(name), self._book.add_format
         sheet.hide_gridlines(2)
         sheet.set_portrait()
@@ -87,8 +88,10 @@ class Workbook:
         for at, width in enumerate(widths):
             sheet.set_column(at, at, width)
         ruled = {"valign": "top", "bottom": 1, "bottom_color": "#D0D5DD"}
-        text = style({**ruled, "text_wrap": True})
-        figure = style({**ruled, "num_format": "#,##0", "bold": True, "align": "right", "indent": 1})
+        left, right = ({"align": side, "indent": 1} for side in ("left", "right"))
+        text = style({**ruled, **left, "text_wrap": True})
+        figure = style({**ruled, **right, "num_format": "#,##0", "bold": True})
+        headings = [style({**_HEADER, **(left if at else right)}) for at in range(len(widths))]
         for number, row in enumerate(rows):
             if isinstance(row, Line):
                 looks, height = _LINE_STYLES[row.style]
@@ -96,10 +99,10 @@ class Workbook:
                 sheet.merge_range(number, 0, number, len(widths) - 1, "", across := style(looks))
                 self._write_text(sheet, number, 0, row.text, across)
                 continue
-            _fit_row(sheet, number, zip(row, widths, strict=True))
+            _fit_row(sheet, number, zip(row, (width - 2 for width in widths), strict=True))  # less the indent
             for at, value in enumerate(row):
                 if isinstance(value, str):
-                    self._write_text(sheet, number, at, value, self._header if isinstance(value, Heading) else text)
+                    self._write_text(sheet, number, at, value, headings[at] if isinstance(value, Heading) else text)
                 else:
                     sheet.write_number(number, at, value, figure)
 

@@ -13,7 +13,7 @@ from sitemapper.exporters.workbook import CoverRow, Heading, Line
 from sitemapper.model import urls
 from sitemapper.model.text import counted, shorten
 
-SUMMARY_WIDTHS = (9, 36, 44, 42)
+SUMMARY_WIDTHS = (11, 36, 44, 42)
 MAX_ROWS = 10  # in each table
 _STATES = {
     "indexable": "open to search engines", "noindex": "marked noindex", "canonicalised": "with another canonical",
@@ -58,7 +58,6 @@ def _pages_at_risk(audit: AuditResult, root: str, total: float) -> Iterator[Cove
 
 
 def _priorities(audit: AuditResult) -> Iterator[CoverRow]:
-    """Numbered as in the sheet Causes."""
     if not (causes := audit.other_causes(MAX_ROWS)):
         return
     yield Line("What to fix next" if audit.at_risk else "What to fix first", "section")
@@ -66,8 +65,9 @@ def _priorities(audit: AuditResult) -> Iterator[CoverRow]:
     for number, cause in causes[:MAX_ROWS]:
         problem = f"{audit.rules[cause.rule].title}\n{cause.severity.capitalize()}: {cause.why}"
         yield [number, problem, shorten(cause.summary, 300), cause.fix]
-    if len(causes) > MAX_ROWS:
-        yield Line(f'The sheet "Causes" has all {len(audit.causes):,}, and "Findings" each of their URLs.')
+    if len(audit.causes) > len(causes[:MAX_ROWS]):
+        whole = f'The numbers are those of the sheet "Causes", which has all {len(audit.causes):,}.'
+        yield Line(f'{whole} "Findings" has each of their URLs.')
 
 
 def _limits(result: CrawlResult, audit: AuditResult) -> Iterator[str]:

@@ -206,6 +206,6 @@ async def test_a_spiders_own_attribute_wins_over_a_later_option(serve):
 
 @in_reactor
 async def test_the_no_item_limits_count_stored_pages(serve):
-    site = serve({"/": page(*(f"/{n}" for n in range(14))), "*": Reply(delay=0.1)})
-    limits = {"CLOSESPIDER_PAGECOUNT_NO_ITEM": 5, "CLOSESPIDER_TIMEOUT_NO_ITEM": 1}
-    assert len(await crawl(site, settings=limits, concurrency=1)) == 15
+    pages = {f"/{n}": page(title="word " * (n + 1)) for n in range(14)}
+    site = serve({"/": page(*pages), **pages})
+    assert len(await crawl(site, settings={"CLOSESPIDER_PAGECOUNT_NO_ITEM": 5}, concurrency=1)) == 15

@@ -30,7 +30,8 @@ async def test_the_views_agree_with_the_records_and_the_links_format(serve):
     feeds = {"crawled.json": {"format": "json"}, "links.csv": {"format": "links"}}
     site = rich_site(serve)
     found = await crawl(site, db="site.db", check="assets,fragments,content", settings={"FEEDS": feeds})
-    scalars = [{k: v for k, v in r.items() if not isinstance(v, list) and k != "extracted"} for r in found.values()]
+    mappings = ("extracted", "traffic")
+    scalars = [{k: v for k, v in r.items() if not isinstance(v, list) and k not in mappings} for r in found.values()]
     assert query("site.db", "SELECT * FROM pages ORDER BY depth IS NULL, depth, url", named=True) == scalars
     assert list(load("site.db").pages()) == list(found.values())
     rows = list(load("site.db").links())

@@ -44,7 +44,7 @@ async def test_retry_after_pauses_the_whole_host(serve):
 async def test_a_long_retry_after_is_not_waited_for(serve):
     site = serve(hub(1, Reply(status=503, headers={"Retry-After": "3600"})))
     assert (await crawl(site))["/0"]["status"] == 503
-    assert site.paths() == ["/", "/0", "/", "/0", "/"]  # a probe, the final retry, and its probe
+    assert site.paths() == ["/", "/0", "/"]  # the probe shows that only /0 is refused
 
 
 @in_reactor
