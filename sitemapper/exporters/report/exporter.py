@@ -89,7 +89,7 @@ def _describe_crawl(result: CrawlResult, audit: AuditResult, site_name: SiteName
         "seconds": run.seconds,
         "gaps": _describe_gaps(result),
         "skipped": totals.skipped,
-        "unchecked": audit.checks_not_made,
+        "unchecked": run.options.checks_not_made(),  # also those that nobody asked for
         "baseline": None if audit.fixed is None else {"known": audit.suppressed, "fixed": len(audit.fixed)},
         "extracted": [name for name, _ in run.options.extract],
         "unit": audit.unit,

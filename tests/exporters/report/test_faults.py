@@ -137,12 +137,14 @@ async def test_a_baseline_hides_findings_but_does_not_make_the_site_look_well(op
     Path("public/index.html").write_text(page("known", "mended", title="Acme"))
     sitemapper("check", "public", "--db", "site.db", "--write-baseline", "known.json")
     Path("public/index.html").write_text(page("known", title="Acme"))
-    sitemapper("check", "public", "--db", "site.db", "--baseline", "known.json", "-o", "map.html")
+    sitemapper(
+        "check", "public", "--db", "site.db", "--baseline", "known.json", "--check", "fragments", "-o", "map.html"
+    )
     tab = await open_report(Path("map.html"))
     await expect(tab.get_by_role("heading", level=1)).to_have_text("Acme")
     await expect(tab.locator("#coverage")).to_contain_text(
         re.compile("hides 1 known finding.*1 of its findings is gone")
     )
-    await expect(part(tab, "Fix first")).to_contain_text("No new faults")
+    await expect(part(tab, "Fix first")).to_contain_text(re.compile("No new faults.*Not checked: .*other sites"))
     await expect(part(tab, "Changes")).to_contain_text("the baseline hides 0 new and 1 still open")
     await expect(tile(tab, "Acme")).to_have_accessible_name(re.compile("1 with errors"))

@@ -138,6 +138,21 @@ async def test_a_folder_has_an_address_and_its_errors_are_only_its_own(open_repo
 
 
 @in_reactor
+async def test_a_cause_that_a_filter_leaves_in_part_says_so(open_report, shop):
+    tab = await open_report(shop.report, q="/blog/post-2", rule="missing-viewport")
+    await expect(part(tab, "Findings").locator("summary .badge")).to_have_text(["1 of 14 warnings"])
+
+
+@in_reactor
+async def test_a_tile_of_one_line_shows_its_count_whole(open_report, shop):
+    tab = await open_report(shop.report)
+    await tab.add_style_tag(content="#overview { flex: none; width: 70px; height: 30px; min-height: 0 }")
+    only = part(tab, "The whole site").locator(".tile.section")
+    await expect(only).to_have_count(1)
+    await expect(only.locator(".figures")).to_be_in_viewport(ratio=1)
+
+
+@in_reactor
 async def test_names_are_whole_curves_pass_behind_them_and_links_come_before_bytes(open_report, shop):
     tab = await open_report(shop.report, page="/shop/returns")
     label = node(tab, LONG_TITLE).locator(".label")

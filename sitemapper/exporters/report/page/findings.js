@@ -28,8 +28,10 @@ export function causeHead(some) {
     const words = `${number(some.length)} ${CHANGES[change].toLowerCase()}`;
     return [badge(change === "fixed" ? "ok" : "skipped", words), title];
   }
+  // The words that follow are about the whole cause, of which a filter may leave only some.
+  const share = some.length < cause.findings.length ? `${number(some.length)} of ` : "";
   return [
-    badge(severity, counted(some.length, severity)),
+    badge(severity, share + counted(cause.findings.length, severity)),
     title,
     cause.why && html("span", { class: "why" }, cause.why),
     html("span", { class: "cause" }, withPaths(cause.summary)),

@@ -92,7 +92,8 @@ function tileContent(part, width, height, isTop) {
   const name = html("span", { class: "name", style }, cuttable(labelOf(part).replaceAll("\u00a0", " ")));
   const { all, error } = part[currentMeasure()];
   const figures = isTop && [html("b", {}, number(all)), error > 0 && badge("error", number(error))];
-  const caption = html("span", { class: width < 110 ? "caption narrow" : "caption" }, name, figures && html("span", { class: "figures" }, figures));
+  const kind = ["caption", width < 110 && "narrow", lines < 2 && "low"].filter(Boolean).join(" ");
+  const caption = html("span", { class: kind }, name, figures && html("span", { class: "figures" }, figures));
   return [caption, inner ? html("span", { class: "parts" }, inner) : null];
 }
 
