@@ -24,9 +24,11 @@ from sitemapper.exporters.findings import outputs
 from sitemapper.exporters.report.history import compare_with_earlier
 from sitemapper.items import as_dict
 from sitemapper.migration.comparison import Diff
+from sitemapper.model import urls
 from sitemapper.options import read_option
 from sitemapper.options.formats import Output
 from sitemapper.store.publisher import Publisher, replacing
+from sitemapper.store.run import Run
 
 MAX_EXAMPLES = 5
 
@@ -37,7 +39,8 @@ def summarize(file: str, run: int, out: str) -> None:
     with open_result(file, run) as result, rows.writing(out) as cache:
         audit = run_audit(result)
         history = compare_with_earlier(result, audit)
-        new = list(filter(None, map(history.comparison.new_part, audit.findings))) if history else []
+        by_harm = (finding for cause in audit.causes for finding in cause.findings)
+        new = list(filter(None, map(history.comparison.new_part, by_harm))) if history else []
         fixed = history.fixed if history else []
         cache.put_rows("pages", map(as_dict, result.records()))
         cache.put_rows("findings", map(findings_json.as_dict, audit.findings))
@@ -48,6 +51,7 @@ def summarize(file: str, run: int, out: str) -> None:
         counts = Counter(finding.severity for finding in audit.findings)
         summary = {
             "began": result.run.began,
+            "origin": _origin(result.run),
             "urls": result.totals.requested,
             "errors": counts["error"],
             "warnings": counts["warning"],
@@ -62,6 +66,12 @@ def summarize(file: str, run: int, out: str) -> None:
             "trend": history.trend if history else [],
         }
         cache.put("summary", summary)
+
+
+def _origin(run: Run) -> str:
+    """Where the start led, which may have another scheme or a www that was not typed."""
+    hops = run.start_hops()
+    return urls.origin(hops[-1].url if hops else run.start)
 
 
 def _cause(cause: Cause, audit: AuditResult) -> dict[str, Any]:

@@ -114,6 +114,18 @@ def test_a_new_finding_names_only_its_new_pages_and_counts_them(app, serve):
     assert app.ask("GET", f"{crawl}/search?q=p[&by=selector").detail.startswith("selector: ")
 
 
+def test_new_findings_come_in_the_order_of_their_harm(app, serve):
+    site = serve({"/": page("/a", "/b", "/tea"), "/a": page(title="A"), "/b": page(title="B"), "/tea": page()})
+    clicks = app.post("/api/lists?name=Pages.csv", f"Page,Clicks\n{site.url('/tea')},900\n".encode())["id"]
+    options = {"start": site.url(), "check": "fragments", "list": clicks}
+    crawl = app.crawl(**options)
+    site.pages |= {"/a": page("/b#lost", title="A"), "/b": page("/a#lost", "/b#lost", title="B")}
+    site.pages["/tea"] = page(more='<meta name="robots" content="noindex">')
+    app.crawl(**options)
+    new = [finding["url"] for finding in app.json(f"{crawl}/findings?change=new")["items"]]
+    assert (new[0], len(new)) == (site.url("/tea"), 3)
+
+
 def test_the_commands_of_the_manual(serve, monkeypatch, capfd):
     monkeypatch.setenv("SITEMAPPER_TOKEN", "0123 abc")
     site = serve({"/": page("/gone", more="<p>Oolong</p>")})

@@ -206,6 +206,14 @@ async def test_reading_searching_extracting_and_downloading(open_app, shop):
 
 
 @in_reactor
+async def test_urls_are_shown_as_paths_of_where_the_start_led(open_app, app, serve):
+    site = serve(shop_pages())
+    name = app.crawl(start=site.host).rpartition("/")[2]  # tried with https first
+    tab = await open_app(f"site/{name}/pages")
+    assert await tab.get_by_role("button", name="/cake").inner_text() == "/cake"
+
+
+@in_reactor
 async def test_the_report_works_and_cannot_reach_the_token(open_app, app, shop):
     tab = await open_app(f"site/{shop.id}/report")
     await tab.frame_locator("iframe").get_by_role("treeitem").last.click()

@@ -20,7 +20,7 @@ export function scopeOf({ options }) {
 // A URL of the site, less what all of them share.
 export function shortUrl(crawl, url) {
   const host = nameOf(crawl).split("/")[0];
-  const origin = crawl.start.includes("://") ? new URL(crawl.start).origin : `https://${host}`;
+  const origin = crawl.result?.origin ?? (crawl.start.includes("://") ? new URL(crawl.start).origin : `https://${host}`);
   return url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
 }
 

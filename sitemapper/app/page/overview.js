@@ -9,7 +9,8 @@ const CHECKS = { assets: "images, scripts and styles", external: "links to other
 // The first request for a list audits the crawl, where that has not been done.
 export async function resultOf(crawl) {
   await get(pathOf(crawl, "/causes"), { limit: 0 });
-  return (await get(pathOf(crawl))).result;
+  crawl.result = (await get(pathOf(crawl))).result;
+  return crawl.result;
 }
 
 const LIMITS = { max_pages: "the limit on pages", max_time: "the time limit", max_depth: "the limit on depth" };
