@@ -214,6 +214,17 @@ async def test_urls_are_shown_as_paths_of_where_the_start_led(open_app, app, ser
 
 
 @in_reactor
+async def test_each_answer_from_a_partial_crawl_says_that_there_may_be_more(open_app, app, serve):
+    site = serve(shop_pages())
+    app.crawl(start=site.url())
+    name = app.crawl(start=site.url(), max_pages=2).rpartition("/")[2]
+    for view, text in {"pages": "To sort and filter", "extract": "Try it", "changes": "New findings"}.items():
+        tab = await open_app(f"site/{name}/{view}")
+        await see(tab, text)
+        await expect(tab.get_by_text("not read whole, so there may be more")).to_be_visible()
+
+
+@in_reactor
 async def test_the_report_works_and_cannot_reach_the_token(open_app, app, shop):
     tab = await open_app(f"site/{shop.id}/report")
     await tab.frame_locator("iframe").get_by_role("treeitem").last.click()

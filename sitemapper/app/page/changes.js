@@ -5,7 +5,7 @@ import { hrefOf, nameOf, scopeOf, shortUrl, siteLink, withCredentials } from "./
 import { alertBox, attempt, button, counted, field, figures, fill, fold, html, later, note, paged, pill, sentence, table, when } from "./dom.js";
 import { tile } from "./downloads.js";
 import { loginFields } from "./login.js";
-import { findingLine, resultOf } from "./overview.js";
+import { findingLine, gapsNote, resultOf } from "./overview.js";
 
 const SECTIONS = { removed: "error", broken: "error", moved: "warning", changed: "", fixed: "better", added: "" };
 const RULES = {
@@ -62,8 +62,10 @@ async function changedFindings(crawl, change) {
 
 export const changesTab = crawl => later("Comparing…", async () => {
   if (crawl.options.replaces) return differences(crawl, crawl.options.replaces);
-  if ((await resultOf(crawl)).new == null) return note("notice", "This site has been crawled only once. Crawl it again to see what changed.");
-  return [await changedFindings(crawl, "new"), await changedFindings(crawl, "fixed"), later("Comparing the pages…", () => differences(crawl, null))];
+  const result = await resultOf(crawl);
+  if (result.new == null) return note("notice", "This site has been crawled only once. Crawl it again to see what changed.");
+  return [gapsNote(crawl, result), await changedFindings(crawl, "new"), await changedFindings(crawl, "fixed"),
+    later("Comparing the pages…", () => differences(crawl, null))];
 });
 
 async function compareForm() {

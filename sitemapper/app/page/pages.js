@@ -3,7 +3,7 @@
 import { download, get, pathOf } from "./api.js";
 import { hrefOf, repeat, shortUrl, siteLink } from "./crawl.js";
 import { alertBox, button, checkbox, counted, field, fill, html, later, note, number, openDialog, paged, table } from "./dom.js";
-import { resultOf } from "./overview.js";
+import { gapsNote, resultOf } from "./overview.js";
 
 function showMarkdown(crawl, url) {
   const [title, box] = [shortUrl(crawl, url), alertBox()];
@@ -63,17 +63,19 @@ const onSubmit = action => ({
 });
 
 export const pagesTab = crawl => later("Reading the crawl…", async () => {
-  const { keeps_pages: keepsPages } = await resultOf(crawl);
+  const result = await resultOf(crawl);
+  const keepsPages = result.keeps_pages;
   const words = html("input.grow", { type: "search", "aria-label": "Search the pages' text", placeholder: "Search the pages' text: words, or \"a phrase\"" });
   const [without, list] = [checkbox("Pages without these words", {}), html("div.stack", null, await allPages(crawl, keepsPages))];
   const search = () => fill(list, later("Searching…", () =>
     words.value.trim() ? hits(crawl, { q: words.value, without: without.control.checked }, "Text") : allPages(crawl, keepsPages)));
   const form = html("form.row", { role: "search", ...onSubmit(search) }, words, html("button.primary", null, "Search"), without);
-  return html("section.card", { "aria-label": "Pages" }, keepsPages ? form : notKept(crawl), list);
+  return [gapsNote(crawl, result), html("section.card", { "aria-label": "Pages" }, keepsPages ? form : notKept(crawl), list)];
 });
 
 export const extractTab = crawl => later("Reading the crawl…", async () => {
-  if (!(await resultOf(crawl)).keeps_pages) return notKept(crawl);
+  const result = await resultOf(crawl);
+  if (!result.keeps_pages) return notKept(crawl);
   const selector = html("input", { required: true, placeholder: ".price", spellcheck: "false", autocapitalize: "off" });
   const [name, box, list] = [html("input", { required: true, value: "value" }), alertBox(), html("div.stack")];
   async function found(q) {
@@ -84,10 +86,10 @@ export const extractTab = crawl => later("Reading the crawl…", async () => {
   }
   const selectorField = field("Selector", selector);
   selectorField.classList.add("grow");
-  return html("section.card", null,
+  return [gapsNote(crawl, result), html("section.card", null,
     html("div", null, html("h2", null, "Extract a column"),
       html("p.muted", null, "From the kept pages, with no new crawl. Use CSS, such as .price or meta[name=author]::attr(content), or XPath after xpath:")),
     html("form.row.fields", onSubmit(() => fill(list, later("Reading every page…", () => found(selector.value)))),
       selectorField, field("Name of the column", name), html("button.primary", null, "Try it")),
-    list);
+    list)];
 });
