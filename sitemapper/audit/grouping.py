@@ -218,7 +218,7 @@ def _describe_alike(_: object, group: Findings) -> str:
     first, second = (shorten(finding.url, 100) for finding in group[:2])
     if any(finding.detail != group[0].detail for finding in group):
         return f"{_urls(group)}, such as {first}: {group[0].detail}"
-    return f"{first} and {second if len(group) == 2 else f'{len(group) - 1:,} more'}: {group[0].detail}"
+    return f"{first} and {second if len(group) == 2 else f'{len(group) - 1:,} more URLs'}: {group[0].detail}"
 
 
 def _describe_template(_: object, group: Findings) -> str:

@@ -61,7 +61,8 @@ def explain(
 
 def _suggester(result: CrawlResult, locator: Locator | None, links: list[Link]) -> Suggester:
     texts = {text for link in links for text in (*link.texts, *path_parts(link.href)[-1:])}
-    index = SiteIndex(result, locator.host if locator else None, texts, {link.fragment for link in links})
+    ids = {(link.target, link.fragment) for link in links}
+    index = SiteIndex(result, locator.host if locator else None, texts, ids)
     saw_everything = result.totals.complete and "max_depth" not in result.totals.skipped
     return Suggester(index, Past(index, locator), saw_everything=saw_everything)
 

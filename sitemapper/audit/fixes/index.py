@@ -29,11 +29,11 @@ class _Content(NamedTuple):
 
 class SiteIndex:
     def __init__(
-        self, result: CrawlResult, host: StaticHost | None, texts: Iterable[str], ids: Collection[str]
+        self, result: CrawlResult, host: StaticHost | None, texts: Iterable[str], ids: Collection[tuple[str, str]]
     ) -> None:
-        """Only those link texts and ids will be asked for, so only they take memory."""
+        """Only those link texts and ids, each with its page, will be asked for, so only they take memory."""
         self.graph, self.run, self._host = result.graph, result.run, host
-        self._texts, self._ids = set(map(letters, texts)), set(map(unquote, ids))
+        self._texts, self._sought, self._ids = set(map(letters, texts)), ids, {unquote(name) for _, name in ids}
         self._base_path = host.base_path if host else "/"
         self._groups: dict[Parts, dict[str, list[str]]] = {}
         self.facts = lru_cache(maxsize=1024)(self._facts)
@@ -97,6 +97,11 @@ class SiteIndex:
 
     def with_id(self, fragment: str) -> list[str]:
         return self._content.by_id.get(unquote(fragment), [])
+
+    @cached_property
+    def with_lost_ids(self) -> set[str]:
+        """The pages on which links seek an id that no page has."""
+        return {url for url, name in self._sought if name and not self.with_id(name)}
 
     def _grouped(self, found: Iterable[str], from_end: int) -> dict[str, list[str]]:
         groups = defaultdict(list)

@@ -206,12 +206,13 @@ class Suggester:
         below = [url for url in found if url not in found_before and set(name) & set(index.parts(url)[:-1])]
         was_split = not index.works(old) and not index.folders.isdisjoint(name)
         others = [url for url in found if not (url in found_before or was_split or self._is_namesake(link, url))]
-        # A short id may be anywhere, and a link into a folder that the site lacks may be meant for another site.
-        is_foreign = not index.works(old) and not memory.existed and not index.has_folder_of(old)
-        is_common = is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID
+        # A page whose other sections are nowhere was deleted. One in an unknown folder may be another site's.
+        is_unknown = not (index.works(old) or memory.existed)
+        is_gone = is_unknown and (old in index.with_lost_ids or not index.has_folder_of(old))
+        is_common = is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID  # may be anywhere
         # Where the past is known, those that had the id all along are out, and a look-alike says less.
         has_rival = not memory.existed and any(score >= WEAK for score, _ in votes.values())
-        is_weak = not below and (is_foreign or is_common or has_rival)
+        is_weak = not below and (is_gone or is_common or has_rival)
         votes.add([_at(url, fragment) for url in below or others], "that page has the id", WEAK if is_weak else STRONG)
         pages, shared = index.ending_like((*name, unquote(fragment)))
         if was_split and shared == 2 and not below:

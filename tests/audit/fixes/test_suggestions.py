@@ -52,6 +52,7 @@ CASES = [
     ("guide/install.html#on-linxu", "x", "/guide/install.html#on-linux"),
     ("guide/install.html#retries", "Retry policy", "/guide/install.html#retry-policy"),
     ("guide/install.html#returns", "x", "/faq.html#returns"),
+    ("merged.html#returns", "x", "/faq.html#returns"),
     ("exeptions.html", "x", "/exceptions.html"),
     ("old-name.html", "Billing plans", "/new-name.html"),
     ("twin.html#only-here", "x", "/a/twin.html#only-here"),
@@ -85,6 +86,9 @@ CASES = [
     ("api.html#db.Form.save", "x", None),
     # As in the docs of Flask, with one of its two pages on views deleted.
     ("tutorial/views.html", "Blueprints and Views", None),
+    # As in the docs of Starlette, with its page on requests deleted.
+    ("requests.html#request-files", "x", None),
+    ("requests.html#retry-policy", "x", None),
     # As in the docs of HTTPX, after one page was split into nine.
     ("advanced.html#web-apps", "x", None),
     ("guide/install.html#sessions", "x", None),
