@@ -62,10 +62,12 @@ class _Votes(dict[str, tuple[int, str]]):
             {url: (1, evidence) for url, (score, evidence) in self.items() if score < CERTAIN and is_doubtful(url)}
         )
 
+    def sure(self) -> str | None:
+        top, second, *_ = [*sorted((score for score, _ in self.values()), reverse=True), 0, 0]
+        return max(self, key=lambda url: self[url][0]) if top >= STRONG and top - second >= WEAK else None
+
     def ranked(self) -> list[Suggestion]:
-        best = sorted(self, key=lambda url: (-self[url][0], url))[:MAX_SUGGESTIONS]
-        top, second, *_ = [*(self[url][0] for url in best), 0, 0]
-        sure = best[0] if top >= STRONG and top - second >= WEAK else None
+        best, sure = sorted(self, key=lambda url: (-self[url][0], url))[:MAX_SUGGESTIONS], self.sure()
         return [Suggestion(url, "high" if url == sure else "low", self[url][1]) for url in best]
 
 
@@ -116,17 +118,17 @@ class Suggester:
         votes = _Votes({_at(url + query, fragment): vote for url, vote in pages.items() if self._has(url, fragment)})
         if len(pages) > 1 and fragment and not is_generic(fragment) and len(votes) == 1:
             votes.add(list(votes), "", WEAK)
-        if fragment and not any(each.confidence == "high" for each in votes.ranked()):
+        if not fragment or votes.sure():
+            return votes
+        page = pages.sure()
+        if page and not self._has(page, fragment):
             # A page that lacks the id is a candidate only if it is surely the one, and has nearly that id.
-            for page in (each for each in pages.ranked() if each.confidence == "high"):
-                if not self._has(page.url, fragment):
-                    inside = self._on_same_page(link, page.url, fragment, self._past.of_id(page.url, unquote(fragment)))
-                    votes |= {
-                        url: vote for url, vote in inside.items() if vote[0] >= STRONG or page.url in memory.became
-                    }
-                    if page.url in memory.became:
-                        votes[page.url] = 1, f"{page.evidence}, though it has no such id"
-            self._on_other_pages(votes, link, link.target, fragment, memory)
+            is_certain, memory = page in memory.became, self._past.of_id(page, unquote(fragment))
+            inside = self._on_same_page(link, page, fragment, memory)
+            votes |= {url: vote for url, vote in inside.items() if vote[0] >= STRONG or is_certain}
+            if is_certain:
+                votes[page] = 1, f"{pages[page][1]}, though it has no such id"
+        self._on_other_pages(votes, link, link.target, fragment, memory, has_moved=page is not None)
         return votes
 
     def _pages_like(self, link: Link, memory: Memory) -> _Votes:
@@ -197,7 +199,9 @@ class Suggester:
                 add([other], "the link's text is its heading", STRONG if is_related else WEAK)
         return votes
 
-    def _on_other_pages(self, votes: _Votes, link: Link, old: str, fragment: str, memory: Memory) -> None:
+    def _on_other_pages(
+        self, votes: _Votes, link: Link, old: str, fragment: str, memory: Memory, *, has_moved: bool = False
+    ) -> None:
         index, name = self._index, self._index.parts(old)[-1:]
         found = index.with_id(fragment)
         found = [url for url in found if url != old] if len(found) <= MAX_CANDIDATES else []
@@ -206,9 +210,9 @@ class Suggester:
         below = [url for url in found if url not in found_before and set(name) & set(index.parts(url)[:-1])]
         was_split = not index.works(old) and not index.folders.isdisjoint(name)
         others = [url for url in found if not (url in found_before or was_split or self._is_namesake(link, url))]
-        # A page whose other sections are nowhere was deleted. One in an unknown folder may be another site's.
+        # A missing page has not passed its sections on if it moved, lost others of them, or is another site's.
         is_unknown = not (index.works(old) or memory.existed)
-        is_gone = is_unknown and (old in index.with_lost_ids or not index.has_folder_of(old))
+        is_gone = is_unknown and (has_moved or old in index.with_lost_ids or not index.has_folder_of(old))
         is_common = is_generic(fragment) or len(letters(unquote(fragment))) < MIN_TELLING_ID  # may be anywhere
         # Where the past is known, those that had the id all along are out, and a look-alike says less.
         has_rival = not memory.existed and any(score >= WEAK for score, _ in votes.values())

@@ -89,6 +89,7 @@ CASES = [
     # As in the docs of Starlette, with its page on requests deleted.
     ("requests.html#request-files", "x", None),
     ("requests.html#retry-policy", "x", None),
+    ("guide/faq.html#retry-policy", "x", None),
     # As in the docs of HTTPX, after one page was split into nine.
     ("advanced.html#web-apps", "x", None),
     ("guide/install.html#sessions", "x", None),
@@ -192,6 +193,18 @@ def test_git_tells_a_section_that_moved_from_one_that_was_there_or_took_its_plac
     if is_committed:
         git("commit", "-am", "Reorganise")
     assert sure(check(target="docs")) == dict.fromkeys(names) | {"faq.md#refunds": "/shop.md#refunds"}
+
+
+def test_a_section_that_was_deleted_stays_so_when_the_linking_page_moves():
+    section = "## Query parameters\n\nText.\n"
+    build({"index.md": "[x](http.md#query-parameters)\n", "http.md": f"# HTTP\n\n{section}", "ws.md": section}, "docs")
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "First")
+    Path("docs/more").mkdir()
+    git("mv", "docs/index.md", "docs/more")
+    Path("docs/http.md").write_text("# HTTP\n")
+    assert sure(check(target="docs")) == {"http.md#query-parameters": None}
 
 
 def test_a_pages_links_are_read_once_however_many_are_broken(monkeypatch):
