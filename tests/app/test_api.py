@@ -126,6 +126,12 @@ def test_new_findings_come_in_the_order_of_their_harm(app, serve):
     assert (new[0], len(new)) == (site.url("/tea"), 3)
 
 
+def test_a_search_is_read_in_stretches(app, serve):
+    teas = {f"/{number}": page(title=f"Tea {number}", more=f"<p>Oolong {number}</p>") for number in range(3)}
+    search = f"{app.crawl(start=serve({'/': page(*teas), **teas}).url())}/search?q=oolong"
+    assert app.json(f"{search}&offset=1&limit=1") == {"total": 3, "items": app.json(search)["items"][1:2]}
+
+
 def test_the_commands_of_the_manual(serve, monkeypatch, capfd):
     monkeypatch.setenv("SITEMAPPER_TOKEN", "0123 abc")
     site = serve({"/": page("/gone", more="<p>Oolong</p>")})

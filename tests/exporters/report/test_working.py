@@ -55,6 +55,8 @@ async def test_the_page_with_that_name_is_suggested_first(open_report, shop):
     await expect(tab.locator("#suggestions a")).to_contain_text(["Models/shop/models", "Models, part 2"])
     await tab.get_by_role("searchbox").fill("l")
     await expect(tab.locator("#suggestions a").first).to_contain_text("Lamp")
+    await tab.get_by_role("searchbox").fill("shop/")  # in no name, so traffic decides, and then inlinks
+    await expect(tab.locator("#suggestions a")).to_contain_text(["/shop/lamp", "/shop/models", "/shop/desk"])
 
 
 @in_reactor
