@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from sitemapper.analysis.gaps import Seen
+from sitemapper.analysis.graph import Node
 from sitemapper.analysis.portable import portable
 from sitemapper.analysis.result import CrawlResult
 from sitemapper.audit.baseline import Baseline, Known, Sources
 from sitemapper.audit.findings import Finding
-from sitemapper.audit.registry import AuditRule, Subject
+from sitemapper.audit.registry import AuditRule, Spoils, Subject
 from sitemapper.model import urls
 from sitemapper.model.queued_url import Kind
 from sitemapper.store.run import Run
@@ -35,6 +36,13 @@ def baseline_of(result: CrawlResult, findings: Iterable[Finding]) -> Baseline:
         is_on_most = len(finding.sources) > max(pages / 2, 1)
         entries[key_of(run, finding)] = None if is_on_most else sources_of(run, finding)
     return Baseline(entries, urls.local_part(run.options.base_url) if run.options.base_url else None)
+
+
+def _is_hidden_from(rule: AuditRule, page: Node) -> bool:
+    """A rule on how a page does in search says nothing of one that is out of it. A canonical mends a duplicate."""
+    is_out = page.is_blocked or (page.is_html and not page.is_indexable)
+    is_on_search = rule.spoils is Spoils.URL and not rule.in_check
+    return is_out and is_on_search and (page.original is None or rule.name in _OF_LEAVING_SEARCH)
 
 
 class Comparison:
@@ -71,7 +79,7 @@ class Comparison:
         holders = {page} if sources == frozenset() else sources or ()
         target = self._result.graph.get(self._whole(page))
         last = target.hops()[-1] if target else None
-        if rule.name in _OF_LEAVING_SEARCH and last and (last.is_blocked or (last.is_html and not last.is_indexable)):
+        if last and _is_hidden_from(rule, last):
             return False
         is_still_linked = target and page not in holders and (target.inlinks or target.kind != Kind.PAGE)
         if is_still_linked and self._seen(page) is not Seen.READ:

@@ -124,3 +124,16 @@ async def test_a_page_at_risk_counts_once_names_its_new_address_and_is_fixed_onl
     data = await reported(site, check="content", urls="clicks.csv")
     changes = {data["urls"][f["url"]].removeprefix(site.origin): f["change"] for f in data["past"]["gone"]}
     assert changes.items() >= {"/tea": "fixed", "/cake": "unseen", "/bun": "unseen"}.items()
+
+
+@in_reactor
+async def test_hiding_a_page_fixes_nothing_but_a_canonical_mends_a_duplicate(serve):
+    twins = {f"/{n}": page("/", title="Twin", more=f"<p>{prose(n)}</p>") for n in range(3)}
+    site = serve({"/": page(*twins), **twins})
+    await crawl(site, db="site.db", check="content")
+    site.pages["/1"] = page("/", title="Twin", more='<meta name="robots" content="noindex">')
+    site.pages["/2"] = page("/", title="Twin", more='<link rel="canonical" href="/0">')
+    data = await reported(site, check="content")
+    changes = {(f["rule"], data["urls"][f["url"]].removeprefix(site.origin)): f["change"] for f in data["past"]["gone"]}
+    assert changes["missing-description", "/1"] == changes["duplicate-title", "/1"] == "unseen"
+    assert changes["duplicate-title", "/2"] == "fixed"
