@@ -9,6 +9,8 @@ import pytest
 from tests.crawling import sitemapper
 from tests.web import Reply, moved, page, sitemap
 
+pytestmark = pytest.mark.slow
+
 
 def check(site, *more, status=1):
     """The sources of each finding, by its rule and target."""

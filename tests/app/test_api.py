@@ -17,6 +17,8 @@ from tests.e2e.test_recipes import blocks
 from tests.test_docs import table
 from tests.web import Reply, page
 
+pytestmark = pytest.mark.slow
+
 NEVER = 3600
 
 

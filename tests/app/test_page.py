@@ -12,6 +12,8 @@ from tests.exporters.report.conftest import wait_for
 from tests.exporters.report.test_access import axe  # noqa: F401
 from tests.web import Reply, Site, moved, page
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 120_000
 MARKUP = "<img src=x onerror=alert(1)>"
 ESCAPED = MARKUP.replace("<", "&lt;")

@@ -21,6 +21,8 @@ from tests.audit.sites import anchors, good, with_home
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.programs import ROOT
 
+pytestmark = pytest.mark.slow
+
 RULES = """
 [custom.no-todo]
 forbid_text = "(?i)todo"

@@ -11,6 +11,8 @@ from tests.crawling import crawl, in_reactor, sitemapper
 from tests.prose import prose
 from tests.web import Reply, moved, sitemap
 
+pytestmark = pytest.mark.slow
+
 NOINDEX = "<meta name=robots content=noindex>"
 
 

@@ -9,6 +9,8 @@ from tests.crawling import Map, finish, sitemapper, start
 from tests.programs import ROOT
 from tests.web import Reply, moved, page
 
+pytestmark = pytest.mark.slow
+
 
 def scrapy_crawl(*words, status=0):
     return finish(start("crawl", "site", *words, program="scrapy", cwd=ROOT), status)

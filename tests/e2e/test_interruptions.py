@@ -12,6 +12,8 @@ from tests.crawling import Map, finish, sitemapper, start
 from tests.programs import wait_until
 from tests.web import Reply, maze, page
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.getenv("SITEMAPPER_TEST_KILLS", "5"))
 
 

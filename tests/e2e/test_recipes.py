@@ -15,6 +15,8 @@ from tests.crawling import sitemapper
 from tests.programs import ROOT
 from tests.web import Reply, moved, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _password(monkeypatch):

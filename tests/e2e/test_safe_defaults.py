@@ -18,6 +18,8 @@ from tests.prose import prose
 from tests.store.test_views import query
 from tests.web import Raw, Reply, in_turn, moved, page, sitemap
 
+pytestmark = pytest.mark.slow
+
 CHALLENGE = Reply("Just a moment", 403, headers={"cf-mitigated": "challenge"})
 SITEMAP = {"FEEDS": {"crawled.json": {"overwrite": True}, "sitemap.xml": {"overwrite": True}}}
 

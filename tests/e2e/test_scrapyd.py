@@ -15,6 +15,8 @@ from tests.crawling import Map, finish, sitemapper, start
 from tests.programs import ROOT, free_port, server, wait_until
 from tests.web import Reply, maze
 
+pytestmark = pytest.mark.slow
+
 
 class Scrapyd:
     def __init__(self, port):

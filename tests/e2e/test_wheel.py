@@ -2,8 +2,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.app.client import App
 from tests.web import page
+
+pytestmark = pytest.mark.slow
 
 
 def files_in(package):

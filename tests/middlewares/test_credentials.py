@@ -9,6 +9,8 @@ from sitemapper.model.secrets import redact
 from tests.crawling import crawl, in_reactor, sitemapper
 from tests.web import Reply, moved, page
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "Authorization: Bearer t"
 SECRET = "A1B2C3D4E5F6A1B2C3D4"
 

@@ -14,6 +14,8 @@ from tests.middlewares.download.test_outages import Outage
 from tests.programs import free_port, redis_server
 from tests.web import Reply, maze, moved, page
 
+pytestmark = pytest.mark.slow
+
 _COUNT = itertools.count()
 HOLDING = page("/status", title="Back soon")
 HOLDING_ANSWERS = {

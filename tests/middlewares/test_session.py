@@ -9,6 +9,8 @@ from tests.middlewares.download.test_outages import Outage
 from tests.programs import free_port, redis_server
 from tests.web import Reply, in_turn, moved, page
 
+pytestmark = pytest.mark.slow
+
 LOGIN = {"login": "/enter", "login_field": {"user": "ada", "pw": PASSWORD}}
 FLAGS = ("--login", "/enter", "--login-field", "user=ada", "--login-field", "pw=env:CLUB_PASSWORD")
 

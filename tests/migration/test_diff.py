@@ -15,6 +15,8 @@ from tests.migration.servers import nginx
 from tests.programs import ROOT
 from tests.web import Reply, moved, page
 
+pytestmark = pytest.mark.slow
+
 NOINDEX = "<meta name=robots content=noindex>"
 
 

@@ -10,6 +10,8 @@ from tests.crawling import Map, crawl, finish, in_reactor, sitemapper, start
 from tests.programs import wait_until
 from tests.web import Reply, maze, page
 
+pytestmark = pytest.mark.slow
+
 
 def run_sql(path, sql):
     with closing(sqlite3.connect(path)) as connection:

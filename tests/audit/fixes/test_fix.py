@@ -16,6 +16,8 @@ from tests.inputs.folder.building import BASE, build, canonical, links
 from tests.programs import ROOT
 from tests.web import Reply
 
+pytestmark = pytest.mark.slow
+
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

@@ -14,6 +14,8 @@ from sitemapper.store.visits import Visits
 from tests.inputs.folder.building import build, check, links
 from tests.web import Reply, page
 
+pytestmark = pytest.mark.slow
+
 
 def sure(report):
     found = [o for f in report["findings"] for source in f["sources"] for o in source["occurrences"]]

@@ -12,6 +12,8 @@ from tests.exporters.report.reading import DESKTOP, PHONE, column, focused, node
 from tests.exporters.report.sites import CHAPTERS
 from tests.programs import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 async def press(tab, *keys):
     for key in keys:

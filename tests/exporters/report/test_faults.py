@@ -9,6 +9,8 @@ from tests.exporters.report.reading import REPORT, column, downloaded, node, pan
 from tests.exporters.report.sites import CHAPTERS
 from tests.web import Reply, page
 
+pytestmark = pytest.mark.slow
+
 
 @in_reactor
 async def test_the_first_screen_says_what_to_fix_and_each_figure_leads_to_as_many(open_report):

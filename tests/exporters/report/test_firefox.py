@@ -5,7 +5,11 @@ import os
 import subprocess
 from urllib.parse import unquote
 
+import pytest
+
 from tests.programs import require, wait_until
+
+pytestmark = pytest.mark.slow
 
 PROBE = """<script>
 const tell = what => fetch("/told?" + encodeURIComponent(JSON.stringify(what)));

@@ -8,6 +8,8 @@ from playwright.async_api import expect
 from tests.crawling import in_reactor
 from tests.exporters.report.reading import area, column, downloaded, part, printed, tile
 
+pytestmark = pytest.mark.slow
+
 
 @in_reactor
 async def test_it_opens_with_the_pages_at_risk_and_says_why_a_cause_is_first(open_report, shop):

@@ -7,6 +7,8 @@ from tests.crawling import in_reactor
 from tests.exporters.report.reading import area, node, panel, part, tile
 from tests.exporters.report.sites import DEAD_LINKS, LONG_TITLE
 
+pytestmark = pytest.mark.slow
+
 
 def curves(tab, way):
     return tab.locator(f"#lines .{way}").evaluate_all("all => all.map(each => new URL(each.dataset.url).pathname)")

@@ -3,11 +3,14 @@
 import codecs
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from tests.crawling import in_reactor
 from tests.exporters.report.reading import column, downloaded, node, part
 from tests.exporters.report.sites import FORMULA, HOSTILE
+
+pytestmark = pytest.mark.slow
 
 
 @in_reactor

@@ -10,6 +10,8 @@ from tests.middlewares.download.test_outages import Outage
 from tests.programs import free_port, redis_server, wait_until
 from tests.web import Reply, maze, moved, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def port(tmp_path):

@@ -17,6 +17,8 @@ from tests.inputs.folder.building import BASE, build, canonical, check, links, s
 from tests.migration.servers import nginx
 from tests.web import Reply, moved, page
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).with_name("released")
 SITE = {
     "index.html": canonical(BASE) + links("guide/", "guide", "guide/index.html", f"{BASE}lost/", "/guide/", "/other/"),

@@ -10,6 +10,8 @@ from sitemapper.spiders.site import SiteSpider
 from tests.crawling import Map, crawl, in_reactor, sitemapper
 from tests.web import Raw, Reply, in_turn, maze, moved, page
 
+pytestmark = pytest.mark.slow
+
 REFUSALS = [
     Raw(b""),
     Reply(status=403),

@@ -10,6 +10,8 @@ from sitemapper.middlewares.render.browser import best_browser
 from tests.crawling import crawl, in_reactor
 from tests.middlewares.render.apps import app
 
+pytestmark = pytest.mark.slow
+
 OWN_SHELL = "own/chromium_headless_shell-7/chrome-headless-shell-linux64/chrome-headless-shell"
 OWN_CHROMIUM = "own/chromium-7/chrome-linux64/chrome"
 BEST_FIRST = [OWN_SHELL, "bin/chromium-headless-shell", OWN_CHROMIUM, "bin/chromium", "bin/google-chrome"]

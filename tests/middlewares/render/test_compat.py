@@ -7,12 +7,15 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import pytest
 from scrapy_playwright import handler, provider
 
 from tests.crawling import Map, crawl, in_reactor, sitemapper
 from tests.middlewares.render.apps import app
 from tests.programs import BIN, require
 from tests.web import Reply, page
+
+pytestmark = pytest.mark.slow
 
 
 def test_scrapy_playwright_still_reads_the_names_that_are_set():

@@ -8,7 +8,7 @@ from tests.crawling import crawl, in_reactor
 from tests.middlewares.render.apps import TALL, app, render_all
 from tests.web import Reply
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 ROWS = 24
 FEED = f"""let n = 0; function more() {{

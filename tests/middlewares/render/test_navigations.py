@@ -6,7 +6,7 @@ from tests.crawling import crawl, in_reactor
 from tests.middlewares.render.apps import app, javascript
 from tests.web import Reply, in_turn, moved, page
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 RELOADS = app("onload = () => location.reload()", "<a href=/own>own</a>")
 

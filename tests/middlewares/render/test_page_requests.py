@@ -11,7 +11,7 @@ from tests.crawling import crawl, in_reactor
 from tests.middlewares.render.apps import app, javascript, render_all
 from tests.web import Raw, Reply, in_turn, moved, page
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 
 @in_reactor

@@ -10,7 +10,7 @@ from tests.crawling import Map, crawl, in_reactor, sitemapper
 from tests.middlewares.render.apps import app, javascript
 from tests.web import Reply, page
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 
 @in_reactor

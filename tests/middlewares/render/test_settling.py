@@ -6,7 +6,7 @@ from tests.crawling import crawl, in_reactor
 from tests.middlewares.render.apps import SHOWS_WHEN_SEEN, TALL, app, javascript, render_all
 from tests.web import Reply, in_turn, page
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 FOUND = "link('/found')"
 PAUSE = "await new Promise(done => setTimeout(done, {}))".format

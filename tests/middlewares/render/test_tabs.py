@@ -9,7 +9,7 @@ from tests.crawling import crawl, in_reactor
 from tests.middlewares.render.apps import app
 from tests.web import page
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 TELLS_AND_LEAVES_TRACES = """
     const store = () => localStorage.seen = sessionStorage.seen = window.name = document.cookie = 'seen=1';

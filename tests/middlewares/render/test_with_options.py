@@ -9,7 +9,7 @@ from tests.crawling import crawl, in_reactor, sitemapper
 from tests.middlewares.render.apps import app
 from tests.web import Reply, page
 
-pytestmark = pytest.mark.usefixtures("chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("chromium")]
 
 
 @in_reactor
