@@ -209,7 +209,6 @@ class Suggester:
         # A page that was split has often become a folder of the same name.
         below = [url for url in found if url not in found_before and set(name) & set(index.parts(url)[:-1])]
         was_split = not index.works(old) and not index.folders.isdisjoint(name)
-        others = [url for url in found if not (url in found_before or was_split or self._is_namesake(link, url))]
         # A missing page has not passed its sections on if it moved, lost others of them, or is another site's.
         is_unknown = not (index.works(old) or memory.existed)
         is_gone = is_unknown and (has_moved or old in index.with_lost_ids or not index.has_folder_of(old))
@@ -217,6 +216,9 @@ class Suggester:
         # Where the past is known, those that had the id all along are out, and a look-alike says less.
         has_rival = not memory.existed and any(score >= WEAK for score, _ in votes.values())
         is_weak = not below and (is_gone or is_common or has_rival)
+        others = [] if was_split else [url for url in found if url not in found_before]
+        if not is_weak or votes:  # else none can be sure, and reading whole pages' links would be wasted
+            others = [url for url in others if not self._is_namesake(link, url)]
         votes.add([_at(url, fragment) for url in below or others], "that page has the id", WEAK if is_weak else STRONG)
         pages, shared = index.ending_like((*name, unquote(fragment)))
         if was_split and shared == 2 and not below:
