@@ -123,8 +123,6 @@ def audit():
             }
             contenders = {name: partial(run, site, command) for name, command in commands.items()}
             print_table(f"Auditing {title}", in_turn(contenders, arguments.runs))
-    with generated(100_000) as site:
-        print_table("Auditing 100,000 generated pages", in_turn({"audit": partial(run, site, audited(site.url))}, 1))
 
 
 def recrawl():

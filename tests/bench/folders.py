@@ -12,11 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from tests.bench.measure import Result, in_turn
+from tests.bench.measure import Result, in_turn, kilobytes_of
 from tests.programs import BIN
 
 MANUALS = {
@@ -47,14 +46,6 @@ def measure(command, statuses, *, watch_memory=False):
         assert process.returncode in statuses, f"{command} failed"
         user, system, largest = map(float, report.read_text().split())
     return Result(seconds, user + system, max(peak, largest) / 1024, {})
-
-
-def kilobytes_of(pid):
-    """With its descendants. A page that several of them share counts once."""
-    with suppress(OSError, IndexError):
-        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0])
-        return own + sum(map(kilobytes_of, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
-    return 0
 
 
 def beside_lychee(environment, runs):
@@ -109,7 +100,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=5, help="of each manual; 0 leaves them out")
     parser.add_argument("--files", type=int, default=100_000, help="in the generated site; 0 leaves it out")
-    parser.add_argument("--lychee", type=Path, default=Path("build/lychee"), help="its virtual environment")
+    parser.add_argument("--lychee", type=Path, default=Path(".venv/lychee"), help="its virtual environment")
     arguments = parser.parse_args()
     if arguments.runs:
         beside_lychee(arguments.lychee.absolute(), arguments.runs)

@@ -1,7 +1,6 @@
 """Running a crawler, and the medians of its runs."""
 
 import os
-import re
 import socket
 import subprocess
 import tempfile
@@ -68,14 +67,16 @@ def run(site, *commands):
 def _watch_memory(processes, sums):
     """Samples of what all the processes that the commands start hold together, in kilobytes."""
     while running := [process.pid for process in processes if process.returncode is None]:
-        timers, total = set(running), 0
-        for pid in running:  # grows as it goes
-            with suppress(OSError, TypeError):
-                running += map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-                if pid not in timers:
-                    total += int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
-        sums.append(total)
+        sums.append(sum(map(kilobytes_of, running)))
         time.sleep(0.25)
+
+
+def kilobytes_of(pid):
+    """With its descendants. A page that several of them share counts once."""
+    with suppress(OSError, IndexError):
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0])
+        return own + sum(map(kilobytes_of, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+    return 0
 
 
 def in_turn(contenders, runs):

@@ -111,7 +111,7 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=5, help="on the Markdown")
     parser.add_argument("--files", type=int, default=2000, help="of Markdown; 0 leaves it out")
     parser.add_argument("--pages", type=int, default=100_000, help="for suggestions; 0 leaves them out")
-    parser.add_argument("--lychee", type=Path, default=Path("build/lychee"), help="its virtual environment")
+    parser.add_argument("--lychee", type=Path, default=Path(".venv/lychee"), help="its virtual environment")
     arguments = parser.parse_args()
     if arguments.files:
         markdown(arguments.lychee.absolute(), arguments.runs, arguments.files)
