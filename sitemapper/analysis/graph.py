@@ -16,6 +16,8 @@ from sitemapper.store.visits import VisitSummary
 
 _NO_LINKS = array("I")
 
+MAX_CHAIN = 100  # URLs; browsers stop at 20, and following each of a longer chain to its end takes quadratic time
+
 
 class Node:
     __slots__ = (
@@ -62,7 +64,7 @@ class Node:
         """Itself, and each URL that it redirects through, once."""
         hops: dict[Node, None] = {}
         node: Node | None = self
-        while node is not None and node not in hops:
+        while node is not None and node not in hops and len(hops) < MAX_CHAIN:
             hops[node], node = None, node.redirect
         return list(hops)
 

@@ -184,7 +184,7 @@ class CrawlResult:
         )
 
     def never_ends(self, node: Node) -> bool:
-        """Whether its redirects loop, or were given up as a trap."""
+        """Whether its redirects loop, are far too many, or were given up as a trap."""
         *redirects, last = node.hops()
         entry = self.run.queue.get_record(last.url) if redirects and last.outcome is None else None
         return last.redirect is not None or (entry is not None and entry.state == State.TRAP)

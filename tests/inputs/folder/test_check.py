@@ -8,10 +8,12 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
+from sitemapper.analysis.graph import MAX_CHAIN
 from tests.crawling import finish, sitemapper, start
 from tests.inputs.folder.building import BASE, build, canonical, check, links, sources, urlset
 from tests.migration.servers import nginx
@@ -205,3 +207,10 @@ def test_what_the_release_wrote_from_a_folder_still_serves():
         report = check("--baseline", "baseline-v1.json", *more, target=target, status=0)
         assert report["findings"] == report["fixed"] == []
     assert ("broken-link", "/proj/gone.html") in sources(check(target="folder-v1.db"))
+
+
+def test_a_chain_of_redirects_is_followed_only_so_far():
+    steps = [f"/{n}" for n in range(MAX_CHAIN + 1)]
+    rules = "".join(f"{old} {new}\n" for old, new in pairwise([*steps, "/end.html"]))
+    build({"index.html": links(*steps), "end.html": "", "_redirects": rules})
+    assert {("redirect-loop", steps[0]), ("redirect-chain", steps[-2])} <= sources(check()).keys()
