@@ -156,7 +156,9 @@ def score(folder, pages, truth, suffix):
             meant, change = truth.get(resolve(written_in, old), (resolve(name, new), "unknown"))
             if change == "unknown" or (new == old and still_works(folder, suffix, resolve(name, old), meant)):
                 continue
-            verdict = "left" if new == old else "fixed" if resolve(name, new) == meant else "wrong"
+            place, old_id = resolve(name, new), resolve(name, old)[1]
+            has_kept_id = meant and place == (meant[0], old_id) and still_works(folder, suffix, place, meant)
+            verdict = "left" if new == old else "fixed" if place == meant or has_kept_id else "wrong"
             counts["to fix" if meant else "deleted"] += 1
             counts[verdict if meant or verdict == "wrong" else "rightly left"] += 1
             if verdict == "wrong" or (verdict == "left" and meant and arguments.verbose):
