@@ -108,21 +108,15 @@ def million():
 
 
 def audit():
-    def audited(url):
-        return [BIN / "sitemapper", "audit", url, "-q", "--concurrency", CONCURRENCY]
-
-    for title, serving in (
-        ("python3.11-doc", debian_docs("python3.11-doc")),
-        ("10,000 generated pages", generated(10_000)),
-    ):
-        with serving as site:
-            commands = {
-                "crawl": ours(site.url),
-                "audit": audited(site.url),
-                "audit, workbook and report": [*audited(site.url), "-o", "a.xlsx", "-o", "a.html"],
-            }
-            contenders = {name: partial(run, site, command) for name, command in commands.items()}
-            print_table(f"Auditing {title}", in_turn(contenders, arguments.runs))
+    with debian_docs("python3.11-doc") as site:
+        audited = [BIN / "sitemapper", "audit", site.url, "-q", "--concurrency", CONCURRENCY]
+        commands = {
+            "crawl": ours(site.url),
+            "audit": audited,
+            "audit, workbook and report": [*audited, "-o", "a.xlsx", "-o", "a.html"],
+        }
+        contenders = {name: partial(run, site, command) for name, command in commands.items()}
+        print_table("Auditing python3.11-doc", in_turn(contenders, arguments.runs))
 
 
 def recrawl():
