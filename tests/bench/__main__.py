@@ -102,7 +102,7 @@ def scale():
 def million():
     with generated(1_000_000) as site, tempfile.TemporaryDirectory() as folder:
         prefill(db := Path(folder, "million.db"), site.url, 1_000_000, recorded=990_000)
-        resume = partial(run, site, ours(site.url, "--db", db, "--sitemaps", "off"))
+        resume = partial(run, site, ours(site.url, "--db", db, "--sitemaps", "off", "--bodies", "never"))
         print_table("A million pages", in_turn({"the last 10,000, and the export": resume}, 1))
         print(f"\nThe crawl file takes {db.stat().st_size / 1e6:.0f} MB.")
 

@@ -10,7 +10,7 @@ from tests.bench.generated import linked_from, path_of
 
 
 def prefill(db, url, pages, recorded):
-    options = Options.parse({"start": url, "db": db, "sitemaps": "off"})
+    options = Options.parse({"start": url, "db": db, "sitemaps": "off", "bodies": "never"})
     crawl = Crawl(options, CrawlMode(), (), 1)
     file, recorder = crawl.file, crawl.recorder
     for _ in range(recorded):
