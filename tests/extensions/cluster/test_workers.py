@@ -1,4 +1,5 @@
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,8 @@ def agents(site):
 
 @pytest.mark.parametrize("limits", [(), ("--max-pages", 25), ("--max-depth", 4)])
 def test_workers_share_the_requests_and_each_writes_the_whole_map(serve, port, limits):
-    site = serve(maze(80, delay=0.03))
+    # A fourth dead link in a row would bring a probe's request.
+    site = serve(maze(80, delay=0.03) | {"/81": moved("/0"), "/83": moved("/1")})
     expected = alone(site, *limits)
     for process in both_at_work(site, port, "--concurrency", 3, *limits):
         finish(process)
@@ -200,9 +202,12 @@ def test_workers_ask_once_more_for_a_passing_failure(serve, port):
     pages = {"/": page("/flaky", "/never", *(f"/{n}" for n in range(12))), "/never": Reply(status=503)}
     site = serve(pages | {"/flaky": flaky, "*": lambda asked: page(title=asked.path)})
     sitemapper("crawl", site.url(), *(options := ("--retries", 1, "--backoff", "1ms")))
-    asked_alone, site.asked = sorted(site.paths()), []
+    asked_alone, site.asked = Counter(site.paths()), []
     for process in both_at_work(site, port, *options):
         finish(process)
     assert Map.read("0.json", site).comparable() == Map.read("1.json", site).comparable()
     assert Map.read("0.json", site).column("status").items() >= {"/flaky": 200, "/behind": 200, "/never": 503}.items()
-    assert sorted(site.paths()) == asked_alone
+    asked = Counter(site.paths())
+    # How often the probe asks for a page that worked depends on the order of the answers.
+    assert asked.keys() == asked_alone.keys()
+    assert (asked["/flaky"], asked["/never"]) == (asked_alone["/flaky"], asked_alone["/never"]) == (3, 3)
