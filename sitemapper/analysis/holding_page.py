@@ -34,10 +34,13 @@ def sample_to_ask(run: Run, graph: Graph, earlier: Sequence[str]) -> list[str]:
 
 
 def is_holding_page(run: Run, graph: Callable[[], Graph]) -> bool:
-    answers, hops = [visit.facts for visit in run.visits.of_kind(Kind.RECHECK)], run.start_hops()
-    if not (answers and hops) or hops[-1].facts.empty_shell:
+    """A diff's crawl has asked for the earlier pages as pages."""
+    if not (hops := run.start_hops()) or hops[-1].facts.empty_shell:
         return False
-    return all(_answers_like(facts, hops) for facts in answers) and _has_few_pages(run, graph())
+    visits = run.visits.of_kind(Kind.PAGE if run.options.asked_old_paths else Kind.RECHECK)
+    start = {hop.url for hop in hops}
+    are_alike = {_answers_like(visit.facts, hops) for visit in islice(visits, MAX_COPIES) if visit.url not in start}
+    return are_alike == {True} and _has_few_pages(run, graph())
 
 
 def _has_few_pages(run: Run, graph: Graph) -> bool:

@@ -178,6 +178,8 @@ class Crawl:
         hrefs = [*self.mode.recheck, *(url for path in listings if path for url in listed_urls(path))]
         if not hrefs or self.publisher.force or (result := CrawlResult(run := self.file.run)).gaps.cut:
             return []
+        if any(hop.facts.is_transient for hop in run.start_hops()):
+            return []  # the crawl fails anyway, and the site is in no state to be asked
         known = [run.scope.normalize(url) for url in map(Resolver(run.start).web_url, hrefs) if url]
         unreached = [url for url in known if not run.queue.get_record(url)] if result.gaps.unread else []
         return unreached + ([] if self.mode.folder else sample_to_ask(run, result.graph, known))

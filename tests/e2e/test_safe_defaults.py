@@ -21,6 +21,7 @@ from tests.web import Raw, Reply, in_turn, moved, page, sitemap
 pytestmark = pytest.mark.slow
 
 CHALLENGE = Reply("Just a moment", 403, headers={"cf-mitigated": "challenge"})
+DOWN_AT_ONCE = (4, 15, 19)  # seeds: a 503, a blank page and a redirect, from the first request on
 SITEMAP = {"FEEDS": {"crawled.json": {"overwrite": True}, "sitemap.xml": {"overwrite": True}}}
 
 
@@ -37,7 +38,7 @@ def listed():
     return Path("sitemap.xml").read_text().count("<loc>")
 
 
-@pytest.mark.parametrize("seed", range(int(os.getenv("SITEMAPPER_TEST_FAULTS", "4"))))
+@pytest.mark.parametrize("seed", sorted({*range(int(os.getenv("SITEMAPPER_TEST_FAULTS", "4"))), *DOWN_AT_ONCE}))
 def test_no_fault_ends_with_a_good_file_replaced_and_exit_0(serve, seed):
     """Every seed has each kind of output meet faults of its own. Only the map itself may show a gap and exit 0."""
     chance, old, site = random.Random(seed), serve(tree(40, "/old")), serve(healthy := tree(40))
@@ -87,7 +88,14 @@ def test_no_fault_ends_with_a_good_file_replaced_and_exit_0(serve, seed):
         log = process.communicate(timeout=120)[1]
         case = f"{fault} after {after} requests, with {wall}: {log}"
         assert "Traceback" not in log, case
-        assert Path(kind).read_bytes() == good[Path(kind)], case
+        if (kind, fault) == ("known.json", "hub"):  # the hub's failure is one more finding
+            before, now = (
+                {line.rstrip(b",") for line in data.splitlines()}
+                for data in (good[Path(kind)], Path(kind).read_bytes())
+            )
+            assert before <= now, case
+        else:
+            assert Path(kind).read_bytes() == good[Path(kind)], case
         if process.returncode == 3:
             assert {path: path.read_bytes() for path in good} == good, case
         good = {path: path.read_bytes() for path in good}
